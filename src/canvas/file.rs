@@ -1,0 +1,47 @@
+//! Reads picture files. Values are taken as stored: no gamma or colour profile is applied.
+
+use super::plane::BadSize;
+use super::{Picture, Plane, Size};
+use ::image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+use std::path::Path;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("it is not a PNG, JPEG, GIF, WebP, BMP, TIFF or TGA picture")]
+    UnknownFormat,
+    #[error("it is damaged or of an unusual kind ({0})")]
+    Undecodable(#[from] ImageError),
+    #[error("{0}")]
+    Size(#[from] BadSize),
+}
+
+pub fn load(path: &Path) -> Result<Picture, LoadError> {
+    // The content decides the format; the extension counts only for TGA, which has no signature.
+    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+    if !reader.format().is_some_and(|format| format.reading_enabled()) {
+        return Err(LoadError::UnknownFormat);
+    }
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(2 << 30);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    Size::new(width.into(), height.into())?;
+    let orientation = decoder.orientation()?;
+    let mut decoded = DynamicImage::from_decoder(decoder)?;
+    decoded.apply_orientation(orientation);
+
+    let size = Size::new(decoded.width().into(), decoded.height().into())?;
+    let planes = match decoded.color().bytes_per_pixel() / decoded.color().channel_count() {
+        1 => split(&decoded.into_rgba8(), |byte| f32::from(byte) / 255.0),
+        2 => split(&decoded.into_rgba16(), |word| f32::from(word) / 65535.0),
+        _ => split(&decoded.into_rgba32f(), |value| if value.is_nan() { 0.0 } else { value.clamp(-1e6, 1e6) }),
+    };
+    Ok(Picture::rgba(size, planes))
+}
+
+fn split<T: Copy>(samples: &[T], level: impl Fn(T) -> f32) -> [Plane; 4] {
+    [0, 1, 2, 3].map(|channel| samples.chunks_exact(4).map(|pixel| level(pixel[channel])).collect::<Vec<_>>().into())
+}

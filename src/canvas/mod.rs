@@ -1,0 +1,30 @@
+//! Pictures, dynamic images and brushes.
+
+mod brush;
+mod color;
+mod file;
+mod image;
+mod motion;
+mod picture;
+mod plane;
+mod resize;
+mod stroke;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod wave;
+
+pub use brush::{Brush, Point};
+pub use color::Color;
+pub use file::load;
+pub use image::{Border, Bounds, Channels, Image, Layer};
+pub use motion::MAX_SUBSTEPS;
+pub use picture::{Picture, Statistic};
+pub use plane::{Area, Plane, Size, Tap};
+pub use stroke::Stroke;
+
+/// The index of alpha among the four channels.
+pub const ALPHA: usize = 3;
+
+/// The greatest magnitude of any value in an image, which keeps all products within `f32`.
+pub const MAX_VALUE: f64 = 1e12;

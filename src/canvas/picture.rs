@@ -1,0 +1,103 @@
+//! A picture: one colour per pixel, as a value that belongs to no world.
+
+use super::plane::CHUNK;
+use super::resize::resize;
+use super::{ALPHA, Color, MAX_VALUE, Plane, Size};
+
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub size: Size,
+    pub rgb: [Plane; 3],
+    /// As with a [`Color`], absent when it was not given.
+    pub alpha: Option<Plane>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Statistic {
+    Min,
+    Max,
+    Mean,
+}
+
+impl Picture {
+    pub fn filled(size: Size, color: Color) -> Self {
+        let flat = |level: f64| Plane::Flat(level as f32);
+        Self { size, rgb: color.rgb.map(flat), alpha: color.alpha.map(flat) }
+    }
+
+    pub fn grey(size: Size, plane: Plane) -> Self {
+        Self { size, rgb: [plane.clone(), plane.clone(), plane], alpha: None }
+    }
+
+    pub fn rgba(size: Size, [r, g, b, a]: [Plane; 4]) -> Self {
+        Self { size, rgb: [r, g, b], alpha: Some(a) }
+    }
+
+    pub fn channel(&self, index: usize) -> Option<&Plane> {
+        if index == ALPHA { self.alpha.as_ref() } else { Some(&self.rgb[index]) }
+    }
+
+    /// All four planes, opaque where alpha is not given.
+    pub fn planes(&self) -> [Plane; 4] {
+        [0, 1, 2, 3].map(|index| self.channel(index).cloned().unwrap_or(Plane::Flat(1.0)))
+    }
+
+    /// The mean of red, green and blue, which is what a picture means as a mask.
+    pub fn brightness(&self) -> Plane {
+        let [r, g, b] = &self.rgb;
+        if r.is_same(g) && r.is_same(b) {
+            return r.clone();
+        }
+        Plane::zip([r, g, b], |rgb| (rgb.map(f64::from).iter().sum::<f64>() / 3.0) as f32)
+    }
+
+    pub fn stretched(&self, size: Size) -> Self {
+        let fit = |plane: &Plane| resize(plane, self.size, size);
+        Self { size, rgb: self.rgb.each_ref().map(fit), alpha: self.alpha.as_ref().map(fit) }
+    }
+
+    /// The first value that an image could not hold: NaN, or one beyond [`MAX_VALUE`].
+    pub fn find_unfit(&self) -> Option<([usize; 2], f32)> {
+        (0..4).filter_map(|index| self.channel(index)).find_map(|plane| {
+            let pixel = plane.values().iter().position(|value| value.is_nan() || value.abs() > MAX_VALUE as f32)?;
+            Some(([pixel % self.size.width, pixel / self.size.width], plane.at(pixel)))
+        })
+    }
+
+    pub fn statistic(&self, statistic: Statistic) -> Color {
+        Color::rgba(self.planes().map(|plane| {
+            let values = plane.values();
+            match statistic {
+                Statistic::Min => f64::from(values.iter().copied().fold(f32::INFINITY, f32::min)),
+                Statistic::Max => f64::from(values.iter().copied().fold(f32::NEG_INFINITY, f32::max)),
+                Statistic::Mean => {
+                    let sums = values.chunks(CHUNK).map(|chunk| chunk.iter().map(|&v| f64::from(v)).sum::<f64>());
+                    sums.sum::<f64>() / values.len() as f64
+                }
+            }
+        }))
+    }
+
+    /// Channel by channel, at this picture's size. Alpha takes part only where both give it.
+    pub fn combine(&self, other: &Self, op: impl Fn(f32, f32) -> f32 + Sync) -> Self {
+        let other = other.stretched(self.size);
+        let both = |a: &Plane, b: &Plane| Plane::zip([a, b], |[a, b]| op(a, b));
+        let alpha = self.alpha.as_ref().zip(other.alpha.as_ref()).map(|(a, b)| both(a, b));
+        let rgb = [0, 1, 2].map(|index| both(&self.rgb[index], &other.rgb[index]));
+        Self { size: self.size, rgb, alpha: alpha.or_else(|| self.alpha.clone()).or(other.alpha) }
+    }
+
+    /// This picture where the mask is 0, and `other` where it is 1.
+    pub fn mix(&self, other: &Self, mask: &Self) -> Self {
+        let mask = resize(&mask.brightness(), mask.size, self.size);
+        let (from, to) = (self.planes(), other.stretched(self.size).planes());
+        let blend = |index: usize| {
+            if from[index].is_same(&to[index]) {
+                return from[index].clone();
+            }
+            Plane::zip([&from[index], &to[index], &mask], |[a, b, t]| a * (1.0 - t) + b * t)
+        };
+        let gives_alpha = self.alpha.is_some() || other.alpha.is_some();
+        Self { size: self.size, rgb: [0, 1, 2].map(blend), alpha: gives_alpha.then(|| blend(ALPHA)) }
+    }
+}

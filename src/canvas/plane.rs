@@ -1,0 +1,203 @@
+//! One number per pixel.
+
+use crate::simd::vectorised;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::Arc;
+
+const MAX_PIXELS: u64 = 1 << 26;
+/// Pixels in one piece of parallel work. It is fixed, so that sums do not depend on the number of threads.
+pub(super) const CHUNK: usize = 1 << 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub width: usize,
+    pub height: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}x{1} pixels is not a possible size: it must be at least 1x1 and at most 64 megapixels")]
+pub struct BadSize(u64, u64);
+
+impl Size {
+    pub fn new(width: u64, height: u64) -> Result<Self, BadSize> {
+        match width.saturating_mul(height) {
+            1..=MAX_PIXELS => Ok(Self { width: width as usize, height: height as usize }),
+            _ => Err(BadSize(width, height)),
+        }
+    }
+
+    pub fn pixels(self) -> usize {
+        self.width * self.height
+    }
+
+    /// The pixel nearest to a point, if the point lies on the picture.
+    pub fn pixel_at(self, [x, y]: [f64; 2]) -> Option<Pixel> {
+        let index =
+            |at: f64, count: usize| (at >= -0.5 && at < count as f64).then(|| (at.round() as usize).min(count - 1));
+        Some(Pixel(index(y, self.height)? * self.width + index(x, self.width)?))
+    }
+}
+
+/// A pixel's index, row by row.
+#[derive(Clone, Copy, Debug)]
+pub struct Pixel(pub usize);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Area {
+    Whole,
+    Pixel(Pixel),
+}
+
+/// A plane that is the same everywhere takes no memory, and copies of a plane share theirs until one is written.
+#[derive(Clone, Debug)]
+pub enum Plane {
+    Flat(f32),
+    Dense(Arc<Vec<f32>>),
+}
+
+impl From<Vec<f32>> for Plane {
+    fn from(values: Vec<f32>) -> Self {
+        match values.first() {
+            Some(&first) if values.iter().all(|&value| value == first) => Self::Flat(first),
+            _ => Self::Dense(Arc::new(values)),
+        }
+    }
+}
+
+impl Plane {
+    pub const ZERO: Self = Self::Flat(0.0);
+
+    #[inline(always)]
+    pub fn at(&self, pixel: usize) -> f32 {
+        match self {
+            Self::Flat(value) => *value,
+            Self::Dense(values) => values[pixel],
+        }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        matches!(self, Self::Flat(0.0))
+    }
+
+    /// Whether the two are known to be equal without a look at their pixels.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Flat(a), Self::Flat(b)) => a == b,
+            (Self::Dense(a), Self::Dense(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
+    /// The stored numbers: one per pixel, or one for all.
+    pub fn values(&self) -> &[f32] {
+        match self {
+            Self::Flat(value) => std::slice::from_ref(value),
+            Self::Dense(values) => values,
+        }
+    }
+
+    pub fn pixels_mut(&mut self, size: Size) -> &mut [f32] {
+        if let Self::Flat(value) = *self {
+            *self = Self::Dense(Arc::new(vec![value; size.pixels()]));
+        }
+        match self {
+            Self::Flat(value) => std::slice::from_mut(value),
+            Self::Dense(values) => Arc::make_mut(values).as_mut_slice(),
+        }
+    }
+
+    pub fn set(&mut self, size: Size, pixel: usize, value: f32) {
+        if self.at(pixel) != value {
+            self.pixels_mut(size)[pixel] = value;
+        }
+    }
+
+    /// For one pixel, `values` is flat.
+    pub fn write(&mut self, size: Size, area: Area, values: &Self) {
+        match area {
+            Area::Whole => *self = values.clone(),
+            Area::Pixel(pixel) => self.set(size, pixel.0, values.at(0)),
+        }
+    }
+
+    pub fn reader(&self, longest: usize) -> Reader<'_> {
+        Reader { plane: self, repeated: if let Self::Flat(value) = self { vec![*value; longest] } else { Vec::new() } }
+    }
+
+    /// A new plane from the values that `inputs` have at each pixel.
+    pub fn zip<const N: usize>(inputs: [&Self; N], combine: impl Fn([f32; N]) -> f32 + Sync) -> Self {
+        let count = inputs.iter().map(|plane| plane.values().len()).max().unwrap_or(1);
+        if count == 1 {
+            return Self::Flat(combine(inputs.map(|plane| plane.at(0))));
+        }
+        let readers = inputs.map(|plane| plane.reader(CHUNK.min(count)));
+        let mut values = vec![0.0; count];
+        values.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, out)| {
+            let runs = readers.each_ref().map(|reader| reader.run(chunk * CHUNK..chunk * CHUNK + out.len()));
+            vectorised(
+                #[inline(always)]
+                || out.iter_mut().enumerate().for_each(|(i, out)| *out = combine(runs.map(|run| run[i]))),
+            );
+        });
+        values.into()
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        if other.is_zero() { self.clone() } else { Self::zip([self, other], |[a, b]| a + b) }
+    }
+
+    /// Bilinear between pixels, and the nearest pixel beyond the edge.
+    pub fn sample(&self, size: Size, at: [f64; 2]) -> f32 {
+        self.tap(&Tap::new(size, at.map(|coordinate| coordinate as f32)))
+    }
+
+    #[inline(always)]
+    pub fn tap(&self, tap: &Tap) -> f32 {
+        match self {
+            Self::Flat(value) => *value,
+            Self::Dense(values) => {
+                let lerp = |a: f32, b: f32, t: f32| a + (b - a) * t;
+                let row = |start: usize| lerp(values[start], values[start + tap.right], tap.part[0]);
+                lerp(row(tap.corner), row(tap.corner + tap.down), tap.part[1])
+            }
+        }
+    }
+}
+
+/// Where a point falls among four pixels, worked out once for all planes.
+pub struct Tap {
+    corner: usize,
+    right: usize,
+    down: usize,
+    part: [f32; 2],
+}
+
+impl Tap {
+    #[inline(always)]
+    pub fn new(size: Size, [x, y]: [f32; 2]) -> Self {
+        let split = |at: f32, count: usize| {
+            let at = at.clamp(0.0, (count - 1) as f32);
+            let whole = (at as u32).min(count as u32 - 1);
+            (whole as usize, usize::from(whole as usize + 1 < count), at - whole as f32)
+        };
+        let ((column, right, part_x), (row, down, part_y)) = (split(x, size.width), split(y, size.height));
+        Self { corner: row * size.width + column, right, down: down * size.width, part: [part_x, part_y] }
+    }
+}
+
+/// Gives runs of pixels as slices whether the plane is flat or not, so that one loop serves both.
+pub struct Reader<'a> {
+    plane: &'a Plane,
+    repeated: Vec<f32>,
+}
+
+impl Reader<'_> {
+    #[inline(always)]
+    pub fn run(&self, pixels: Range<usize>) -> &[f32] {
+        match self.plane {
+            Plane::Flat(_) => &self.repeated[..pixels.len()],
+            Plane::Dense(values) => &values[pixels],
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The banded, vectorised sweep must give exactly what a plain loop over all pixels gives.
+
+use super::wave::flush;
+use super::*;
+use crate::interrupt::Interrupt;
+use crate::math::Decay;
+
+const DT: f64 = 1.0 / 60.0;
+
+/// One frame of the default spring, a pixel at a time.
+fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substeps: u32) {
+    let step = DT / f64::from(substeps);
+    let half = Decay::new(1.0, 0.5 * step);
+    let (width, height) = (size.width as isize, size.height as isize);
+    for stage in 0..=substeps {
+        let (keep, gain) = (half.keep as f32, half.gain as f32);
+        let (keep, gain) = if stage % substeps == 0 { (keep, gain) } else { (keep * keep, gain * (1.0 + keep)) };
+        let at = |x: isize, y: isize| match border {
+            Border::Free => u[(y.clamp(0, height - 1) * width + x.clamp(0, width - 1)) as usize],
+            Border::Wrap => u[(y.rem_euclid(height) * width + x.rem_euclid(width)) as usize],
+            Border::Fixed if (0..width).contains(&x) && (0..height).contains(&y) => u[(y * width + x) as usize],
+            Border::Fixed => 0.0,
+        };
+        for (pixel, v) in v.iter_mut().enumerate() {
+            let (x, y) = (pixel as isize % width, pixel as isize / width);
+            let pull = (at(x, y - 1) + at(x, y + 1)) + (at(x - 1, y) + at(x + 1, y)) - 4.0 * at(x, y);
+            *v = *v * keep + (pull * (3600.0 * gain) - at(x, y) * (10.0 * gain));
+        }
+        if stage < substeps {
+            u.iter_mut().zip(&*v).for_each(|(u, v)| *u = flush(*u + v * step as f32));
+        }
+        if stage == substeps || stage % 8 == 7 {
+            v.iter_mut().for_each(|v| *v = flush(*v));
+        }
+    }
+}
+
+#[test]
+fn the_sweep_equals_a_plain_loop_bit_for_bit() {
+    let sizes = [(1, 1), (2, 5), (37, 1), (420, 300)];
+    for ((width, height), border) in
+        sizes.into_iter().flat_map(|s| [Border::Free, Border::Fixed, Border::Wrap].map(|b| (s, b)))
+    {
+        for (substeps, threads) in [(2, 1), (3, 4), (11, 3)] {
+            let size = Size { width, height };
+            let mut image = Image::new(&Picture::filled(size, Color::grey(0.0)));
+            image.set_dynamic(Channels::Color);
+            image.border = border;
+            let (mut u, mut v) = (vec![0.0; size.pixels()], vec![0.0; size.pixels()]);
+            for place in [[0.0, 0.0], [0.6 * width as f64, 0.3 * height as f64]] {
+                let pixel = size.pixel_at(place).unwrap();
+                image.write(Layer::Color, Area::Pixel(pixel), &Picture::filled(size, Color::grey(0.75)));
+                u[pixel.0] = 0.75;
+            }
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let mut before = Vec::new();
+            for _ in 0..40 {
+                before = v.clone();
+                pool.install(|| image.step(DT, substeps, &Interrupt::default())).unwrap();
+                plain_frame(&mut u, &mut v, size, border, substeps);
+            }
+            let [color, speed, acc] =
+                [Layer::Color, Layer::Speed, Layer::Acc].map(|layer| image.read(layer).rgb[0].clone());
+            for pixel in 0..size.pixels() {
+                let want = [u[pixel], v[pixel], (v[pixel] - before[pixel]) * (1.0 / DT as f32)];
+                let got = [color.at(pixel), speed.at(pixel), acc.at(pixel)];
+                assert_eq!(got, want, "pixel {pixel} of {size:?}, {border:?}, {substeps} substeps");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_ripple_that_has_died_away_frees_its_planes() {
+    let size = Size { width: 40, height: 40 };
+    let mut image = Image::new(&Picture::filled(size, Color::grey(0.5)));
+    image.set_dynamic(Channels::All);
+    (image.stiffness, image.damping) = (100.0, 20.0);
+    image.write(
+        Layer::Color,
+        Area::Pixel(size.pixel_at([9.0, 9.0]).unwrap()),
+        &Picture::filled(size, Color::grey(1.0)),
+    );
+    (0..400).for_each(|_| image.step(DT, 2, &Interrupt::default()).unwrap());
+    assert!(image.channels.iter().all(|channel| channel.offset.is_zero() && channel.speed.is_zero()));
+}

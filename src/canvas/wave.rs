@@ -1,0 +1,252 @@
+//! The equation of a dynamic channel, one row at a time.
+//!
+//! ```text
+//! m·u″ = −k·u − c·u′ + T·Σ(u_neighbour − u) + force + m·acc
+//! ```
+//!
+//! u is the colour less the rest colour, m the mass, k and c the spring, T the tension. The scheme is velocity
+//! Verlet: kicks change u′ at fixed u, with the damping solved exactly, and drifts change u at fixed u′. The half
+//! kicks between two substeps merge into one.
+
+use super::image::Channel;
+use super::motion::MAX_PHASE;
+use super::plane::Reader;
+use super::{Border, Bounds, Image, Plane, Size};
+use crate::math::Decay;
+use std::ops::Range;
+
+/// Smaller offsets and speeds become zero, so that a wave which has died away costs nothing.
+const TINY: f32 = 1e-9;
+/// A partly pinned pixel loses that part of its motion this many times a second.
+const PIN_RATE: f64 = 60.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Range32 {
+    low: f32,
+    high: f32,
+}
+
+impl Range32 {
+    /// Wide enough to bind nothing that is meant, and narrow enough to keep every sum finite.
+    const OPEN: Self = Self { low: -1e18, high: 1e18 };
+
+    pub fn of(bounds: Option<Bounds>, channel: usize) -> Self {
+        let within = |value: f64| Self::OPEN.clamp(value as f32);
+        bounds
+            .map_or(Self::OPEN, |bounds| Self { low: within(bounds.low[channel]), high: within(bounds.high[channel]) })
+    }
+
+    #[inline(always)]
+    pub fn shifted(self, by: f32) -> Self {
+        Self { low: self.low + by, high: self.high + by }
+    }
+
+    #[inline(always)]
+    pub fn clamp(self, value: f32) -> f32 {
+        let raised = if value > self.low { value } else { self.low };
+        if raised < self.high { raised } else { self.high }
+    }
+}
+
+/// A half kick as planes: u′ ← keep·u′ + response·(all forces) + gain·acc. They cost an exponential per pixel, so
+/// they are kept for as long as their inputs stay the same.
+#[derive(Clone, Debug)]
+pub(super) struct MassCache {
+    inputs: [Plane; 2],
+    constants: [f64; 3],
+    keep: Plane,
+    response: Plane,
+    gain: Plane,
+    /// What a pin leaves of u and u′ in a substep.
+    hold: Plane,
+}
+
+impl MassCache {
+    fn refresh(image: &mut Image, step: f64) -> Self {
+        // Past the most substeps allowed, the lightest pixels are made heavier: they swing more slowly than asked,
+        // and settle in the same place.
+        let lightest = (image.stiffness + 8.0 * image.tension) * (step / MAX_PHASE).powi(2);
+        let (inputs, constants) = ([image.mass.clone(), image.pin().clone()], [image.damping, lightest, step]);
+        let is_current =
+            |cache: &Self| cache.constants == constants && (0..2).all(|i| cache.inputs[i].is_same(&inputs[i]));
+        let cache = image.mass_cache.take().filter(is_current).unwrap_or_else(|| {
+            let [mass, pin] = &inputs;
+            let per_mass = |term: fn(Decay, f64, f64) -> f64| {
+                Plane::zip([mass], |[mass]| {
+                    let inertia = f64::from(mass).max(lightest);
+                    term(Decay::new(constants[0] / inertia, 0.5 * step), f64::from(mass), inertia) as f32
+                })
+            };
+            Self {
+                keep: per_mass(|decay, _, _| decay.keep),
+                response: per_mass(|decay, _, inertia| decay.gain / inertia),
+                gain: per_mass(|decay, mass, inertia| decay.gain * mass / inertia),
+                hold: Plane::zip([pin], |[pin]| libm::pow(1.0 - f64::from(pin), PIN_RATE * step) as f32),
+                inputs,
+                constants,
+            }
+        });
+        image.mass_cache.insert(cache).clone()
+    }
+}
+
+/// What all channels of an image share in one frame.
+pub(super) struct Law {
+    pub size: Size,
+    pub border: Border,
+    pub dt: f32,
+    pub substeps: u32,
+    step: f32,
+    stiffness: f32,
+    tension: f32,
+    mass: MassCache,
+}
+
+impl Law {
+    pub fn new(image: &mut Image, dt: f64, substeps: u32) -> Self {
+        let step = dt / f64::from(substeps);
+        Self {
+            size: image.size(),
+            border: image.border,
+            dt: dt as f32,
+            substeps,
+            step: step as f32,
+            stiffness: image.stiffness as f32,
+            tension: image.tension as f32,
+            mass: MassCache::refresh(image, step),
+        }
+    }
+}
+
+/// The planes that a channel only reads while it moves.
+pub(super) struct Inputs {
+    rest: Plane,
+    pub force: Plane,
+    pub acc: Plane,
+}
+
+impl Inputs {
+    pub fn of(channel: &Channel) -> Self {
+        Self { rest: channel.rest.clone(), force: channel.force.clone(), acc: channel.standing_acc.clone() }
+    }
+}
+
+/// A run of offsets with all their neighbours.
+pub(super) struct Stencil<'a> {
+    pub above: &'a [f32],
+    pub middle: &'a [f32],
+    pub below: &'a [f32],
+    /// The offsets just beyond the two ends of `middle`.
+    pub beyond: [f32; 2],
+}
+
+impl Stencil<'_> {
+    /// Calls `visit(out, u, Σ(u_neighbour − u))` for each pixel.
+    #[inline(always)]
+    fn for_each(&self, out: &mut [f32], visit: impl Fn(&mut f32, f32, f32)) {
+        let Self { above, middle, below, beyond: [first, last] } = *self;
+        let pull = |up: f32, down: f32, left: f32, right: f32, u: f32| (up + down) + (left + right) - 4.0 * u;
+        let end = middle.len() - 1;
+        let second = middle.get(1).copied().unwrap_or(last);
+        visit(&mut out[0], middle[0], pull(above[0], below[0], first, second, middle[0]));
+        if end == 0 {
+            return;
+        }
+        let (left, centre, right) = (&middle[..end - 1], &middle[1..end], &middle[2..=end]);
+        let columns = above[1..end].iter().zip(&below[1..end]).zip(left.iter().zip(right));
+        for ((out, &u), ((&up, &down), (&left, &right))) in out[1..end].iter_mut().zip(centre).zip(columns) {
+            visit(out, u, pull(up, down, left, right, u));
+        }
+        visit(&mut out[end], middle[end], pull(above[end], below[end], middle[end - 1], last, middle[end]));
+    }
+}
+
+/// The kicks and drifts of one channel.
+pub(super) struct Rows<'a> {
+    law: &'a Law,
+    limits: [Range32; 3],
+    /// With one mass and no forces, pins or limits, a kick reads nothing but u and u′.
+    is_plain: bool,
+    keep: Reader<'a>,
+    response: Reader<'a>,
+    gain: Reader<'a>,
+    hold: Reader<'a>,
+    rest: Reader<'a>,
+    force: Reader<'a>,
+    acc: Reader<'a>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(law: &'a Law, inputs: &'a Inputs, limits: [Range32; 3]) -> Self {
+        let MassCache { keep, response, gain, hold, inputs: [mass, pin], .. } = &law.mass;
+        let is_plain = matches!(mass, Plane::Flat(_))
+            && [pin, &inputs.force, &inputs.acc].iter().all(|plane| plane.is_zero())
+            && limits == [Range32::OPEN; 3];
+        let [keep, response, gain, hold, rest, force, acc] =
+            [keep, response, gain, hold, &inputs.rest, &inputs.force, &inputs.acc]
+                .map(|plane| plane.reader(law.size.width));
+        Self { law, limits, is_plain, keep, response, gain, hold, rest, force, acc }
+    }
+
+    /// Whether a limit can set a pixel moving that is at rest.
+    pub fn disturbs_rest(&self) -> bool {
+        let [speeds, accs, colors] = self.limits;
+        speeds.clamp(0.0) != 0.0 || accs.clamp(0.0) != 0.0 || colors != Range32::OPEN
+    }
+
+    #[inline(always)]
+    pub fn kick(
+        &'a self,
+        is_half: bool,
+        pixels: Range<usize>,
+        offsets: &Stencil,
+        speed: &mut [f32],
+        scratch: &mut [f32],
+    ) {
+        let Law { stiffness, tension, step, .. } = *self.law;
+        // Two half kicks at the same u make a whole one.
+        let scaled = |keep: f32| if is_half { (keep, 1.0) } else { (keep * keep, 1.0 + keep) };
+        if self.is_plain {
+            let (keep, scale) = scaled(self.law.mass.keep.at(0));
+            let response = self.law.mass.response.at(0) * scale;
+            let (stiffness, tension) = (stiffness * response, tension * response);
+            return offsets.for_each(speed, |v, u, pull| *v = *v * keep + (pull * tension - u * stiffness));
+        }
+        let count = speed.len();
+        offsets.for_each(scratch, |spring, u, pull| *spring = pull * tension - u * stiffness);
+        let run = |reader: &'a Reader| &reader.run(pixels.clone())[..count];
+        let (keep, response, gain, hold) = (run(&self.keep), run(&self.response), run(&self.gain), run(&self.hold));
+        let (rest, force, acc, spring, u) =
+            (run(&self.rest), run(&self.force), run(&self.acc), &scratch[..count], &offsets.middle[..count]);
+        let [speeds, accs, colors] = self.limits;
+        let duration = if is_half { 0.5 * step } else { step };
+        let changes = Range32 { low: accs.low * duration, high: accs.high * duration };
+        for i in 0..count {
+            let (keep, scale) = scaled(keep[i]);
+            let free = speed[i] * keep + ((spring[i] + force[i]) * response[i] + acc[i] * gain[i]) * scale;
+            let v = speeds.clamp(changes.shifted(speed[i]).clamp(free));
+            let room = colors.shifted(-rest[i]);
+            let is_blocked = (hold[i] == 0.0) | ((u[i] <= room.low) & (v < 0.0)) | ((u[i] >= room.high) & (v > 0.0));
+            speed[i] = if is_blocked { 0.0 } else { v };
+        }
+    }
+
+    #[inline(always)]
+    pub fn drift(&self, pixels: Range<usize>, offset: &mut [f32], speed: &mut [f32]) {
+        let step = self.law.step;
+        if self.is_plain {
+            return offset.iter_mut().zip(speed).for_each(|(u, v)| *u = flush(*u + *v * step));
+        }
+        let colors = self.limits[2];
+        let inputs = self.hold.run(pixels.clone()).iter().zip(self.rest.run(pixels));
+        for ((u, v), (hold, rest)) in offset.iter_mut().zip(speed).zip(inputs) {
+            *u = flush(colors.shifted(-rest).clamp((*u + *v * step) * hold));
+            *v *= hold;
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn flush(value: f32) -> f32 {
+    if value.abs() < TINY { 0.0 } else { value }
+}

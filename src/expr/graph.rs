@@ -1,0 +1,106 @@
+//! An expression graph in which equal subexpressions are one node and constants are folded.
+
+use super::ops::{Algebra, Binary, Unary};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// Operands always come before the node that uses them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node(pub(super) usize);
+
+/// A pure function that the graph cannot see into, such as noise or a read from an image.
+pub(super) type Opaque = Arc<dyn Fn([f64; 3]) -> f64 + Send + Sync>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    /// The bits of an `f64`.
+    Constant(u64),
+    Input(usize),
+    Unary(Unary, Node),
+    Binary(Binary, Node, Node),
+    Select(Node, Node, Node),
+    Opaque(usize, [Node; 3]),
+}
+
+impl Op {
+    pub(super) fn operands_mut(&mut self) -> Vec<&mut Node> {
+        match self {
+            Self::Constant(_) | Self::Input(_) => vec![],
+            Self::Unary(_, x) => vec![x],
+            Self::Binary(_, a, b) => vec![a, b],
+            Self::Select(a, b, c) | Self::Opaque(_, [a, b, c]) => vec![a, b, c],
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub(super) ops: Vec<Op>,
+    pub(super) opaques: Vec<Opaque>,
+    known: HashMap<Op, Node>,
+}
+
+impl Graph {
+    pub fn node_count(&self) -> usize {
+        self.ops.len()
+    }
+
+    pub fn input(&mut self, index: usize) -> Node {
+        self.intern(Op::Input(index))
+    }
+
+    pub fn opaque(&mut self, function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static, arguments: [Node; 3]) -> Node {
+        if let [Some(a), Some(b), Some(c)] = arguments.map(|node| self.value_of(node)) {
+            return self.constant(function([a, b, c]));
+        }
+        self.opaques.push(Arc::new(function));
+        self.intern(Op::Opaque(self.opaques.len() - 1, arguments))
+    }
+
+    /// The node's value, if it depends on no input.
+    pub fn value_of(&self, node: Node) -> Option<f64> {
+        match self.ops[node.0] {
+            Op::Constant(bits) => Some(f64::from_bits(bits)),
+            _ => None,
+        }
+    }
+
+    fn intern(&mut self, op: Op) -> Node {
+        *self.known.entry(op).or_insert_with(|| {
+            self.ops.push(op);
+            Node(self.ops.len() - 1)
+        })
+    }
+}
+
+impl Algebra for Graph {
+    type Number = Node;
+
+    fn constant(&mut self, value: f64) -> Node {
+        self.intern(Op::Constant(value.to_bits()))
+    }
+
+    fn unary(&mut self, op: Unary, x: Node) -> Node {
+        match self.value_of(x) {
+            Some(x) => self.constant(op.apply(x)),
+            None => self.intern(Op::Unary(op, x)),
+        }
+    }
+
+    fn binary(&mut self, op: Binary, a: Node, b: Node) -> Node {
+        match (op, self.value_of(a), self.value_of(b)) {
+            (_, Some(a), Some(b)) => self.constant(op.apply(a, b)),
+            (Binary::Pow, _, Some(2.0)) => self.intern(Op::Binary(Binary::Mul, a, a)),
+            _ => self.intern(Op::Binary(op, a, b)),
+        }
+    }
+
+    fn select(&mut self, condition: Node, yes: Node, no: Node) -> Node {
+        match self.value_of(condition) {
+            Some(0.0) => no,
+            Some(_) => yes,
+            None if yes == no => yes,
+            None => self.intern(Op::Select(condition, yes, no)),
+        }
+    }
+}

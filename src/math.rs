@@ -1,0 +1,62 @@
+//! Vectors and rotations. Trigonometry goes through `libm`, which gives the same bits on every machine.
+
+use nalgebra::{Matrix3, Quaternion, UnitQuaternion, Vector3};
+use std::f64::consts::TAU;
+
+pub type Vec3 = Vector3<f64>;
+pub type Mat3 = Matrix3<f64>;
+pub type Quat = UnitQuaternion<f64>;
+
+/// The rotation about `turn` by its length in radians.
+pub fn rotation_from(turn: Vec3) -> Quat {
+    let half_squared = 0.25 * turn.norm_squared();
+    // Most turns are one small substep, where the series is exact to rounding and much cheaper.
+    let (cos, sinc) = if half_squared < 1e-4 {
+        let x = half_squared;
+        (1.0 - x * (0.5 - x * (1.0 / 24.0 - x / 720.0)), 1.0 - x * (1.0 / 6.0 - x * (1.0 / 120.0 - x / 5040.0)))
+    } else {
+        let half = half_squared.sqrt();
+        let (sin, cos) = libm::sincos(half);
+        (cos, sin / half)
+    };
+    Quat::new_unchecked(Quaternion::from_parts(cos, turn * (0.5 * sinc)))
+}
+
+/// The rotation as axis × angle, the short way round.
+pub fn turn_of(rotation: Quat) -> Vec3 {
+    let axis = rotation.imag() * 1f64.copysign(rotation.w);
+    let sin = axis.norm();
+    if sin == 0.0 { Vec3::zeros() } else { axis * (2.0 * libm::atan2(sin, rotation.w.abs()) / sin) }
+}
+
+/// `angle` plus the number of whole turns that brings it closest to `guide`.
+pub fn unwrap_near(angle: f64, guide: f64) -> f64 {
+    angle + TAU * ((guide - angle) / TAU).round()
+}
+
+/// `vector`, shortened to `limit` if it is longer.
+pub fn capped(vector: Vec3, limit: Option<f64>) -> Vec3 {
+    match limit {
+        Some(limit) if vector.norm_squared() > limit * limit => vector * (limit / vector.norm()),
+        _ => vector,
+    }
+}
+
+/// The exact solution of v′ = a − γ·v over a time τ at constant a: v ← keep·v + gain·a.
+#[derive(Clone, Copy, Debug)]
+pub struct Decay {
+    pub keep: f64,
+    /// In seconds; τ itself when there is no damping.
+    pub gain: f64,
+}
+
+impl Decay {
+    /// `rate` is γ in 1/s and `duration` is τ in s.
+    pub fn new(rate: f64, duration: f64) -> Self {
+        if rate * duration < 1e-300 {
+            return Self { keep: 1.0, gain: duration };
+        }
+        let lost = -libm::expm1(-rate * duration);
+        Self { keep: 1.0 - lost, gain: lost / rate }
+    }
+}
