@@ -1,0 +1,61 @@
+//! Writes one picture file, whole or not at all.
+
+use super::{OutputError, extension_of};
+use crate::render::Frame;
+use image::{DynamicImage, ImageFormat, RgbaImage};
+use std::io::{self, Cursor};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// In the format that the extension names.
+pub fn save(frame: &Frame, path: &Path) -> Result<(), OutputError> {
+    let format = ImageFormat::from_extension(extension_of(path)).filter(ImageFormat::writing_enabled);
+    let format = format.ok_or_else(|| {
+        OutputError::refused(path, "a picture's name must end in .png, .jpg, .gif, .webp, .bmp, .tiff or .tga")
+    })?;
+    let bytes = if format == ImageFormat::Png { encode_png(frame) } else { encode_other(frame, format) };
+    bytes.and_then(|bytes| write_whole(path, &bytes)).map_err(OutputError::io(path))
+}
+
+fn encode_png(frame: &Frame) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, frame.width(), frame.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    // Trying every filter on every row would take longer than the compression itself.
+    encoder.set_filter(png::Filter::Paeth);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(frame.rgba())?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+fn encode_other(frame: &Frame, format: ImageFormat) -> io::Result<Vec<u8>> {
+    let pixels = RgbaImage::from_raw(frame.width(), frame.height(), frame.rgba().to_vec());
+    let pixels = DynamicImage::from(pixels.ok_or(io::ErrorKind::InvalidData)?);
+    let mut bytes = Cursor::new(Vec::new());
+    match format {
+        ImageFormat::Jpeg => {
+            pixels.into_rgb8().write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 92))
+        }
+        _ => pixels.write_to(&mut bytes, format),
+    }
+    .map_err(io::Error::other)?;
+    Ok(bytes.into_inner())
+}
+
+/// Writes under a temporary name and renames, so that no reader or crash ever meets half a file.
+pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let partial =
+        path.with_file_name(format!(".simrun-{}-{}.part", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed)));
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    let written = std::fs::write(&partial, bytes).and_then(|()| std::fs::rename(&partial, path));
+    if written.is_err() {
+        // The first error is the one worth reporting.
+        std::fs::remove_file(&partial).ok();
+    }
+    written
+}

@@ -1,0 +1,88 @@
+//! Where frames go, as read from the path that the user gave.
+
+use super::{OutputError, extension_of};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// One file for each frame: `prefix`, the frame's number in at least `digits` digits, `suffix`.
+    Sequence { folder: PathBuf, prefix: String, digits: usize, suffix: String },
+    /// One file, which holds the last frame.
+    Last(PathBuf),
+}
+
+/// Endings that ask for a file which frames cannot be written as. Any other name is a folder's.
+const OTHER_FORMATS: [&str; 16] = [
+    "gif", "mp4", "webm", "mov", "avi", "mkv", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "tga", "exr", "csv", "rhai",
+];
+
+impl Target {
+    pub fn parse(path: &Path) -> Result<Self, OutputError> {
+        let name = path.file_name().map(|name| name.to_string_lossy()).unwrap_or_default();
+        let extension = extension_of(path);
+        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        if path.as_os_str().is_empty() {
+            return Err(OutputError::refused(Path::new("frames"), "the path is empty"));
+        }
+        if is_folder || (extension != "png" && !name.contains('#') && !OTHER_FORMATS.contains(&extension.as_str())) {
+            return Ok(Self::Sequence {
+                folder: path.into(),
+                prefix: "frame_".into(),
+                digits: 5,
+                suffix: ".png".into(),
+            });
+        }
+        if extension != "png" {
+            return Err(OutputError::refused(
+                path,
+                "frames go to a folder, a pattern such as shot_####.png, or one .png file",
+            ));
+        }
+        let Some((before, suffix)) = name.rsplit_once('#') else { return Ok(Self::Last(path.into())) };
+        let prefix = before.trim_end_matches('#');
+        let folder = path.parent().unwrap_or(Path::new("")).into();
+        Ok(Self::Sequence {
+            folder,
+            prefix: prefix.into(),
+            digits: before.len() - prefix.len() + 1,
+            suffix: suffix.into(),
+        })
+    }
+
+    pub fn path_of(&self, number: u64) -> PathBuf {
+        match self {
+            Self::Sequence { folder, prefix, digits, suffix } => {
+                folder.join(format!("{prefix}{number:0digits$}{suffix}"))
+            }
+            Self::Last(path) => path.clone(),
+        }
+    }
+
+    /// Makes the folder and tries it, so that a bad place is found before any time is spent.
+    pub(super) fn prepare(&self) -> Result<(), OutputError> {
+        let first = self.path_of(0);
+        let probe = first.with_file_name(format!(".simrun-{}.probe", std::process::id()));
+        let place = if let Self::Sequence { folder, .. } = self { folder } else { &first };
+        super::still::write_whole(&probe, &[]).and_then(|()| std::fs::remove_file(&probe)).map_err(|error| match error
+            .kind()
+        {
+            std::io::ErrorKind::AlreadyExists => OutputError::refused(place, "a file is in the way of the folder"),
+            _ => OutputError::io(place)(error),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_path_decides_the_names_of_the_frames() {
+        let path = |given: &str| Target::parse(Path::new(given)).map(|target| target.path_of(12)).ok();
+        assert_eq!(path("take.2"), Some("take.2/frame_00012.png".into()));
+        assert_eq!(path("a#b/shot_####_x.PNG"), Some("a#b/shot_0012_x.PNG".into()));
+        assert_eq!(path("#.png"), Some("12.png".into()));
+        assert_eq!(path("last.png"), Some("last.png".into()));
+        assert_eq!(path("shot_###.jpg"), None);
+    }
+}

@@ -1,0 +1,129 @@
+//! Draws images: refracted, stretched, laid over each other, and rounded to bytes.
+
+use super::Frame;
+use crate::canvas::{ALPHA, Border, Image, Layer, Picture, Plane, Size, Tap};
+use crate::simd::vectorised;
+use rayon::prelude::*;
+
+/// The images, bottom first, at `size` or else at the size of the bottom one.
+pub(super) fn draw(images: &[&Image], size: Option<Size>) -> Option<Frame> {
+    let bottom = images.first()?;
+    let size = size.unwrap_or(bottom.size());
+    if images.len() == 1 && size == bottom.size() && bottom.opacity == 1.0 && bottom.refract == 0.0 {
+        return Some(quantise(size, [0, 1, 2, 3].map(|channel| bottom.terms(Layer::Color, channel))));
+    }
+    let layers = images.iter().map(|image| fit(&appearance(image), image.opacity as f32, size));
+    layers.reduce(over).map(|planes| to_frame(&Picture::rgba(size, planes)))
+}
+
+/// How an image looks: its colours, or with `refract` its rest picture bent by the waves.
+pub fn appearance(image: &Image) -> Picture {
+    if image.refract == 0.0 { image.read(Layer::Color) } else { refracted(image) }
+}
+
+pub fn to_frame(picture: &Picture) -> Frame {
+    quantise(picture.size, picture.planes().each_ref().map(|plane| [plane, &Plane::ZERO]))
+}
+
+/// Each pixel shows the rest picture at p + refract·∇h, where the height h is the mean offset of the dynamic channels.
+fn refracted(image: &Image) -> Picture {
+    let (size, rest) = (image.size(), image.read(Layer::Rest));
+    let offsets: Vec<_> =
+        (0..4).filter(|&c| image.dynamic().contains(c)).map(|c| image.terms(Layer::Color, c)[1]).collect();
+    let Plane::Dense(height) =
+        Plane::zip([0, 1, 2, 3].map(|i| offsets.get(i).copied().unwrap_or(&Plane::ZERO)), |u| u.iter().sum())
+    else {
+        return rest;
+    };
+    let shift = (0.5 * image.refract / offsets.len() as f64).clamp(-1e18, 1e18) as f32;
+    let wraps = image.border == Border::Wrap;
+    let neighbours = |at: usize, count: usize| match wraps {
+        true => [(at + count - 1) % count, (at + 1) % count],
+        false => [at.saturating_sub(1), (at + 1).min(count - 1)],
+    };
+    let mut planes = rest.planes();
+    let sources = rest.planes();
+    let mut bent: Vec<_> = sources
+        .iter()
+        .enumerate()
+        .filter(|(_, p)| matches!(p, Plane::Dense(_)))
+        .map(|(c, _)| (c, vec![0.0; size.pixels()]))
+        .collect();
+    let mut rows: Vec<Vec<(&Plane, &mut [f32])>> = (0..size.height).map(|_| Vec::new()).collect();
+    for (channel, values) in &mut bent {
+        rows.iter_mut().zip(values.chunks_mut(size.width)).for_each(|(row, out)| row.push((&sources[*channel], out)));
+    }
+    rows.par_iter_mut().enumerate().for_each(|(y, outputs)| {
+        let row = |y: usize| &height[y * size.width..][..size.width];
+        let (middle, [above, below]) = (row(y), neighbours(y, size.height).map(row));
+        for x in 0..size.width {
+            let [left, right] = neighbours(x, size.width);
+            let at = [x as f32 + shift * (middle[right] - middle[left]), y as f32 + shift * (below[x] - above[x])];
+            let tap = Tap::new(size, at);
+            outputs.iter_mut().for_each(|(source, out)| out[x] = source.tap(&tap));
+        }
+    });
+    bent.into_iter().for_each(|(channel, values)| planes[channel] = values.into());
+    Picture::rgba(size, planes)
+}
+
+/// The picture at `size`, with its alpha clamped and multiplied by `opacity`.
+fn fit(picture: &Picture, opacity: f32, size: Size) -> [Plane; 4] {
+    let mut planes = picture.planes();
+    planes[ALPHA] = Plane::zip([&planes[ALPHA]], |[alpha]| alpha.clamp(0.0, 1.0) * opacity);
+    if picture.size == size || matches!(planes[ALPHA], Plane::Flat(_)) {
+        return Picture::rgba(picture.size, planes).stretched(size).planes();
+    }
+    // Weighted by alpha, so that the colour of invisible pixels does not bleed into visible ones.
+    let weigh = |planes: [Plane; 4], op: fn(f32, f32) -> f32| {
+        [0, 1, 2, 3].map(|c| {
+            if c == ALPHA { planes[c].clone() } else { Plane::zip([&planes[c], &planes[ALPHA]], |[v, a]| op(v, a)) }
+        })
+    };
+    let stretched = Picture::rgba(picture.size, weigh(planes, |level, alpha| level * alpha)).stretched(size);
+    weigh(stretched.planes(), |level, alpha| if alpha > 0.0 { level / alpha } else { 0.0 })
+}
+
+/// Porter and Duff's "over", in straight alpha.
+fn over(under: [Plane; 4], top: [Plane; 4]) -> [Plane; 4] {
+    let alpha = Plane::zip([&under[ALPHA], &top[ALPHA]], |[under, top]| under + (1.0 - under) * top);
+    let share = Plane::zip([&top[ALPHA], &alpha], |[top, total]| if total > 0.0 { top / total } else { 0.0 });
+    let blend = |c: usize| {
+        Plane::zip([&under[c], &top[c], &share], |[under, top, t]| {
+            under.clamp(0.0, 1.0) * (1.0 - t) + top.clamp(0.0, 1.0) * t
+        })
+    };
+    [blend(0), blend(1), blend(2), alpha]
+}
+
+/// Each channel is the sum of two planes, which saves a pass over memory for a plain dynamic image.
+fn quantise(size: Size, channels: [[&Plane; 2]; 4]) -> Frame {
+    const RUN: usize = 1 << 13;
+    /// From here up, floats are whole numbers: adding it rounds, and leaves the result in the low bits.
+    const ROUNDER: f32 = 8_388_608.0;
+    let readers = channels.map(|terms| terms.map(|plane| plane.reader(RUN)));
+    let mut rgba = vec![0; size.pixels() * 4];
+    rgba.par_chunks_mut(RUN * 4).enumerate().with_min_len(4).for_each(|(run, bytes)| {
+        vectorised(
+            #[inline(always)]
+            || {
+                let (pixels, _) = bytes.as_chunks_mut::<4>();
+                let count = pixels.len();
+                let terms = |c: usize| {
+                    let [a, b] = readers[c].each_ref().map(|reader| reader.run(run * RUN..run * RUN + count));
+                    a.iter().zip(b)
+                };
+                let byte = |(a, b): (&f32, &f32)| {
+                    let level = if a + b > 0.0 { a + b } else { 0.0 };
+                    (if level < 1.0 { level } else { 1.0 } * 255.0 + ROUNDER).to_bits() & 0xff
+                };
+                for ((pixel, (r, g)), (b, a)) in
+                    pixels.iter_mut().zip(terms(0).zip(terms(1))).zip(terms(2).zip(terms(3)))
+                {
+                    *pixel = (byte(r) | byte(g) << 8 | byte(b) << 16 | byte(a) << 24).to_le_bytes();
+                }
+            },
+        );
+    });
+    Frame { size, rgba }
+}

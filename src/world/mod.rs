@@ -1,0 +1,177 @@
+//! What exists, as plain data: volumes, links, images, brushes and the settings.
+
+mod link;
+mod painter;
+pub mod props;
+mod settings;
+mod store;
+mod totals;
+mod volume;
+
+pub use link::{End, Link, LinkKind, Spring};
+pub use painter::Painter;
+pub use settings::{Settings, Switch};
+pub use store::{Handle, Kind, Roster, Store};
+pub use volume::{ScriptValue, Volume};
+
+use crate::canvas::Image;
+
+/// Why the world would not do what it was asked. It is then as it was.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("{0} no longer exists")]
+    Gone(Handle),
+    #[error("there is no {}({id}): {known}", kind.word())]
+    NoSuchId { kind: Kind, id: i64, known: String },
+    #[error("{0} exists already; choose a free id")]
+    IdTaken(Handle),
+    #[error("{place} cannot be {value}: {reason}")]
+    BadValue { place: String, value: String, reason: String },
+    #[error("{0}")]
+    Unfit(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub settings: Settings,
+    pub volumes: Store<Volume>,
+    pub links: Store<Link>,
+    pub images: Store<Image>,
+    pub brushes: Store<Painter>,
+    /// The images to show, bottom first; empty leaves the choice to the renderer.
+    pub display: Vec<Handle>,
+    /// Whether a frame is under way, in which a force that is written does not stand.
+    pub in_frame: bool,
+}
+
+/// A type that the world keeps in a store of its own.
+pub trait Object: Sized + 'static {
+    const KIND: Kind;
+    fn store(world: &World) -> &Store<Self>;
+    fn store_mut(world: &mut World) -> &mut Store<Self>;
+}
+
+macro_rules! stored_in {
+    ($($object:ty => $field:ident, $kind:ident;)*) => {
+        $(impl Object for $object {
+            const KIND: Kind = Kind::$kind;
+
+            fn store(world: &World) -> &Store<Self> {
+                &world.$field
+            }
+
+            fn store_mut(world: &mut World) -> &mut Store<Self> {
+                &mut world.$field
+            }
+        })*
+
+        impl World {
+            pub fn roster(&self, kind: Kind) -> &Roster {
+                match kind { $(Kind::$kind => &self.$field.roster,)* }
+            }
+
+            fn roster_mut(&mut self, kind: Kind) -> &mut Roster {
+                match kind { $(Kind::$kind => &mut self.$field.roster,)* }
+            }
+        }
+    };
+}
+
+stored_in! {
+    Volume => volumes, Volume;
+    Link => links, Link;
+    Image => images, Image;
+    Painter => brushes, Brush;
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self {
+            settings: Settings::default(),
+            volumes: Store::new(Kind::Volume),
+            links: Store::new(Kind::Link),
+            images: Store::new(Kind::Image),
+            brushes: Store::new(Kind::Brush),
+            display: Vec::new(),
+            in_frame: false,
+        }
+    }
+}
+
+impl World {
+    pub fn exists(&self, handle: Handle) -> bool {
+        self.roster(handle.kind).contains(handle)
+    }
+
+    pub fn check(&self, handle: Handle) -> Result<Handle, Refusal> {
+        if self.exists(handle) { Ok(handle) } else { Err(Refusal::Gone(handle)) }
+    }
+
+    pub fn get<O: Object>(&self, handle: Handle) -> Result<&O, Refusal> {
+        O::store(self).get(handle).ok_or(Refusal::Gone(handle))
+    }
+
+    /// The handle with what it stands for: "vol(1) (ball)".
+    pub fn describe(&self, handle: Handle) -> String {
+        let shape = self.volumes.get(handle).map(|volume| volume.shape.name());
+        let what = shape.or_else(|| self.links.get(handle).map(|link| link.kind.name()));
+        what.map_or_else(|| handle.to_string(), |what| format!("{handle} ({what})"))
+    }
+
+    /// Adds an object under `id`, or under the next one.
+    pub fn add<O: Object>(&mut self, id: Option<i64>, object: O) -> Result<Addition, Refusal> {
+        let previous_id = self.roster(O::KIND).last_id;
+        let handle = O::store_mut(self).insert(id, object)?;
+        for volume in self.links.get(handle).into_iter().flat_map(Link::volumes) {
+            self.volumes[volume].links.push(handle);
+        }
+        Ok(Addition { handle, previous_id })
+    }
+
+    /// Takes back an addition, with its id.
+    pub fn withdraw(&mut self, Addition { handle, previous_id }: Addition) {
+        self.remove(handle);
+        let roster = self.roster_mut(handle.kind);
+        if roster.last_id == handle.id {
+            roster.last_id = previous_id;
+        }
+    }
+
+    /// Removes an object, and whatever cannot be without it.
+    pub fn remove(&mut self, handle: Handle) {
+        match handle.kind {
+            Kind::Volume => {
+                let links = self.volumes.take(handle).map(|volume| volume.links);
+                links.into_iter().flatten().for_each(|link| self.remove(link));
+            }
+            Kind::Link => {
+                for volume in self.links.take(handle).iter().flat_map(Link::volumes) {
+                    if let Some(volume) = self.volumes.get_mut(volume) {
+                        volume.links.retain(|link| *link != handle);
+                    }
+                }
+            }
+            Kind::Image => {
+                self.images.take(handle);
+                self.display.retain(|image| *image != handle);
+                self.forget_image_in_brushes(handle);
+            }
+            Kind::Brush => drop(self.brushes.take(handle)),
+        }
+    }
+
+    /// An empty world in which none of this one's handles will ever be valid.
+    pub fn successor(&self) -> Self {
+        let mut world = Self::default();
+        for kind in Kind::ALL {
+            world.roster_mut(kind).last_serial = self.roster(kind).last_serial;
+        }
+        world
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Addition {
+    pub handle: Handle,
+    previous_id: i64,
+}

@@ -1,0 +1,105 @@
+//! The settings of the whole world, and its clock.
+
+use crate::math::Vec3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    Dynamic,
+    Image,
+    Planar,
+    Collision,
+    Field,
+    Traj,
+    Anc,
+    Attach,
+    Brush,
+    Sleep,
+}
+
+pub struct SwitchWord {
+    pub switch: Switch,
+    pub word: &'static str,
+    pub starts_on: bool,
+    pub help: &'static str,
+}
+
+const fn entry(switch: Switch, word: &'static str, starts_on: bool, help: &'static str) -> SwitchWord {
+    SwitchWord { switch, word, starts_on, help }
+}
+
+impl Switch {
+    pub const WORDS: [SwitchWord; 10] = [
+        entry(Self::Dynamic, "dynamic", false, "Lets things move by the laws of motion."),
+        entry(Self::Image, "image", false, "Lets images move, together with `yes dynamic`."),
+        entry(Self::Planar, "planar", false, "Keeps every dynamic volume in the plane z = 0, turning about z alone."),
+        entry(Self::Collision, "collision", true, "Lets volumes collide."),
+        entry(Self::Field, "field", true, "Lets force fields act. There are no fields yet."),
+        entry(Self::Traj, "traj", true, "Lets trajectories drive their properties. There are no trajectories yet."),
+        entry(Self::Anc, "anc", true, "Lets `anc` joints hold."),
+        entry(Self::Attach, "attach", true, "Lets `attach` links hold."),
+        entry(Self::Brush, "brush", true, "Lets brushes move and stroke in each frame."),
+        entry(Self::Sleep, "sleep", true, "Lets volumes that have come to rest fall asleep, which saves time."),
+    ];
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    switches: [bool; Switch::WORDS.len()],
+    /// The least number of steps in a frame.
+    pub substeps: u32,
+    pub fps: f64,
+    /// Seconds per frame, if they were set apart from `fps`.
+    pub fixed_dt: Option<f64>,
+    pub gravity: Vec3,
+    pub frame: u64,
+    clock: Clock,
+}
+
+/// Time as a count of equal steps, since a running sum of 1/60 would miss every whole second.
+#[derive(Clone, Debug, Default)]
+struct Clock {
+    origin: f64,
+    step: f64,
+    steps: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let mut switches = [false; Switch::WORDS.len()];
+        Switch::WORDS.iter().for_each(|entry| switches[entry.switch as usize] = entry.starts_on);
+        Self {
+            switches,
+            substeps: 2,
+            fps: 60.0,
+            fixed_dt: None,
+            gravity: Vec3::zeros(),
+            frame: 0,
+            clock: Clock::default(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn is_on(&self, switch: Switch) -> bool {
+        self.switches[switch as usize]
+    }
+
+    pub fn turn(&mut self, switch: Switch, on: bool) {
+        self.switches[switch as usize] = on;
+    }
+
+    pub fn dt(&self) -> f64 {
+        self.fixed_dt.unwrap_or(1.0 / self.fps)
+    }
+
+    pub fn time(&self) -> f64 {
+        self.clock.origin + self.clock.step * self.clock.steps as f64
+    }
+
+    pub fn advance_time(&mut self) {
+        if self.clock.step != self.dt() {
+            self.clock = Clock { origin: self.time(), step: self.dt(), steps: 0 };
+        }
+        self.clock.steps += 1;
+    }
+}

@@ -1,0 +1,25 @@
+//! Sums over the whole world. Scenery counts for nothing.
+
+use super::{LinkKind, Volume, World};
+use crate::math::Vec3;
+
+impl World {
+    fn dynamic_volumes(&self) -> impl Iterator<Item = &Volume> {
+        self.volumes.iter().map(|(_, volume)| volume).filter(|volume| volume.is_dynamic())
+    }
+
+    /// Kinetic energy, energy of height above the origin, and energy in springs, in joules.
+    pub fn energy(&self) -> f64 {
+        let gravity = self.settings.gravity;
+        let of_volumes = self.dynamic_volumes().map(|v| v.kinetic_energy() - v.mass() * gravity.dot(&v.position));
+        let of_links = self.links.iter().map(|(_, link)| {
+            let LinkKind::Spring(spring) = &link.kind;
+            0.5 * spring.stiffness * link.error(self).powi(2)
+        });
+        of_volumes.chain(of_links).fold(0.0, |sum, energy| sum + energy)
+    }
+
+    pub fn momentum(&self) -> Vec3 {
+        self.dynamic_volumes().map(|volume| volume.speed * volume.mass()).sum()
+    }
+}
