@@ -1,0 +1,88 @@
+//! The command line.
+
+use crate::canvas::Size;
+use crate::output::{Selection, Target, WriteGuard};
+use crate::script::Config;
+use clap::Parser;
+use clap::builder::TypedValueParser;
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+/// Physical animation from Rhai scripts. With no scene, opens the REPL or reads a script from a pipe.
+#[derive(Parser)]
+#[command(name = "simrun", version, args_override_self = true)]
+pub struct Arguments {
+    /// The script to run; - reads it from standard input
+    pub scene: Option<PathBuf>,
+    /// Run this code, after the scene if there is one
+    #[arg(short = 'e', value_name = "CODE", allow_hyphen_values = true)]
+    pub code: Vec<String>,
+    /// Stay in the REPL afterwards
+    #[arg(short = 'i')]
+    pub interactive: bool,
+    /// Only parse; run nothing
+    #[arg(long, conflicts_with = "interactive")]
+    pub check: bool,
+
+    /// Write frames: to a folder, a pattern such as shot_####.png, or one .png for the last frame
+    #[arg(long, value_name = "PATH", help_heading = "Frames", value_parser = clap::builder::PathBufValueParser::new().try_map(|path| Target::parse(&path)))]
+    pub out: Option<Target>,
+    /// Run exactly N frames in all: the script is cut short, or the loop goes on after it
+    #[arg(long, value_name = "N", help_heading = "Frames")]
+    pub frames: Option<u64>,
+    /// Write only frames from N on; earlier ones are simulated but not drawn
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Frames")]
+    pub from: u64,
+    /// Write only every K-th frame, under its own number
+    #[arg(long, value_name = "K", default_value = "1", help_heading = "Frames")]
+    pub every: NonZeroU64,
+    /// The size of the frames [default: that of the image]
+    #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Frames")]
+    pub size: Option<Size>,
+
+    /// Override the default of param("NAME", …)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_override, help_heading = "Parameters")]
+    pub set: Vec<(String, String)>,
+    /// The seed of random and noise
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true, help_heading = "Parameters")]
+    pub seed: i64,
+
+    /// The number of threads, which never changes a result [default: one per core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Running")]
+    pub threads: Option<u16>,
+    /// Print the time spent in each stage
+    #[arg(long, help_heading = "Running")]
+    pub stats: bool,
+    /// Show no progress and no warnings
+    #[arg(long, help_heading = "Running")]
+    pub quiet: bool,
+    /// Let the script write under DIR, besides the working folder
+    #[arg(long, value_name = "DIR", help_heading = "Running")]
+    pub allow_write: Vec<PathBuf>,
+}
+
+impl Arguments {
+    pub fn config(&self) -> Config {
+        Config {
+            frame_limit: self.frames,
+            selection: Selection { from: self.from, every: self.every },
+            size: self.size,
+            overrides: self.set.clone(),
+            seed: self.seed,
+            guard: WriteGuard { allowed: self.allow_write.clone() },
+        }
+    }
+}
+
+fn parse_size(text: &str) -> anyhow::Result<Size> {
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
+    let (width, height) = sides.ok_or_else(|| anyhow::anyhow!("expected a width and a height, such as 1280x720"))?;
+    Ok(Size::new(width, height)?)
+}
+
+fn parse_override(text: &str) -> anyhow::Result<(String, String)> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    parts.map(|(name, value)| (name.trim().into(), value.into())).ok_or_else(|| anyhow::anyhow!("expected NAME=VALUE"))
+}

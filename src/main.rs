@@ -1,0 +1,5 @@
+//! The `simrun` command.
+
+fn main() -> std::process::ExitCode {
+    simrun::command_line()
+}

@@ -1,0 +1,149 @@
+//! Between Rhai's values and the world's.
+
+use super::session::Session;
+use crate::canvas::{Color, Picture};
+use crate::expr::quantity::Quantity;
+use crate::math::Vec3;
+use crate::world::props::Value;
+use crate::world::{End, Handle, Kind, ScriptValue};
+use rhai::Dynamic;
+use std::sync::{Arc, Weak};
+
+/// No value of the world is nested deeper than this.
+const MAX_DEPTH: usize = 6;
+
+/// Each kind of handle is a type of its own in Rhai, so that `type_of` tells them apart.
+#[derive(Clone, Copy)]
+pub struct ScriptHandle<const KIND: usize>(pub Handle);
+
+/// Runs `$body` once for each kind, with `$index` as a constant.
+macro_rules! for_each_kind {
+    ($index:ident => $body:block) => {
+        for_each_kind!(@ $index $body Volume Link Image Brush)
+    };
+    (@ $index:ident $body:block $($kind:ident)*) => {
+        $({ const $index: usize = $crate::world::Kind::$kind as usize; $body })*
+    };
+}
+pub(super) use for_each_kind;
+
+pub fn handle_of(value: &Dynamic) -> Option<Handle> {
+    for_each_kind!(KIND => {
+        if let Some(handle) = value.read_lock::<ScriptHandle<KIND>>() {
+            return Some(handle.0);
+        }
+    });
+    None
+}
+
+pub fn from_handle(handle: Handle) -> Dynamic {
+    for_each_kind!(KIND => {
+        if handle.kind == Kind::ALL[KIND] {
+            return Dynamic::from(ScriptHandle::<KIND>(handle));
+        }
+    });
+    Dynamic::UNIT
+}
+
+fn copy_of<T: Clone + 'static>(value: &Dynamic) -> Option<T> {
+    value.read_lock::<T>().map(|inner| inner.clone())
+}
+
+pub fn to_value(value: &Dynamic) -> Value {
+    to_value_within(value, MAX_DEPTH)
+}
+
+fn to_value_within(value: &Dynamic, depth: usize) -> Value {
+    let list = || {
+        value
+            .as_array_ref()
+            .ok()
+            .filter(|_| depth > 0)
+            .map(|items| items.iter().map(|item| to_value_within(item, depth - 1)).collect())
+    };
+    (value.as_float().ok().map(Value::Number))
+        .or_else(|| value.as_int().ok().map(Value::Int))
+        .or_else(|| list().map(Value::List))
+        .or_else(|| copy_of::<Vec3>(value).map(Value::Vector))
+        .or_else(|| handle_of(value).map(Value::Handle))
+        .or_else(|| value.as_bool().ok().map(Value::Bool))
+        .or_else(|| value.as_immutable_string_ref().ok().map(|text| Value::Text(text.to_string())))
+        .or_else(|| copy_of::<Color>(value).map(Value::Color))
+        .or_else(|| copy_of::<End>(value).map(Value::End))
+        .or_else(|| copy_of::<Picture>(value).map(Value::picture))
+        .unwrap_or_else(|| match value {
+            _ if value.is_unit() => Value::None,
+            _ if value.is_fnptr() => Value::Other("a function".into()),
+            _ if value.is_map() => Value::Other("a map".into()),
+            _ if value.is_array() => Value::Other("an array".into()),
+            _ => Value::Other(value.to_string()),
+        })
+}
+
+pub fn from_value(session: &Session, value: Value) -> Dynamic {
+    match value {
+        Value::None | Value::Other(_) => Dynamic::UNIT,
+        Value::Bool(value) => value.into(),
+        Value::Int(value) => value.into(),
+        Value::Number(value) => value.into(),
+        Value::Text(text) => text.into(),
+        Value::Vector(vector) => Dynamic::from(vector),
+        Value::Color(color) => Dynamic::from(color),
+        Value::List(items) => Dynamic::from_array(items.into_iter().map(|item| from_value(session, item)).collect()),
+        Value::Handle(handle) => from_handle(handle),
+        Value::End(end) => Dynamic::from(end),
+        Value::Picture(picture) => Dynamic::from(*picture),
+        Value::Script(token) => session.kept.borrow().entries[*token.0].1.clone(),
+    }
+}
+
+pub fn number_of(value: &Dynamic) -> Option<f64> {
+    value.as_float().ok().or_else(|| value.as_int().ok().map(|whole| whole as f64))
+}
+
+pub fn to_quantity(value: &Dynamic) -> Option<Quantity<f64>> {
+    let from_color = |color: Color| Quantity::Color(color.rgb, color.alpha);
+    (number_of(value).map(Quantity::Scalar))
+        .or_else(|| copy_of::<Vec3>(value).map(|vector| Quantity::Vector(vector.into())))
+        .or_else(|| copy_of::<Color>(value).map(from_color))
+        .or_else(|| value.as_array_ref().ok()?.iter().map(number_of).collect::<Option<_>>().map(Quantity::List))
+        .or_else(|| Color::parse(&value.as_immutable_string_ref().ok()?).map(from_color))
+}
+
+pub fn from_quantity(quantity: Quantity<f64>) -> Dynamic {
+    match quantity {
+        Quantity::Scalar(number) => number.into(),
+        Quantity::Vector(vector) => Dynamic::from(Vec3::from(vector)),
+        Quantity::Color(rgb, alpha) => Dynamic::from(Color { rgb, alpha }),
+        Quantity::List(numbers) => numbers.into(),
+    }
+}
+
+/// The script values that the world refers to. An entry is used again once no world or snapshot holds its token.
+#[derive(Default)]
+pub struct Kept {
+    entries: Vec<(Weak<usize>, Dynamic)>,
+    free: Vec<usize>,
+}
+
+impl Kept {
+    pub fn keep(&mut self, value: Dynamic) -> ScriptValue {
+        if self.free.is_empty() {
+            self.collect();
+        }
+        let index = self.free.pop().unwrap_or_default();
+        let token = Arc::new(index);
+        self.entries[index] = (Arc::downgrade(&token), value);
+        ScriptValue(token)
+    }
+
+    /// Leaves at least half of the entries free, so that the search costs a constant per value kept.
+    fn collect(&mut self) {
+        let live = self.entries.iter().filter(|(token, _)| token.strong_count() > 0).count();
+        self.entries.resize_with(self.entries.len().max(2 * live + 1), Default::default);
+        for (index, entry) in self.entries.iter_mut().enumerate().filter(|(_, (token, _))| token.strong_count() == 0) {
+            *entry = Default::default();
+            self.free.push(index);
+        }
+    }
+}

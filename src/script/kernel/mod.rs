@@ -1,0 +1,152 @@
+//! Evaluates a closure `|x, y|` for every pixel.
+//!
+//! The closure is traced once with x and y unknown, which records its arithmetic as a graph; a tape then runs that on
+//! all threads, several hundred times faster than the interpreter. Whatever cannot be traced, such as `random` or a
+//! change to an outer variable, runs in the interpreter instead, with the same result.
+
+mod builtins;
+mod symbol;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+use super::caller::Caller;
+use super::compile::refresh_bare_words;
+use super::convert::to_value;
+use super::modules::Loaded;
+use super::session::Session;
+use super::{Outcome, fail};
+use crate::canvas::{Color, Picture, Plane, Size};
+use crate::expr::{Graph, LANES, Node, Tape};
+use crate::interrupt::Interrupt;
+use crate::suggest::did_you_mean;
+use crate::world::props::Value;
+use crate::world::props::types::unbounded_color;
+use rayon::prelude::*;
+use rhai::{Dynamic, FnPtr, NativeCallContext, ScriptFuncDef};
+use std::rc::Rc;
+use trace::{Stop, Tracer};
+
+/// Rows that share one evaluation of whatever depends on x alone.
+const BAND: usize = 32;
+
+/// Red, green, blue, alpha, and 1 where alpha was given.
+type Painted = [Plane; 5];
+
+/// A script's function, with the module that it was written in.
+pub fn definition(session: &Session, name: &str, arity: usize) -> Option<(Rc<ScriptFuncDef>, Option<Rc<Loaded>>)> {
+    let own = session.functions.borrow().get_script_fn(name, arity).map(|function| (function.clone(), None));
+    own.or_else(|| {
+        let module = session.modules.borrow().owner_of(name, arity).filter(|_| name.contains('$'))?;
+        Some((module.functions.get_script_fn(name, arity)?.clone(), Some(module)))
+    })
+}
+
+/// `old` gives the values that alpha keeps where the closure gives it for some pixels only.
+pub fn paint(
+    session: &Session,
+    context: &NativeCallContext,
+    closure: &FnPtr,
+    size: Size,
+    old: impl FnOnce() -> Option<Value>,
+) -> Outcome<Picture> {
+    if closure.is_anonymous() && definition(session, closure.fn_name(), closure.curry().len() + 2).is_none() {
+        return Err(fail("a closure over pixels takes two parameters: |x, y|"));
+    }
+    let caller = Caller::within(context);
+    let traced = run_traced(session, &caller, closure, size).inspect_err(|stop| {
+        if let Stop::Untraceable(what, position) = stop {
+            let place = session
+                .locate(position.or_else(context.call_position()))
+                .map(|location| format!("{location}: "))
+                .unwrap_or_default();
+            session.slow_closures.borrow_mut().insert(format!("{place}{what}"));
+        }
+    });
+    let [r, g, b, alpha, is_given] = traced.or_else(|_| run_interpreted(&caller, closure, size))?;
+    let alpha = match is_given {
+        Plane::Flat(is_given) => (is_given != 0.0).then_some(alpha),
+        _ => {
+            let old = if let Some(Value::Picture(old)) = old() { old.alpha } else { None }.unwrap_or(Plane::Flat(1.0));
+            Some(Plane::zip([&is_given, &alpha, &old], |[is_given, new, old]| if is_given != 0.0 { new } else { old }))
+        }
+    };
+    Ok(Picture { size, rgb: [r, g, b], alpha })
+}
+
+fn run_traced(session: &Session, caller: &Caller, closure: &FnPtr, size: Size) -> Result<Painted, Stop> {
+    refresh_bare_words(session);
+    let mut tracer = Tracer::new(session, caller);
+    let outputs = tracer.trace_pixel(closure)?;
+    let trouble =
+        || Stop::Untraceable("an integer or index that needs checking pixel by pixel".into(), rhai::Position::NONE);
+    evaluate(&tracer.graph, outputs, tracer.trouble, size, &session.interrupt).ok_or_else(trouble)
+}
+
+/// `None` if `trouble` is set for any pixel, or on an interrupt, which the interpreter then reports.
+fn evaluate(graph: &Graph, outputs: [Node; 5], trouble: Node, size: Size, interrupt: &Interrupt) -> Option<Painted> {
+    let mut varying: Vec<Node> = Vec::new();
+    for node in outputs.into_iter().filter(|node| graph.value_of(*node).is_none()) {
+        if !varying.contains(&node) {
+            varying.push(node);
+        }
+    }
+    let tape = Tape::new(graph, &[&varying[..], &[trouble]].concat());
+    let mut planes: Vec<_> = varying.iter().map(|_| vec![0.0; size.pixels()]).collect();
+    let mut bands: Vec<Vec<&mut [f32]>> = (0..size.height.div_ceil(BAND)).map(|_| Vec::new()).collect();
+    for plane in &mut planes {
+        bands.iter_mut().zip(plane.chunks_mut(BAND * size.width)).for_each(|(band, rows)| band.push(rows));
+    }
+    let may_fail = graph.value_of(trouble) != Some(0.0);
+    let fill = |evaluator: &mut crate::expr::Evaluator, (band, planes): (usize, &mut Vec<&mut [f32]>)| {
+        for left in (0..size.width).step_by(LANES) {
+            interrupt.check().ok()?;
+            let count = LANES.min(size.width - left);
+            evaluator.set_lanes(0, std::array::from_fn(|lane| (left + lane.min(count - 1)) as f64));
+            for row in 0..BAND.min(size.height - band * BAND) {
+                evaluator.set_uniform(1, (band * BAND + row) as f64);
+                evaluator.evaluate();
+                if may_fail && evaluator.output(planes.len()).iter().any(|&flag| flag != 0.0) {
+                    return None;
+                }
+                for (index, plane) in planes.iter_mut().enumerate() {
+                    plane[row * size.width + left..][..count]
+                        .iter_mut()
+                        .zip(evaluator.output(index))
+                        .for_each(|(out, value)| *out = *value as f32);
+                }
+            }
+        }
+        Some(())
+    };
+    bands.par_iter_mut().enumerate().try_for_each_init(|| tape.evaluator(), fill)?;
+    let planes: Vec<Plane> = planes.into_iter().map(Plane::from).collect();
+    Some(outputs.map(|node| match varying.iter().position(|other| *other == node) {
+        Some(index) => planes[index].clone(),
+        None => Plane::Flat(graph.value_of(node).unwrap_or_default() as f32),
+    }))
+}
+
+fn run_interpreted(caller: &Caller, closure: &FnPtr, size: Size) -> Outcome<Painted> {
+    let mut planes = [(); 5].map(|()| Vec::with_capacity(size.pixels()));
+    for (x, y) in (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
+        let result = to_value(&caller.call(closure, [x, y].map(|at| Dynamic::from(at as f64)))?);
+        let color = match result {
+            Value::Bool(on) => Some(Color::grey(on.into())),
+            Value::Color(color) => Some(color),
+            Value::Number(level) => Some(Color::grey(level)),
+            _ => unbounded_color(&result),
+        };
+        let color = color.ok_or_else(|| {
+            let guess =
+                if let Value::Text(name) = &result { did_you_mean(name, Color::names()) } else { String::new() };
+            fail(format!("the closure gave {result} at pixel ({x}, {y}): expected a number or a colour{guess}"))
+        })?;
+        let [r, g, b, a] = color.to_array();
+        planes
+            .iter_mut()
+            .zip([r, g, b, a, color.alpha.is_some().into()])
+            .for_each(|(plane, level)| plane.push(level as f32));
+    }
+    Ok(planes.map(Plane::from))
+}

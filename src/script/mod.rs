@@ -1,0 +1,191 @@
+//! The only module that knows Rhai: it compiles and runs scripts, and gives them the words of the language.
+
+mod caller;
+mod compile;
+mod convert;
+mod diagnostic;
+mod explain;
+mod frames;
+pub mod help;
+mod kernel;
+mod lower;
+mod modules;
+mod session;
+mod source;
+mod words;
+
+pub use diagnostic::{Diagnostic, Failure};
+pub use session::{Config, Console, Session, StandardStreams};
+pub use source::{Origin, Source};
+
+use crate::interrupt::Interrupt;
+use caller::Caller;
+use frames::Halt;
+use lower::{Names, Tokens};
+use rhai::{
+    AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Position, Scope, StmtBlock,
+    Token,
+};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+type Outcome<T = Dynamic> = Result<T, Box<EvalAltResult>>;
+
+/// Scripts run on a stack of their own. Only the part that is used takes memory.
+const STACK: usize = 1 << 30;
+/// What must be left of the stack for native code at the deepest call.
+const STACK_RESERVE: usize = 16 << 20;
+const MAX_CALL_DEPTH: usize = 10_000;
+const MAX_EXPRESSION_DEPTH: usize = 2_000;
+
+/// An error that a script can catch, and that Rhai gives the position of the call.
+fn fail(message: impl ToString) -> Box<EvalAltResult> {
+    EvalAltResult::ErrorRuntime(message.to_string().into(), Position::NONE).into()
+}
+
+/// An engine with the variables, functions and imports that all its input has left so far.
+pub struct Runtime {
+    engine: Engine,
+    scope: Scope<'static>,
+    state: GlobalRuntimeState,
+    pub session: Rc<Session>,
+}
+
+impl Runtime {
+    pub fn new(config: Config, console: Box<dyn Console>, interrupt: Interrupt) -> Self {
+        let session = Rc::new(Session::new(config, console, interrupt));
+        let engine = new_engine(&session);
+        let mut state = engine.new_global_runtime_state();
+        state.lib.push(session.functions.borrow().clone());
+        Self { engine, scope: Scope::new(), state, session }
+    }
+
+    /// Compiles without running.
+    pub fn check(&mut self, source: Source) -> Result<(), Failure> {
+        self.guarded(|runtime| {
+            let source = Rc::new(source);
+            compile::compile(&runtime.engine, &runtime.session, &source, &mut runtime.names())?;
+            runtime.session.sources.borrow_mut().release(&source);
+            Ok(())
+        })
+    }
+
+    /// Returns the value of the last statement as the REPL shows it, if it has one.
+    pub fn eval(&mut self, source: Source) -> Result<Option<String>, Failure> {
+        self.guarded(|runtime| {
+            let (source, mut names) = (Rc::new(source), runtime.names());
+            let ast = compile::compile(&runtime.engine, &runtime.session, &source, &mut names)?;
+            runtime.adopt(&ast, names);
+            let result = runtime.execute(&ast).map_err(|error| explain::failure(runtime, *error));
+            if !ast.has_functions() {
+                runtime.session.sources.borrow_mut().release(&source);
+                runtime.session.forget_released_warnings();
+            }
+            result.map(|value| (!value.is_unit()).then(|| words::readable(&value)))
+        })
+    }
+
+    /// Runs frames as `run(count)` does.
+    pub fn run_frames(&mut self, count: u64) -> Result<(), Failure> {
+        self.guarded(|runtime| {
+            let caller = Caller::new(&runtime.engine, &runtime.state);
+            frames::run(&runtime.session, &caller, count, Position::NONE)
+                .map_err(|error| explain::failure(runtime, *error))
+        })
+    }
+
+    /// The script's variables and functions, for completion.
+    pub fn own_names(&self) -> Vec<String> {
+        let Names { variables, functions, .. } = self.names();
+        let modules = self
+            .state
+            .iter_imports()
+            .flat_map(|(alias, module)| modules::exports(module).map(move |name| format!("{alias}::{name}")));
+        variables.into_iter().chain(functions).chain(modules).filter(|name| !name.contains('$')).collect()
+    }
+
+    fn names(&self) -> Names {
+        Names {
+            shared: self.session.globals.borrow().wanted.clone(),
+            suffix: String::new(),
+            functions: self.session.functions.borrow().iter_script_fn_info().map(|info| info.2.to_string()).collect(),
+            variables: self.scope.iter_raw().map(|(name, ..)| name.to_string()).collect(),
+        }
+    }
+
+    /// Takes over the functions of new input, and shares the older variables that they use.
+    fn adopt(&mut self, ast: &AST, names: Names) {
+        let mut globals = self.session.globals.borrow_mut();
+        names.shared.iter().for_each(|name| globals.share(&mut self.scope, name));
+        globals.wanted = names.shared;
+        let mut functions = self.session.functions.borrow_mut();
+        for function in ast.iter_fn_def() {
+            Rc::make_mut(&mut functions).set_script_fn(function.clone());
+            frames::note_definition(&self.session, function);
+        }
+        self.state.lib[0] = functions.clone();
+    }
+
+    /// Evaluates in place, so that variables and imports outlive the input, also after an error.
+    fn execute(&mut self, ast: &AST) -> Outcome {
+        let block =
+            Expr::Stmt(Box::new(StmtBlock::new(ast.statements().iter().cloned(), Position::NONE, Position::NONE)));
+        let mut caches = Caches::new();
+        let mut context = EvalContext::new(&self.engine, &mut self.state, &mut caches, &mut self.scope, None);
+        #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
+        let result = context.eval_expression_tree_raw(&(&block).into(), false);
+        result.or_else(|error| if let EvalAltResult::Return(value, _) = *error { Ok(value) } else { Err(error) })
+    }
+
+    /// Runs on the large stack. A panic inside Rhai, which some uses of a locked variable reach, becomes an error.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Failure>) -> Result<T, Failure> {
+        let outcome = stacker::grow(STACK, || catch_unwind(AssertUnwindSafe(|| work(self))));
+        outcome.unwrap_or_else(|panic| {
+            self.session.playback.recover(&self.session);
+            self.state.lib.truncate(1);
+            Err(explain::panic(panic.as_ref()).into())
+        })
+    }
+}
+
+#[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
+fn new_engine(session: &Rc<Session>) -> Engine {
+    let mut engine = Engine::new();
+    engine.set_max_call_levels(MAX_CALL_DEPTH).set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH);
+    engine.set_module_resolver(modules::Resolver(session.clone()));
+    words::register(&mut engine, session);
+
+    let shared = session.clone();
+    engine.on_var(move |name, index, context| compile::resolve_variable(&shared, name, index, context));
+    let shared = session.clone();
+    engine.on_missing_function(move |name, arguments, is_method, context| {
+        modules::call_closure(&shared, name, arguments, is_method, context)
+    });
+    let shared = session.clone();
+    engine.on_print(move |line| shared.print(line));
+    let shared = session.clone();
+    engine.on_debug(move |line, _, _| shared.print(line));
+    let shared = session.clone();
+    engine.on_progress(move |operations| {
+        let halt = match shared.print_error.get() {
+            Some(kind) => Halt::CannotPrint(kind),
+            None if shared.interrupt.check().is_err() => Halt::Interrupted,
+            None if operations % 64 == 0 && stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE) => {
+                Halt::TooDeep
+            }
+            None => return None,
+        };
+        Some(Dynamic::from(halt))
+    });
+    engine
+}
+
+/// Whether typed input stops in the middle of something, so that the REPL should ask for another line.
+pub fn is_incomplete(text: &str) -> bool {
+    let tokens = Tokens::new(text);
+    let last = tokens.token(tokens.list.len().wrapping_sub(1));
+    let continues = last.precedence().is_some()
+        || last.is_op_assignment()
+        || matches!(last, Token::Equals | Token::Comma | Token::Period | Token::Else | Token::DoubleArrow);
+    tokens.is_open || (continues && tokens.text[tokens.gap(tokens.list.len())].trim().is_empty())
+}

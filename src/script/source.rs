@@ -1,0 +1,126 @@
+//! The texts that were compiled, and the way from one of Rhai's positions back to a place in them.
+//!
+//! A position is only a line and a column. So each text is compiled as if it started below all earlier ones, and the
+//! line alone tells which file, module or REPL input a position is in.
+
+use super::lower::Lowered;
+use rhai::Position;
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// Rhai stops counting lines and columns here.
+const LAST_COUNTED: usize = u16::MAX as usize;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    File(PathBuf),
+    Stdlib(&'static str),
+    /// Text from the command line, a pipe or the prompt, under this name.
+    Typed(&'static str),
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub origin: Origin,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(origin: Origin, text: &str) -> Self {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.strip_prefix("#!").map_or_else(|| text.clone(), |rest| format!("//{rest}"));
+        Self { origin, text }
+    }
+
+    pub fn read(path: &Path) -> std::io::Result<Self> {
+        Ok(Self::new(Origin::File(path.into()), &std::fs::read_to_string(path)?))
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        if let Origin::File(path) = &self.origin { path.parent() } else { None }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => write!(f, "{}", path.display()),
+            Self::Stdlib(name) => write!(f, "stdlib/{name}.rhai"),
+            Self::Typed(name) => f.write_str(name),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub source: Rc<Source>,
+    pub span: Range<usize>,
+}
+
+impl Location {
+    /// The word or the single character at a byte; at the end of the text, its last character.
+    pub fn at(source: &Rc<Source>, offset: usize) -> Self {
+        let text = source.text.trim_end();
+        let start = text.floor_char_boundary(offset.min(text.len().saturating_sub(1)));
+        let word = text[start..].find(|ch: char| !ch.is_alphanumeric() && ch != '_').unwrap_or(text.len() - start);
+        Self { source: source.clone(), span: start..text.ceil_char_boundary(start + word.max(1)) }
+    }
+
+    /// Both count from 1.
+    pub fn line_and_column(&self) -> (usize, usize) {
+        let before = &self.source.text[..self.span.start];
+        (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (line, column) = self.line_and_column();
+        write!(f, "{}:{line}:{column}", self.source.origin)
+    }
+}
+
+struct Unit {
+    source: Rc<Source>,
+    lowered: Lowered,
+    lines_above: usize,
+    line_starts: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Sources {
+    units: Vec<Unit>,
+}
+
+impl Sources {
+    /// Returns the text for Rhai to compile.
+    pub fn add(&mut self, source: &Rc<Source>, lowered: Lowered) -> String {
+        let lines_above =
+            self.units.last().map_or(0, |last| last.lines_above + last.line_starts.len()).min(LAST_COUNTED);
+        let text = "\n".repeat(lines_above) + lowered.text.as_str();
+        let line_starts = [0].into_iter().chain(lowered.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        self.units.push(Unit { source: source.clone(), lowered, lines_above, line_starts });
+        text
+    }
+
+    /// Gives back the lines of a text that no code is left of, if nothing was added after it.
+    pub fn release(&mut self, source: &Rc<Source>) {
+        self.units.pop_if(|last| Rc::ptr_eq(&last.source, source));
+    }
+
+    pub fn locate(&self, position: Position) -> Option<Location> {
+        let line = position.line().filter(|&line| line < LAST_COUNTED)? - 1;
+        let unit = self.units[..self.units.partition_point(|unit| unit.lines_above <= line)].last()?;
+        let start = *unit.line_starts.get(line - unit.lines_above)?;
+        let columns = unit.lowered.text[start..].chars().take(position.position().unwrap_or(1) - 1);
+        let offset = start + columns.map(char::len_utf8).sum::<usize>();
+        Some(Location::at(&unit.source, unit.lowered.source_offset(offset)))
+    }
+
+    /// The folder of the first file that was run.
+    pub fn main_folder(&self) -> Option<&Path> {
+        self.units.first()?.source.folder()
+    }
+}

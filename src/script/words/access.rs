@@ -1,0 +1,330 @@
+//! Reads and writes properties for phrases, handles and options alike.
+
+use super::super::convert::{from_value, handle_of, number_of, to_value};
+use super::super::session::Session;
+use super::super::{Outcome, fail, kernel};
+use crate::canvas::Image;
+use crate::frame::Callback;
+use crate::math::Vec3;
+use crate::suggest::did_you_mean;
+use crate::world::props::types::finite_numbers;
+use crate::world::props::{Addend, Change, Holds, Place, Prop, TABLE, Value};
+use crate::world::{Handle, Kind, Switch};
+use rhai::{Array, Dynamic, Engine, FnPtr, FuncRegistration, INT, ImmutableString, Module, NativeCallContext};
+use std::cell::RefCell;
+use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
+
+/// More places than this in one phrase are surely a slip, and would fill the memory.
+const MAX_PLACES: usize = 1 << 22;
+
+/// What a phrase is about.
+pub struct Places {
+    list: Vec<Place>,
+    /// Several read as an array, also when a list or a range holds only one.
+    is_several: bool,
+}
+
+/// Calls `visit` for each item of lists and ranges. Returns whether there was any such.
+fn flatten(value: &Dynamic, depth: usize, visit: &mut dyn FnMut(&Dynamic) -> Outcome<()>) -> Outcome<bool> {
+    let mut whole = |numbers: &mut dyn Iterator<Item = INT>| {
+        numbers.map(Dynamic::from).try_for_each(|number| visit(&number)).map(|()| true)
+    };
+    if let Some(range) = value.read_lock::<Range<INT>>() {
+        return whole(&mut range.clone());
+    }
+    if let Some(range) = value.read_lock::<RangeInclusive<INT>>() {
+        return whole(&mut range.clone());
+    }
+    match value.as_array_ref() {
+        Ok(items) if depth < 4 => {
+            items.iter().try_for_each(|item| flatten(item, depth + 1, visit).map(drop)).map(|()| true)
+        }
+        _ => visit(value).map(|()| false),
+    }
+}
+
+/// A living object of one kind, from its handle or its id.
+pub fn object(session: &Session, kind: Kind, value: &Dynamic) -> Outcome<Handle> {
+    match (handle_of(value), to_value(value)) {
+        (Some(handle), _) if handle.kind == kind => session.world().check(handle).map_err(fail),
+        (_, value) => {
+            let id = value
+                .whole()
+                .ok_or_else(|| fail(format!("`{0}(…)` needs an id or a handle of a {0}, not {value}", kind.word())))?;
+            session.world().roster(kind).find(id).map_err(fail)
+        }
+    }
+}
+
+fn pixels(arguments: &[Dynamic]) -> Outcome<(Vec<[f64; 2]>, bool)> {
+    let misuse = || {
+        fail(format!(
+            "`pixel(x, y)` needs two finite numbers, not {}",
+            Value::List(arguments.iter().map(to_value).collect())
+        ))
+    };
+    let [x, y] = arguments else {
+        let point =
+            arguments.first().filter(|_| arguments.len() == 1).and_then(|point| finite_numbers(&to_value(point)));
+        return if let Some([x, y] | [x, y, 0.0]) = point.as_deref() {
+            Ok((vec![[*x, *y]], false))
+        } else {
+            Err(misuse())
+        };
+    };
+    let (mut axes, mut is_several) = ([Vec::new(), Vec::new()], false);
+    for (axis, value) in axes.iter_mut().zip([x, y]) {
+        is_several |= flatten(value, 0, &mut |item| {
+            axis.push(number_of(item).filter(|number| number.is_finite()).ok_or_else(misuse)?);
+            if axis.len() > MAX_PLACES { Err(too_many()) } else { Ok(()) }
+        })?;
+    }
+    if axes[0].len() * axes[1].len() > MAX_PLACES {
+        return Err(too_many());
+    }
+    Ok((axes[1].iter().flat_map(|&y| axes[0].iter().map(move |&x| [x, y])).collect(), is_several))
+}
+
+fn too_many() -> Box<rhai::EvalAltResult> {
+    fail(format!("a phrase can name at most {MAX_PLACES} places; for a whole image, assign a closure"))
+}
+
+pub fn places(session: &Session, prop: &Prop, ids: &[Dynamic], pixel: &[Dynamic]) -> Outcome<Places> {
+    let (mut list, mut is_several) = (Vec::new(), ids.len() > 1);
+    for id in ids {
+        is_several |=
+            flatten(id, 0, &mut |id| object(session, prop.kind, id).map(|handle| list.push(Place::from(handle))))?;
+    }
+    if !pixel.is_empty() {
+        let (points, several_pixels) = pixels(pixel)?;
+        if list.len() * points.len() > MAX_PLACES {
+            return Err(too_many());
+        }
+        list =
+            list.iter().flat_map(|place| points.iter().map(|&point| Place { pixel: Some(point), ..*place })).collect();
+        is_several |= several_pixels;
+    }
+    Ok(Places { list, is_several })
+}
+
+pub fn read_one(session: &Session, prop: &Prop, place: Place) -> Outcome {
+    Ok(from_value(session, prop.read(&session.world(), place).map_err(fail)?))
+}
+
+pub fn read(session: &Session, prop: &Prop, places: &Places) -> Outcome {
+    match places.list[..] {
+        [place] if !places.is_several => read_one(session, prop, place),
+        _ => places
+            .list
+            .iter()
+            .map(|&place| read_one(session, prop, place))
+            .collect::<Outcome<Array>>()
+            .map(Dynamic::from_array),
+    }
+}
+
+fn prepare(
+    session: &Session,
+    context: &NativeCallContext,
+    prop: &Prop,
+    place: Place,
+    value: &Dynamic,
+) -> Outcome<Change> {
+    let value = match (prop.holds, value.read_lock::<FnPtr>()) {
+        (Holds::Script, _) => Value::Script(session.kept.borrow_mut().keep(value.clone())),
+        (Holds::Pixels(_), Some(closure)) => match place.pixel {
+            Some([x, y]) => to_value(&closure.call_within_context(context, (x, y))?),
+            None => {
+                let size = session.world().get::<Image>(place.object).map_err(fail)?.size();
+                let old = || prop.read_for_update(&session.world(), place).ok();
+                Value::picture(kernel::paint(session, context, &closure, size, old)?)
+            }
+        },
+        _ => to_value(value),
+    };
+    let change = prop.prepare(&session.world(), place, &value).map_err(fail)?;
+    if let Some(callback) =
+        session.playback.callback.get().filter(|&callback| prop.is_reset_early && callback != Callback::F2)
+    {
+        let advice = if prop.kind == Kind::Volume { "write it in F2, or use `force add`" } else { "write it in F2" };
+        session.warn_once("force", context.call_position(), || {
+            format!("a `force` written in {} is reset before it can act; {advice}", callback.name())
+        });
+    }
+    Ok(change)
+}
+
+fn commit(session: &Session, changes: Vec<Change>) {
+    let mut world = session.world_mut();
+    changes.into_iter().for_each(|change| change(&mut world));
+}
+
+/// Writes all the places or none. An array with one value for each of several places, as a read gives, is shared out.
+pub fn write(
+    session: &Session,
+    context: &NativeCallContext,
+    prop: &Prop,
+    places: &[Place],
+    value: Dynamic,
+) -> Outcome<()> {
+    let to_all = places.iter().map(|&place| prepare(session, context, prop, place, &value)).collect::<Outcome<_>>();
+    let changes = to_all.or_else(|error| match value.as_array_ref() {
+        Ok(values) if values.len() == places.len() => {
+            let each =
+                places.iter().zip(values.iter()).map(|(&place, value)| prepare(session, context, prop, place, value));
+            each.collect::<Outcome<_>>().map_err(|own| if places.len() > 1 { own } else { error })
+        }
+        _ => Err(error),
+    })?;
+    commit(session, changes);
+    Ok(())
+}
+
+/// `operator` is `+` for `+=` and so on, and empty for `=`.
+fn assign(
+    session: &Session,
+    context: &NativeCallContext,
+    prop: &Prop,
+    places: &[Place],
+    operator: &str,
+    value: Dynamic,
+) -> Outcome<()> {
+    if operator.is_empty() {
+        return write(session, context, prop, places, value);
+    }
+    let is_sum = ["+", "-"].contains(&operator);
+    let apply = |mut a: Dynamic, mut b: Dynamic| context.call_native_fn_raw(operator, false, &mut [&mut a, &mut b]);
+    let update = |&place: &Place| {
+        let old = from_value(session, prop.read_for_update(&session.world(), place).map_err(fail)?);
+        let new = match (prop.addend, number_of(&value)) {
+            _ if old.is_unit() => {
+                return Err(fail(format!("{} has no value for `{operator}=` to start from", prop.phrase(place))));
+            }
+            (Addend::AboutZ, Some(angle)) if is_sum => apply(old, Dynamic::from(Vec3::z() * angle))?,
+            (Addend::Pair, _) if old.is_array() => {
+                let given =
+                    value.clone().into_array().unwrap_or_else(|_| vec![value.clone(); if is_sum { 1 } else { 2 }]);
+                let pair = old
+                    .into_array()?
+                    .into_iter()
+                    .enumerate()
+                    .map(|(i, old)| given.get(i).map_or(Ok(old.clone()), |by| apply(old, by.clone())));
+                Dynamic::from_array(pair.collect::<Outcome<_>>()?)
+            }
+            _ => apply(old, value.clone())?,
+        };
+        prepare(session, context, prop, place, &new)
+    };
+    commit(session, places.iter().map(update).collect::<Outcome<_>>()?);
+    Ok(())
+}
+
+/// One of the places of `phrase.x = …`, whose `value` Rhai reads, changes and writes back. The last one commits all.
+#[derive(Clone)]
+struct Pending {
+    prop: &'static Prop,
+    place: Place,
+    is_last: bool,
+    changes: Rc<RefCell<Vec<Change>>>,
+}
+
+fn pending(prop: &'static Prop, places: &[Place]) -> Array {
+    let changes = Rc::default();
+    let one = |(index, &place)| {
+        Dynamic::from(Pending { prop, place, is_last: index + 1 == places.len(), changes: Rc::clone(&changes) })
+    };
+    places.iter().enumerate().map(one).collect()
+}
+
+/// The property that `handle.name` means.
+pub fn named(handle: Handle, name: &str) -> Outcome<&'static Prop> {
+    TABLE.find(handle.kind, name.split('_')).map(|index| &TABLE.props[index]).ok_or_else(|| {
+        let names = TABLE.of_kind(handle.kind).map(Prop::name).chain(["id".to_string()]);
+        fail(if name == "id" {
+            format!("the id of {handle} can only be read")
+        } else {
+            format!("{handle} has no property `{name}`{}", did_you_mean(name, names))
+        })
+    })
+}
+
+/// The functions that lowered phrases call.
+pub fn register(engine: &mut Engine, internal: &mut Module, session: &Rc<Session>) {
+    let prop_at = |index: INT| TABLE.props.get(index as usize).ok_or_else(|| fail("no such property"));
+    let handle_in = |value: &Dynamic| handle_of(value).ok_or_else(|| fail("expected a handle"));
+    let function = |name: &str| FuncRegistration::new(name).with_purity(true).with_volatility(true);
+
+    let s = session.clone();
+    function("read").set_into_module(internal, move |prop: INT, ids: Array, pixel: Array| -> Outcome {
+        read(&s, prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?)
+    });
+    let s = session.clone();
+    function("write").set_into_module(
+        internal,
+        move |context: NativeCallContext,
+              prop: INT,
+              ids: Array,
+              pixel: Array,
+              operator: ImmutableString,
+              value: Dynamic|
+              -> Outcome<()> {
+            assign(&s, &context, prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?.list, &operator, value)
+        },
+    );
+    let s = session.clone();
+    function("places").set_into_module(internal, move |prop: INT, ids: Array, pixel: Array| -> Outcome<Array> {
+        Ok(pending(prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?.list))
+    });
+    let s = session.clone();
+    function("write_named").set_into_module(
+        internal,
+        move |context: NativeCallContext,
+              object: Dynamic,
+              name: ImmutableString,
+              operator: ImmutableString,
+              value: Dynamic|
+              -> Outcome<()> {
+            assign(&s, &context, named(handle_in(&object)?, &name)?, &[handle_in(&object)?.into()], &operator, value)
+        },
+    );
+    function("places_named").set_into_module(
+        internal,
+        move |object: Dynamic, name: ImmutableString| -> Outcome<Array> {
+            Ok(pending(named(handle_in(&object)?, &name)?, &[handle_in(&object)?.into()]))
+        },
+    );
+    function("is_handle").set_into_module(internal, |value: &mut Dynamic| handle_of(value).is_some());
+    function("ignore").set_into_module(internal, |_: ()| ());
+    function("object").set_into_module(internal, |value: Dynamic| -> Outcome {
+        let holds_handles = handle_of(&value).is_some()
+            || value.as_array_ref().is_ok_and(|items| items.iter().all(|item| handle_of(item).is_some()));
+        if holds_handles {
+            Ok(value)
+        } else {
+            Err(fail(format!(
+                "this gives {}, a copy, so assigning to a part of it would change nothing",
+                to_value(&value)
+            )))
+        }
+    });
+    let s = session.clone();
+    function("turn").set_into_module(internal, move |switch: INT, on: bool| {
+        Switch::WORDS.get(switch as usize).into_iter().for_each(|entry| s.world_mut().settings.turn(entry.switch, on));
+    });
+
+    engine.register_type_with_name::<Pending>("property");
+    let s = session.clone();
+    engine.register_get("value", move |p: &mut Pending| -> Outcome {
+        Ok(from_value(&s, p.prop.read_for_update(&s.world(), p.place).map_err(fail)?))
+    });
+    let s = session.clone();
+    engine.register_set("value", move |context: NativeCallContext, p: &mut Pending, value: Dynamic| -> Outcome<()> {
+        let change = prepare(&s, &context, p.prop, p.place, &value)?;
+        p.changes.borrow_mut().push(change);
+        if p.is_last {
+            commit(&s, p.changes.take());
+        }
+        Ok(())
+    });
+}

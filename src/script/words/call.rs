@@ -1,0 +1,130 @@
+//! One call of a word: its arguments, checked by the same types as properties are.
+
+use super::super::convert::{from_handle, from_value, to_value};
+use super::super::session::Session;
+use super::super::{Outcome, fail};
+use super::{Word, access};
+use crate::suggest::did_you_mean;
+use crate::world::props::types::{Plain, Type};
+use crate::world::props::{TABLE, Value};
+use crate::world::{Handle, Object};
+use rhai::{Dynamic, Map, NativeCallContext};
+
+const ID: Plain<i64> = Plain::new(
+    "a whole number from 1 to 1e15",
+    |value, _| value.whole().filter(|id| (1..=10i64.pow(15)).contains(id)),
+    Value::Int,
+);
+
+pub struct Call<'a> {
+    pub session: &'a Session,
+    pub context: &'a NativeCallContext<'a>,
+    pub word: &'static Word,
+    pub arguments: &'a [&'a mut Dynamic],
+}
+
+/// A map of options, from which a constructor takes its own before the rest are set as properties.
+pub struct Options<'a> {
+    call: &'a Call<'a>,
+    map: Map,
+    taken: Vec<&'static str>,
+}
+
+impl<'a> Call<'a> {
+    /// The number of arguments before a closing map of options.
+    pub fn count(&self) -> usize {
+        self.arguments.len() - usize::from(self.arguments.last().is_some_and(|last| last.is_map()))
+    }
+
+    pub fn value(&self, index: usize) -> Value {
+        self.arguments.get(index).map_or(Value::None, |argument| to_value(argument))
+    }
+
+    pub fn get<T: Type>(&self, index: usize, what: &str, value_type: T) -> Outcome<T::Of> {
+        if index >= self.arguments.len() {
+            return Err(self.misuse());
+        }
+        self.accept(&self.value(index), what, value_type)
+    }
+
+    pub fn get_optional<T: Type>(&self, index: usize, what: &str, value_type: T) -> Outcome<Option<T::Of>> {
+        (index < self.arguments.len()).then(|| self.get(index, what, value_type)).transpose()
+    }
+
+    /// The arguments from `index` on as one value, so that `f(1, 2, 3)` and `f([1, 2, 3])` are the same.
+    pub fn rest(&self, index: usize) -> Value {
+        if self.count() == index + 1 {
+            self.value(index)
+        } else {
+            Value::List((index..self.count()).map(|index| self.value(index)).collect())
+        }
+    }
+
+    pub fn accept<T: Type>(&self, value: &Value, what: &str, value_type: T) -> Outcome<T::Of> {
+        value_type
+            .accept(value, &self.session.world(), || format!("the {what} of `{}`", self.word.name()))
+            .map_err(fail)
+    }
+
+    pub fn misuse(&self) -> Box<rhai::EvalAltResult> {
+        let given: Vec<_> = (0..self.arguments.len()).map(|index| self.value(index).to_string()).collect();
+        fail(format!("`{}` does not take ({}); write {}", self.word.name(), given.join(", "), self.word.usage()))
+    }
+
+    pub fn give(&self, value: Value) -> Outcome {
+        Ok(from_value(self.session, value))
+    }
+
+    /// The options, which must follow exactly `count` other arguments.
+    pub fn options(&'a self, count: usize) -> Outcome<Options<'a>> {
+        if self.count() != count {
+            return Err(self.misuse());
+        }
+        let map = self.arguments.get(count).and_then(|last| last.read_lock::<Map>()).map(|map| map.clone());
+        Ok(Options { call: self, map: map.unwrap_or_default(), taken: Vec::new() })
+    }
+}
+
+impl Options<'_> {
+    pub fn take<T: Type>(&mut self, name: &'static str, value_type: T) -> Outcome<Option<T::Of>> {
+        self.taken.push(name);
+        self.map
+            .remove(name)
+            .map(|value| self.call.accept(&to_value(&value), &format!("option `{name}`"), value_type))
+            .transpose()
+    }
+
+    fn unknown(&self, name: &str, properties: impl Iterator<Item = String>) -> Box<rhai::EvalAltResult> {
+        let guess = did_you_mean(name, properties.chain(self.taken.iter().map(|name| name.to_string())));
+        fail(format!("`{}` has no option `{name}`{guess}", self.call.word.name()))
+    }
+
+    /// For a word that makes no object: any option that was not taken is a mistake.
+    pub fn finish(self) -> Outcome<()> {
+        self.map.keys().next().map_or(Ok(()), |name| Err(self.unknown(name, std::iter::empty())))
+    }
+
+    /// Adds the object with these options, or leaves the world as it was.
+    pub fn create<O: Object>(mut self, object: O) -> Outcome {
+        let id = self.take("id", ID)?;
+        let mut settings = Vec::new();
+        for (name, value) in &self.map {
+            let writable = TABLE.of_kind(O::KIND).filter(|prop| prop.is_writable()).map(|prop| prop.name());
+            settings.push((
+                TABLE.find(O::KIND, name.split('_')).ok_or_else(|| self.unknown(name, writable))?,
+                value.clone(),
+            ));
+        }
+        settings.sort_by_key(|(prop, _)| *prop);
+
+        let Call { session, context, .. } = *self.call;
+        let addition = session.world_mut().add(id, object).map_err(fail)?;
+        let set = |handle: Handle| {
+            settings.into_iter().try_for_each(|(prop, value)| {
+                access::write(session, context, &TABLE.props[prop], &[handle.into()], value)
+            })
+        };
+        set(addition.handle).inspect_err(|_| session.world_mut().withdraw(addition))?;
+        Ok(from_handle(addition.handle))
+    }
+}

@@ -1,0 +1,70 @@
+//! Handles as Rhai values: their properties, equality and text.
+
+use super::super::convert::{ScriptHandle, for_each_kind, to_value};
+use super::super::session::Session;
+use super::super::{Outcome, fail};
+use super::access::{named, read_one, write};
+use crate::suggest::did_you_mean;
+use crate::world::props::{Prop, TABLE, Value};
+use crate::world::{End, Handle, Kind};
+use rhai::{Dynamic, Engine, FuncRegistration, ImmutableString, NativeCallContext};
+use std::rc::Rc;
+
+pub fn register(engine: &mut Engine, session: &Rc<Session>) {
+    for_each_kind!(KIND => { register_kind::<KIND>(engine, session) });
+
+    engine.register_type_with_name::<End>("end");
+    let s = session.clone();
+    engine.register_indexer_get(move |end: &mut End, name: ImmutableString| -> Outcome {
+        if crate::world::props::canonical(&name) != "position" {
+            return Err(fail(format!("an end has no property `{name}`{}", did_you_mean(&name, ["position"]))));
+        }
+        let world = s.world();
+        end.volume.map(|volume| world.check(volume)).transpose().map_err(fail)?;
+        Ok(Dynamic::from(end.position(&world)))
+    });
+    engine.register_fn("==", |a: End, b: End| a == b).register_fn("!=", |a: End, b: End| a != b);
+    for name in ["to_string", "to_debug"] {
+        engine.register_fn(name, |end: End| Value::End(end).to_string());
+    }
+}
+
+fn set(session: &Session, context: &NativeCallContext, prop: &Prop, handle: Handle, value: Dynamic) -> Outcome<()> {
+    // After `im.dim.len()` Rhai writes the property back, in case the method changed it.
+    let is_unchanged = || {
+        prop.read(&session.world(), handle.into())
+            .is_ok_and(|old| matches!(old, Value::List(_)) && old.to_string() == to_value(&value).to_string())
+    };
+    if !prop.is_writable() && is_unchanged() { Ok(()) } else { write(session, context, prop, &[handle.into()], value) }
+}
+
+fn register_kind<const KIND: usize>(engine: &mut Engine, session: &Rc<Session>) {
+    engine.register_type_with_name::<ScriptHandle<KIND>>(Kind::ALL[KIND].word());
+    engine.register_get("id", |handle: &mut ScriptHandle<KIND>| handle.0.id);
+    engine.register_fn("==", |a: ScriptHandle<KIND>, b: ScriptHandle<KIND>| a.0 == b.0);
+    engine.register_fn("!=", |a: ScriptHandle<KIND>, b: ScriptHandle<KIND>| a.0 != b.0);
+    for name in ["to_string", "to_debug"] {
+        engine.register_fn(name, |handle: ScriptHandle<KIND>| handle.0.to_string());
+    }
+    // Setters are pure because they change the world and not the handle, which may well be a constant.
+    for prop in TABLE.of_kind(Kind::ALL[KIND]) {
+        let s = session.clone();
+        engine.register_get(prop.name(), move |handle: &mut ScriptHandle<KIND>| read_one(&s, prop, handle.0.into()));
+        let s = session.clone();
+        let setter = move |context: NativeCallContext, handle: &mut ScriptHandle<KIND>, value: Dynamic| {
+            set(&s, &context, prop, handle.0, value)
+        };
+        FuncRegistration::new_setter(prop.name()).with_purity(true).register_into_engine(engine, setter);
+    }
+    // Rhai tries the indexer for a name without a getter, which serves synonyms and finds misspellings.
+    let s = session.clone();
+    engine.register_indexer_get(move |handle: &mut ScriptHandle<KIND>, name: ImmutableString| {
+        read_one(&s, named(handle.0, &name)?, handle.0.into())
+    });
+    let s = session.clone();
+    let setter = move |context: NativeCallContext,
+                       handle: &mut ScriptHandle<KIND>,
+                       name: ImmutableString,
+                       value: Dynamic| { set(&s, &context, named(handle.0, &name)?, handle.0, value) };
+    FuncRegistration::new_index_setter().with_purity(true).register_into_engine(engine, setter);
+}

@@ -1,0 +1,229 @@
+//! Vectors and colours as Rhai values, and how any value is shown.
+
+use super::super::convert::{from_quantity, number_of, to_quantity, to_value};
+use super::super::{Outcome, fail};
+use super::{Call, Word};
+use crate::canvas::Color;
+use crate::expr::quantity::{Formula, Quantity, combine, negate};
+use crate::expr::{Binary, Numbers};
+use crate::math::Vec3;
+use crate::suggest::did_you_mean;
+use crate::world::props::types::COLOR;
+use crate::world::props::{Short, Value};
+use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString};
+use std::ops::RangeInclusive;
+
+pub const OPERATORS: [(&str, Binary); 4] =
+    [("+", Binary::Add), ("-", Binary::Sub), ("*", Binary::Mul), ("/", Binary::Div)];
+
+pub(super) const fn formula(
+    forms: &'static [&'static str],
+    arity: RangeInclusive<usize>,
+    formula: Formula,
+    help: &'static str,
+    example: &'static str,
+) -> Word {
+    Word { forms, arity, body: evaluate, formula: Some(formula), help, example }
+}
+
+pub const WORDS: &[Word] = &[
+    formula(
+        &["vec(x, y, z)", "vec(x, y)"],
+        0..=3,
+        Formula::Vec,
+        "A vector, with .x .y .z and arithmetic. Wherever one is asked for, an array or a bare comma list serves too.",
+        "let v = vec(1, 2, 3) * 2 + [0, 1];",
+    ),
+    formula(&["length(v)"], 1..=1, Formula::Length, "The length of a vector.", "assert(vec(3, 4).length() == 5);"),
+    formula(
+        &["unit(v)"],
+        1..=1,
+        Formula::Unit,
+        "The vector of length 1 in the same direction; zero stays zero.",
+        "print(unit([3, 4]));",
+    ),
+    formula(&["dot(a, b)"], 2..=2, Formula::Dot, "The dot product.", "print(dot([1, 2, 3], [0, 1, 0]));"),
+    formula(&["cross(a, b)"], 2..=2, Formula::Cross, "The cross product.", "print(cross([1, 0, 0], [0, 1, 0]));"),
+    formula(&["dist(a, b)"], 2..=2, Formula::Dist, "The distance between two points.", "print(dist([0, 0], [3, 4]));"),
+    formula(
+        &["rgb(r, g, b)", "rgb(\"name\")"],
+        1..=3,
+        Formula::Rgb,
+        "A colour, from 0 to 1 in each channel, with .r .g .b .a and arithmetic. It gives no alpha, and so leaves alpha alone where it is written. In arithmetic, too, a plain number acts on red, green and blue only.",
+        "let dark = rgb(\"tomato\") * 0.5;",
+    ),
+    formula(
+        &["rgba(r, g, b, a)", "rgba(color, a)"],
+        1..=4,
+        Formula::Rgb,
+        "A colour with straight alpha: 0 is transparent.",
+        "let veil = rgba(1, 1, 1, 0.5);",
+    ),
+    formula(
+        &["hsv(hue, saturation, value)", "hsv(hue, saturation, value, a)"],
+        3..=4,
+        Formula::Hsv,
+        "A colour by hue, which runs from 0 to 1 and round again.",
+        "let sky = hsv(0.58, 0.5, 1);",
+    ),
+];
+
+pub(super) fn evaluate(call: &Call) -> Outcome {
+    let arguments: Option<Vec<_>> = call.arguments.iter().map(|argument| to_quantity(argument)).collect();
+    let result =
+        call.word.formula.zip(arguments).and_then(|(formula, arguments)| formula.apply(&mut Numbers, &arguments));
+    result.map(from_quantity).ok_or_else(|| {
+        let takes_colors = matches!(call.word.formula, Some(Formula::Rgb | Formula::Mix));
+        let bad_name = (0..call.arguments.len())
+            .filter(|&index| takes_colors && call.arguments[index].is_string())
+            .find_map(|index| call.get(index, "colour", COLOR).err());
+        bad_name.unwrap_or_else(|| call.misuse())
+    })
+}
+
+fn arithmetic(symbol: &str, op: Binary, a: &Dynamic, b: &Dynamic) -> Outcome {
+    let result = to_quantity(a).zip(to_quantity(b)).and_then(|(a, b)| combine(&mut Numbers, op, &a, &b));
+    result.map(from_quantity).ok_or_else(|| {
+        fail(format!("cannot work out {} {symbol} {}: expected two vectors, or two colours", to_value(a), to_value(b)))
+    })
+}
+
+fn is_equal(a: &Dynamic, b: &Dynamic) -> bool {
+    let full = |q: &Quantity<f64>| q.color().map(|(rgb, alpha)| (rgb, alpha.unwrap_or(1.0)));
+    match to_quantity(a).zip(to_quantity(b)) {
+        Some((a @ Quantity::Color(..), b) | (b, a @ Quantity::Color(..))) => full(&a) == full(&b),
+        Some((a, b)) => a.vector(&mut Numbers) == b.vector(&mut Numbers),
+        None => false,
+    }
+}
+
+/// The operators between two types, of which at least one is a vector or a colour.
+fn register_pair<A: Clone + 'static, B: Clone + 'static>(engine: &mut Engine) {
+    for (symbol, op) in OPERATORS {
+        engine.register_fn(symbol, move |a: A, b: B| arithmetic(symbol, op, &Dynamic::from(a), &Dynamic::from(b)));
+    }
+}
+
+fn register_equality<A: Clone + 'static, B: Clone + 'static>(engine: &mut Engine) {
+    for (symbol, wanted) in [("==", true), ("!=", false)] {
+        engine.register_fn(symbol, move |a: A, b: B| is_equal(&Dynamic::from(a), &Dynamic::from(b)) == wanted);
+    }
+}
+
+fn register_type<T: Clone + 'static>(
+    engine: &mut Engine,
+    name: &'static str,
+    components: &'static [&'static str],
+    set: fn(&mut T, usize, f64),
+) {
+    engine.register_type_with_name::<T>(name);
+    register_pair::<T, T>(engine);
+    register_pair::<T, f64>(engine);
+    register_pair::<f64, T>(engine);
+    register_pair::<T, INT>(engine);
+    register_pair::<INT, T>(engine);
+    register_pair::<T, Array>(engine);
+    register_pair::<Array, T>(engine);
+    register_equality::<T, T>(engine);
+    register_equality::<T, Array>(engine);
+    register_equality::<Array, T>(engine);
+    engine.register_fn("-", |value: T| {
+        to_quantity(&Dynamic::from(value)).and_then(|q| negate(&mut Numbers, &q)).map(from_quantity).unwrap_or_default()
+    });
+    engine.register_fn("+", |value: T| value);
+    for function in ["to_string", "to_debug"] {
+        engine.register_fn(function, |value: T| to_value(&Dynamic::from(value)).to_string());
+    }
+
+    let get = |value: &T, component: &str| {
+        to_quantity(&Dynamic::from(value.clone())).and_then(|q| q.component(&mut Numbers, component))
+    };
+    let put = move |value: &mut T, index: usize, number: Dynamic| -> Outcome<()> {
+        let refusal =
+            || fail(format!("`.{}` of a {name} cannot be {}: expected a number", components[index], to_value(&number)));
+        number_of(&number).map(|number| set(value, index, number)).ok_or_else(refusal)
+    };
+    let unknown = move |given: &str| {
+        fail(format!(
+            "a {name} has no `{given}`; it has .{}{}",
+            components.join(" ."),
+            did_you_mean(given, ["length", "unit"])
+        ))
+    };
+    let index_of = move |index: INT| {
+        usize::try_from(index)
+            .ok()
+            .filter(|&index| index < components.len())
+            .ok_or_else(|| unknown(&format!("[{index}]")))
+    };
+    for (index, &component) in components.iter().enumerate() {
+        engine.register_get(component, move |value: &mut T| get(value, component).unwrap_or_default());
+        engine.register_set(component, move |value: &mut T, number: Dynamic| put(value, index, number));
+    }
+    engine.register_indexer_get(move |value: &mut T, index: INT| {
+        index_of(index).map(|index| get(value, components[index]).unwrap_or_default())
+    });
+    engine.register_indexer_set(move |value: &mut T, index: INT, number: Dynamic| put(value, index_of(index)?, number));
+    engine.register_indexer_get(move |value: &mut T, given: ImmutableString| {
+        get(value, &given).ok_or_else(|| unknown(&given))
+    });
+    engine.register_indexer_set(move |value: &mut T, given: ImmutableString, number: Dynamic| {
+        put(value, components.iter().position(|component| given == *component).ok_or_else(|| unknown(&given))?, number)
+    });
+}
+
+pub fn register(engine: &mut Engine) {
+    register_type::<Vec3>(engine, "vec", &["x", "y", "z"], |vector, index, number| vector[index] = number);
+    register_type::<Color>(engine, "color", &["r", "g", "b", "a"], |color, index, number| {
+        match color.rgb.get_mut(index) {
+            Some(level) => *level = number,
+            None => color.alpha = Some(number),
+        }
+    });
+    register_equality::<Color, ImmutableString>(engine);
+    for (name, formula) in [("length", Formula::Length), ("unit", Formula::Unit)] {
+        engine.register_get(name, move |v: &mut Vec3| {
+            formula.apply(&mut Numbers, &[Quantity::Vector((*v).into())]).map(from_quantity).unwrap_or_default()
+        });
+    }
+    // Without these, Rhai would first format an error for each `+=`, and only then fall back on `+`.
+    engine.register_fn("+=", |a: &mut Vec3, b: Vec3| *a += b).register_fn("-=", |a: &mut Vec3, b: Vec3| *a -= b);
+}
+
+/// A value as the REPL shows it: much as it would be typed, and cut short where it is huge.
+pub fn readable(value: &Dynamic) -> String {
+    readable_within(value, 8)
+}
+
+fn readable_within(value: &Dynamic, depth: usize) -> String {
+    const MOST_ITEMS: usize = 100;
+    let join = |items: &mut dyn ExactSizeIterator<Item = String>| {
+        let more = items.len().checked_sub(MOST_ITEMS).filter(|&more| more > 0).map(|more| format!("… {more} more"));
+        items.take(MOST_ITEMS).chain(more).collect::<Vec<_>>().join(", ")
+    };
+    if depth == 0 {
+        return "…".into();
+    }
+    if let Ok(items) = value.as_array_ref() {
+        return format!("[{}]", join(&mut items.iter().map(|item| readable_within(item, depth - 1))));
+    }
+    if let Ok(map) = value.as_map_ref() {
+        let entries = join(&mut map.iter().map(|(key, item)| format!("{key}: {}", readable_within(item, depth - 1))));
+        return if entries.is_empty() { "#{}".into() } else { format!("#{{ {entries} }}") };
+    }
+    match (value.read_lock::<FnPtr>(), to_value(value)) {
+        (Some(function), _) => {
+            if function.is_anonymous() {
+                "a closure".into()
+            } else {
+                function.to_string()
+            }
+        }
+        (_, Value::Number(number)) => {
+            let text = Short(number).to_string();
+            if text.parse::<i64>().is_ok() { text + ".0" } else { text }
+        }
+        (_, Value::Other(_)) if value.is_char() => format!("{value:?}"),
+        (_, other) => other.to_string(),
+    }
+}

@@ -1,0 +1,1 @@
+fn smooth(t) { smoothstep(0, 1, t) }
