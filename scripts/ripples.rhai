@@ -45,7 +45,7 @@ fn pond_bed(x, y) {
 
 let photo = param("photo", "");
 let pond = if photo == "" { image(960, 540, |x, y| pond_bed(x, y)) } else { image(photo) };
-let scale = max(sqrt(pond.width * pond.height) / 720, 0.15);   // keeps the look at any size
+let scale = max(sqrt(pond.width * pond.height) / 720, 0.25);   // keeps the look at any size
 
 // The sky that the water mirrors: pale, and clear except towards the sun at the top left.
 let glare = picture(pond.width, pond.height, "#e4f4ff");
