@@ -1,0 +1,2 @@
+fn deeper(n) { deeper(n + 1) }
+deeper(0);

@@ -1,0 +1,1 @@
+assert_near(vec(1, 2), [1, 3], 0.1, "the landing place");

@@ -1,0 +1,2 @@
+import "modules/maker" as maker;
+maker::heavy_ball(-2);

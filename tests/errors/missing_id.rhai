@@ -1,0 +1,2 @@
+ball(0.5);
+print(mass vol(2));

@@ -1,0 +1,1 @@
+let pond = image("nowhere.png");

@@ -1,0 +1,1 @@
+import "modules/unfinished" as unfinished;

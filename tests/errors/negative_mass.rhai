@@ -1,0 +1,2 @@
+let b = ball(0.5);
+mass vol(b) = -1;

@@ -1,0 +1,2 @@
+let b = ball(0.5);
+b.speed = [sqrt(-1), 0];

@@ -1,0 +1,4 @@
+fn F1() {
+    print(frame);
+
+run(1);

@@ -1,0 +1,1 @@
+image(4, 4, "tomatoe");

@@ -1,0 +1,1 @@
+import "easng" as easing;

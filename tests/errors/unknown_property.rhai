@@ -1,0 +1,2 @@
+let b = ball(0.5);
+b.postion = [0, 1];

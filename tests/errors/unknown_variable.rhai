@@ -1,0 +1,2 @@
+let height = 2;
+mass vol(ball(1)) = hieght;

@@ -1,0 +1,2 @@
+let b = ball(0.5);
+limit sped vol(b) = 10;

@@ -1,0 +1,19 @@
+// Ids count up per kind and are not reused; removing an object takes its links along.
+let a = ball(1, #{ name: "first", data: #{ hits: [] } });
+let b = cube(1, #{ position: [3, 0] });
+assert(a.id == 1 && b.id == 2 && image(1, 1).id == 1 && a != b && vol(2) == b);
+a.data.hits.push(4);
+assert(data vol(1).hits == [4] && a.name == "first");
+
+let tie = spring(a, b);
+assert(volumes() == [a, b] && links() == [tie] && images() == [image(1)]);
+remove(b);
+assert(!exists(b) && !exists(tie) && exists(a) && links() == []);
+assert(ball(1).id == 3 && ball(1, #{ id: 7 }).id == 7);
+
+for misuse in [|| b.mass, || ball(1, #{ id: 7 }), || ball(1, #{ mass: -1 })] {
+    let refused = false;
+    try { misuse.call(); } catch { refused = true; }
+    assert(refused);
+}
+assert(volumes().len() == 3, "a refused constructor leaves nothing behind");

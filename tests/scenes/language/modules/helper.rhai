@@ -1,0 +1,2 @@
+fn double(x) { 2 * x }
+fn broken() { nowhere }
