@@ -9,7 +9,8 @@ pub fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
         let name = name.to_lowercase();
         let edits = strsim::damerau_levenshtein(&lower, &name);
         let shorter = length.min(name.len());
-        let abbreviates = shorter >= 3 && (name.starts_with(&lower) || lower.starts_with(&name));
+        let abbreviates =
+            shorter >= 3 && (name.starts_with(&lower) || (lower.starts_with(&name) && 2 * name.len() > length));
         let closeness = if edits <= allowed && edits < length { edits } else { allowed + edits };
         (closeness <= allowed || abbreviates).then(|| (closeness, name.chars().next() != lower.chars().next()))
     };

@@ -20,7 +20,7 @@ pub use file::load;
 pub use image::{Border, Bounds, Channels, Image, Layer};
 pub use motion::MAX_SUBSTEPS;
 pub use picture::{Picture, Statistic};
-pub use plane::{Area, Plane, Size, Tap};
+pub use plane::{Area, Plane, Size, Tap, Taps};
 pub use stroke::Stroke;
 
 /// The index of alpha among the four channels.

@@ -59,7 +59,12 @@ impl Picture {
     /// The first value that an image could not hold: NaN, or one beyond [`MAX_VALUE`].
     pub fn find_unfit(&self) -> Option<([usize; 2], f32)> {
         (0..4).filter_map(|index| self.channel(index)).find_map(|plane| {
-            let pixel = plane.values().iter().position(|value| value.is_nan() || value.abs() > MAX_VALUE as f32)?;
+            let is_fit = |value: &f32| value.abs() <= MAX_VALUE as f32;
+            // A pass that never stops early is vectorised, and nearly always the only one.
+            if plane.values().iter().fold(true, |all, value| all & is_fit(value)) {
+                return None;
+            }
+            let pixel = plane.values().iter().position(|value| !is_fit(value))?;
             Some(([pixel % self.size.width, pixel / self.size.width], plane.at(pixel)))
         })
     }

@@ -137,7 +137,12 @@ impl Plane {
             let runs = readers.each_ref().map(|reader| reader.run(chunk * CHUNK..chunk * CHUNK + out.len()));
             vectorised(
                 #[inline(always)]
-                || out.iter_mut().enumerate().for_each(|(i, out)| *out = combine(runs.map(|run| run[i]))),
+                || {
+                    let runs = runs.map(|run| &run[..out.len()]);
+                    for i in 0..out.len() {
+                        out[i] = combine(std::array::from_fn(|input| runs[input][i]));
+                    }
+                },
             );
         });
         values.into()
@@ -148,6 +153,7 @@ impl Plane {
     }
 
     /// Bilinear between pixels, and the nearest pixel beyond the edge.
+    #[inline]
     pub fn sample(&self, size: Size, at: [f64; 2]) -> f32 {
         self.tap(&Tap::new(size, at.map(|coordinate| coordinate as f32)))
     }
@@ -157,7 +163,6 @@ impl Plane {
         match self {
             Self::Flat(value) => *value,
             Self::Dense(values) => {
-                let lerp = |a: f32, b: f32, t: f32| a + (b - a) * t;
                 let row = |start: usize| lerp(values[start], values[start + tap.right], tap.part[0]);
                 lerp(row(tap.corner), row(tap.corner + tap.down), tap.part[1])
             }
@@ -184,6 +189,59 @@ impl Tap {
         let ((column, right, part_x), (row, down, part_y)) = (split(x, size.width), split(y, size.height));
         Self { corner: row * size.width + column, right, down: down * size.width, part: [part_x, part_y] }
     }
+}
+
+/// The same as [`Tap`] for a whole row of points, laid out so that the work is vectorised.
+#[derive(Default)]
+pub struct Taps {
+    corners: Vec<u32>,
+    parts: [Vec<f32>; 2],
+    right: usize,
+    down: usize,
+}
+
+impl Taps {
+    #[inline(always)]
+    pub fn aim(&mut self, size: Size, count: usize, point: impl Fn(usize) -> [f32; 2]) {
+        /// Adding it leaves a small whole number in the low bits, where a cast would need a check for overflow.
+        const SHIFTER: f32 = 8_388_608.0;
+        (self.right, self.down) = (usize::from(size.width > 1), usize::from(size.height > 1) * size.width);
+        self.corners.resize(count, 0);
+        self.parts.iter_mut().for_each(|parts| parts.resize(count, 0.0));
+        // The last pixel is reached from the one before it, so that every corner has its three neighbours.
+        let split = |at: f32, count: usize| {
+            let (last, last_corner) = ((count - 1) as f32, (count.saturating_sub(2) as f32).min(SHIFTER - 1.0));
+            let at = if at > 0.0 { at } else { 0.0 };
+            let at = if at < last { at } else { last };
+            let whole = if at < last_corner { at.floor() } else { last_corner };
+            ((whole + SHIFTER).to_bits() & 0x7f_ffff, at - whole)
+        };
+        let [parts_x, parts_y] = &mut self.parts;
+        let (corners, parts_x, parts_y) = (&mut self.corners[..count], &mut parts_x[..count], &mut parts_y[..count]);
+        for index in 0..count {
+            let [x, y] = point(index);
+            let ((column, part_x), (row, part_y)) = (split(x, size.width), split(y, size.height));
+            (corners[index], parts_x[index], parts_y[index]) =
+                (row.wrapping_mul(size.width as u32).wrapping_add(column), part_x, part_y);
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(&self, values: &[f32], out: &mut [f32]) {
+        for ((out, &corner), (&x, &y)) in
+            out.iter_mut().zip(&self.corners).zip(self.parts[0].iter().zip(&self.parts[1]))
+        {
+            let block = &values[corner as usize..][..=self.down + self.right];
+            let (top, bottom) =
+                (lerp(block[0], block[self.right], x), lerp(block[self.down], block[self.down + self.right], x));
+            *out = lerp(top, bottom, y);
+        }
+    }
+}
+
+#[inline(always)]
+fn lerp(a: f32, b: f32, t: f32) -> f32 {
+    a + (b - a) * t
 }
 
 /// Gives runs of pixels as slices whether the plane is flat or not, so that one loop serves both.

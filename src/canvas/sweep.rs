@@ -84,7 +84,8 @@ struct Row<'a> {
     y: usize,
     offset: &'a mut [f32],
     speed: &'a mut [f32],
-    /// Holds the speed at the start of the frame until the frame closes. Halo rows have none.
+    /// Holds minus the speed at the start of the frame until the frame closes; a plain copy would become `memcpy`,
+    /// which is several times slower here on AMD processors. Halo rows have none.
     record: Option<(&'a mut [f32], &'a mut Range<usize>)>,
 }
 
@@ -205,7 +206,7 @@ fn sweep(rows: &mut [Row], columns: Range<usize>, stages: &[Stage], law: &Law, e
             let (before, after) = rows.split_at_mut(at);
             if let Some((row, after)) = after.split_first_mut() {
                 if let (true, Some((record, _))) = (stage.opens_frame, &mut row.record) {
-                    record.copy_from_slice(row.speed);
+                    record.iter_mut().zip(&*row.speed).for_each(|(record, speed)| *record = -speed);
                 }
                 let run = pixels(row);
                 let middle = &*row.offset;
@@ -240,7 +241,7 @@ fn finish(row: &mut Row, first_column: usize, frame_rate: Option<f32>) {
     match frame_rate {
         Some(rate) => row.speed.iter_mut().zip(record.iter_mut()).for_each(|(speed, record)| {
             *speed = flush(*speed);
-            *record = (*speed - *record) * rate;
+            *record = (*speed + *record) * rate;
         }),
         None => row.speed.iter_mut().for_each(|speed| *speed = flush(*speed)),
     }

@@ -34,7 +34,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Frames")]
     pub from: u64,
     /// Write only every K-th frame, under its own number
-    #[arg(long, value_name = "K", default_value = "1", help_heading = "Frames")]
+    #[arg(long, value_name = "K", default_value = "1", value_parser = clap::value_parser!(u64).range(1..=i64::MAX as u64).try_map(NonZeroU64::try_from), help_heading = "Frames")]
     pub every: NonZeroU64,
     /// The size of the frames [default: that of the image]
     #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Frames")]

@@ -8,8 +8,9 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node(pub(super) usize);
 
-/// A pure function that the graph cannot see into, such as noise or a read from an image.
-pub(super) type Opaque = Arc<dyn Fn([f64; 3]) -> f64 + Send + Sync>;
+/// A pure function that the graph cannot see into, such as noise or a read from an image. It takes a whole
+/// block of lanes at a time.
+pub(super) type Opaque = Arc<dyn Fn([&[f64]; 3], &mut [f64]) + Send + Sync>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Op {
@@ -53,7 +54,11 @@ impl Graph {
         if let [Some(a), Some(b), Some(c)] = arguments.map(|node| self.value_of(node)) {
             return self.constant(function([a, b, c]));
         }
-        self.opaques.push(Arc::new(function));
+        self.opaques.push(Arc::new(move |[a, b, c], out| {
+            for ((out, a), (b, c)) in out.iter_mut().zip(a).zip(b.iter().zip(c)) {
+                *out = function([*a, *b, *c]);
+            }
+        }));
         self.intern(Op::Opaque(self.opaques.len() - 1, arguments))
     }
 

@@ -132,10 +132,6 @@ fn apply(op: Op, registers: &[Lanes], opaques: &[Opaque], out: &mut [f64]) {
                 *out = if *condition != 0.0 { yes } else { no };
             }
         }
-        Op::Opaque(function, arguments) => {
-            for (lane, out) in out.iter_mut().enumerate() {
-                *out = opaques[function](arguments.map(|node| registers[node.0][lane]));
-            }
-        }
+        Op::Opaque(function, arguments) => opaques[function](arguments.map(|node| &registers[node.0][..]), out),
     }
 }

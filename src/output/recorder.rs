@@ -40,6 +40,14 @@ impl Recorder {
         Ok(Self { target, encoder, latest: None, frames_taken: 0 })
     }
 
+    pub fn keeps_last_only(&self) -> bool {
+        matches!(self.target, Target::Last(_))
+    }
+
+    pub fn has_pending_frame(&self) -> bool {
+        self.latest.is_some()
+    }
+
     pub fn take(&mut self, number: u64, frame: Arc<Frame>) -> Result<(), OutputError> {
         self.frames_taken += 1;
         match self.target {

@@ -1,7 +1,7 @@
 //! Draws images: refracted, stretched, laid over each other, and rounded to bytes.
 
 use super::Frame;
-use crate::canvas::{ALPHA, Border, Image, Layer, Picture, Plane, Size, Tap};
+use crate::canvas::{ALPHA, Border, Image, Layer, Picture, Plane, Size, Taps};
 use crate::simd::vectorised;
 use rayon::prelude::*;
 
@@ -28,43 +28,41 @@ pub fn to_frame(picture: &Picture) -> Frame {
 /// Each pixel shows the rest picture at p + refract·∇h, where the height h is the mean offset of the dynamic channels.
 fn refracted(image: &Image) -> Picture {
     let (size, rest) = (image.size(), image.read(Layer::Rest));
-    let offsets: Vec<_> =
-        (0..4).filter(|&c| image.dynamic().contains(c)).map(|c| image.terms(Layer::Color, c)[1]).collect();
-    let Plane::Dense(height) =
-        Plane::zip([0, 1, 2, 3].map(|i| offsets.get(i).copied().unwrap_or(&Plane::ZERO)), |u| u.iter().sum())
-    else {
-        return rest;
+    let offsets = || (0..4).filter(|&c| image.dynamic().contains(c)).map(|c| image.terms(Layer::Color, c)[1]);
+    let Some(Plane::Dense(height)) = offsets().cloned().reduce(|sum, offset| sum.plus(&offset)) else { return rest };
+    let shift = (0.5 * image.refract / offsets().count() as f64).clamp(-1e18, 1e18) as f32;
+    let neighbours = |at: usize, count: usize| match image.border {
+        Border::Wrap => [(at + count - 1) % count, (at + 1) % count],
+        _ => [at.saturating_sub(1), (at + 1).min(count - 1)],
     };
-    let shift = (0.5 * image.refract / offsets.len() as f64).clamp(-1e18, 1e18) as f32;
-    let wraps = image.border == Border::Wrap;
-    let neighbours = |at: usize, count: usize| match wraps {
-        true => [(at + count - 1) % count, (at + 1) % count],
-        false => [at.saturating_sub(1), (at + 1).min(count - 1)],
-    };
-    let mut planes = rest.planes();
     let sources = rest.planes();
-    let mut bent: Vec<_> = sources
-        .iter()
-        .enumerate()
-        .filter(|(_, p)| matches!(p, Plane::Dense(_)))
-        .map(|(c, _)| (c, vec![0.0; size.pixels()]))
-        .collect();
-    let mut rows: Vec<Vec<(&Plane, &mut [f32])>> = (0..size.height).map(|_| Vec::new()).collect();
-    for (channel, values) in &mut bent {
-        rows.iter_mut().zip(values.chunks_mut(size.width)).for_each(|(row, out)| row.push((&sources[*channel], out)));
+    let mut bent = sources.each_ref().map(|plane| matches!(plane, Plane::Dense(_)).then(|| vec![0.0; size.pixels()]));
+    let mut rows: Vec<Vec<(&[f32], &mut [f32])>> = (0..size.height).map(|_| Vec::new()).collect();
+    for (source, values) in sources.iter().zip(&mut bent) {
+        rows.iter_mut()
+            .zip(values.iter_mut().flat_map(|values| values.chunks_mut(size.width)))
+            .for_each(|(row, out)| row.push((source.values(), out)));
     }
-    rows.par_iter_mut().enumerate().for_each(|(y, outputs)| {
+    rows.par_iter_mut().enumerate().for_each_init(<(Vec<f32>, Taps)>::default, |(padded, taps), (y, outputs)| {
         let row = |y: usize| &height[y * size.width..][..size.width];
         let (middle, [above, below]) = (row(y), neighbours(y, size.height).map(row));
-        for x in 0..size.width {
-            let [left, right] = neighbours(x, size.width);
-            let at = [x as f32 + shift * (middle[right] - middle[left]), y as f32 + shift * (below[x] - above[x])];
-            let tap = Tap::new(size, at);
-            outputs.iter_mut().for_each(|(source, out)| out[x] = source.tap(&tap));
-        }
+        padded.clear();
+        padded.push(middle[neighbours(0, size.width)[0]]);
+        padded.extend_from_slice(middle);
+        padded.push(middle[neighbours(size.width - 1, size.width)[1]]);
+        vectorised(
+            #[inline(always)]
+            || {
+                let (left, right) = (&padded[..size.width], &padded[2..size.width + 2]);
+                taps.aim(size, size.width, |x| {
+                    [x as i32 as f32 + shift * (right[x] - left[x]), y as f32 + shift * (below[x] - above[x])]
+                });
+                outputs.iter_mut().for_each(|(source, out)| taps.read(source, out));
+            },
+        );
     });
-    bent.into_iter().for_each(|(channel, values)| planes[channel] = values.into());
-    Picture::rgba(size, planes)
+    let mut bent = bent.into_iter();
+    Picture::rgba(size, sources.map(|source| bent.next().flatten().map_or(source, Plane::from)))
 }
 
 /// The picture at `size`, with its alpha clamped and multiplied by `opacity`.

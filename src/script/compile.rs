@@ -155,7 +155,7 @@ fn collect_free_names(function: &Rc<ScriptFuncDef>, free: &mut BTreeSet<String>)
             }
             // Rhai's own walk skips the value of a `break`.
             Some(ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..))) => {
-                drop(value.walk(&mut Vec::new(), &mut |path: &[ASTNode]| visit(path, free)))
+                _ = value.walk(&mut Vec::new(), &mut |path: &[ASTNode]| visit(path, free));
             }
             _ => {}
         }

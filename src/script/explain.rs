@@ -3,7 +3,7 @@
 use super::compile::written_name;
 use super::diagnostic::{Diagnostic, Failure};
 use super::frames::{FRAME_MARK, Halt};
-use super::lower::{DIVIDE, INTERNAL, Tokens};
+use super::lower::{INTERNAL, Tokens, opens, written_operator};
 use super::session::Session;
 use super::source::{Location, Origin};
 use super::{MAX_CALL_DEPTH, Runtime, modules, words};
@@ -15,15 +15,13 @@ const MAX_NOTES: usize = 6;
 
 /// Rhai's wording, in the style of all other messages and without the names that lowering brought in.
 fn reword(message: &str) -> String {
-    let message = message
-        .replace("&str | ImmutableString | String", "string")
-        .replace("Expecting", "expected")
-        .replace(DIVIDE, "/");
+    let message = message.replace("&str | ImmutableString | String", "string").replace("Expecting", "expected");
     let words = message.split_inclusive(|ch: char| !ch.is_alphanumeric() && ch != '_').map(|piece| {
         let word = piece.trim_end_matches(|ch: char| !ch.is_alphanumeric() && ch != '_');
         let plain = match word {
             "i64" => "integer",
             "f64" => "float",
+            _ if written_operator(word) != word => written_operator(word),
             _ if word.starts_with(INTERNAL) => "value",
             _ => written_name(word),
         };
@@ -47,14 +45,29 @@ pub fn syntax_error(session: &Session, error: &ParseError) -> Diagnostic {
             "expected `;` to end this statement".into()
         }
         // Lowering makes calls and arrays of phrases, which the user never wrote as such.
-        ParseErrorType::MissingToken(token, purpose)
-            if ["'read'", "'write'", "'install'", "'divisor'"].iter().any(|name| purpose.ends_with(name)) =>
-        {
+        ParseErrorType::MissingToken(token, purpose) if purpose.contains(INTERNAL) => {
             format!("expected `{}` here", if token == "," { ";" } else { token })
         }
         other => reword(&other.to_string()),
     };
-    Diagnostic { message, location, notes: Vec::new() }
+    let notes = location.iter().filter_map(unclosed_bracket).collect();
+    Diagnostic { message, location, notes }
+}
+
+fn unclosed_bracket(location: &Location) -> Option<String> {
+    let tokens = Tokens::new(&location.source.text);
+    let open = tokens.list.iter().rfind(|lexeme| tokens.is_open && opens(&lexeme.token) && lexeme.partner.is_none())?;
+    let place = Location { span: open.span.clone(), source: location.source.clone() };
+    Some(format!("the `{}` at {place} is never closed", &tokens.text[open.span.clone()]))
+}
+
+/// An unknown option is noticed at the call, and belongs at its key.
+fn at_option(location: Location, message: &str) -> Location {
+    let name = message.split_once("has no option `").and_then(|(_, rest)| rest.split('`').next());
+    let tokens = Tokens::new(&location.source.text);
+    let call = tokens.list.iter().position(|lexeme| lexeme.span.start == location.span.start);
+    let key = call.and_then(|call| tokens.arguments(call + 1)?.0.find(|&at| name.is_some() && tokens.word(at) == name));
+    Location { span: key.map_or(location.span, |key| tokens.list[key].span.clone()), source: location.source.clone() }
 }
 
 /// Rhai notices a missing semicolon at the next statement; it belongs after the token before.
@@ -123,9 +136,13 @@ pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
 
     // The library's code is not the user's to mend, so the caret goes to their call of it.
     let places = || own.iter().chain(calls.iter().rev().filter_map(|call| call.from.as_ref()));
-    let location =
-        places().find(|place| !matches!(place.source.origin, Origin::Stdlib(_))).or(places().next()).cloned();
-    let is_shown = |place: &Location| location.as_ref().is_some_and(|shown| shown.to_string() == place.to_string());
+    let location = places().find(|place| !matches!(place.source.origin, Origin::Stdlib(_))).or(places().next());
+    let location = location.map(|location| at_option(location.clone(), &message));
+    let is_shown = |place: &Location| {
+        location.as_ref().is_some_and(|shown| {
+            shown.source.origin == place.source.origin && shown.line_and_column().0 == place.line_and_column().0
+        })
+    };
     let raised = own.iter().filter(|place| !is_shown(place)).map(|place| format!("raised at {place}"));
     let trail = calls.iter().rev().filter_map(|call| match &call.from {
         Some(from) => (!is_shown(from)).then(|| format!("{} at {from}", call.what)),
@@ -170,6 +187,13 @@ fn cause(runtime: &Runtime, error: EvalAltResult, place: Option<&Location>) -> S
                 .replace(" - a getter is not registered for", " of")
                 .replace(" - a setter is not registered for", " of"),
         ),
+        EvalAltResult::ErrorMismatchDataType(wanted, found, _) => reword(&format!(
+            "expected {}, not {}",
+            runtime.engine.map_type_name(&wanted),
+            runtime.engine.map_type_name(&found)
+        )),
+        EvalAltResult::ErrorIndexingType(types, _) => reword(&format!("this cannot be indexed so: {types}")),
+        EvalAltResult::ErrorFor(_) => "`for` needs a range, an array or a text to go over".into(),
         other => reword(&other.to_string()),
     }
 }

@@ -52,6 +52,8 @@ pub struct Playback {
     pub(super) slots: RefCell<[Slot; 5]>,
     pub(super) callback: Cell<Option<Callback>>,
     pub(super) is_stopping: Cell<bool>,
+    /// Whether a closure over pixels is running.
+    pub(super) is_painting: Cell<bool>,
 }
 
 impl Playback {
@@ -62,6 +64,7 @@ impl Playback {
     /// Leaves whatever frame a panic broke off.
     pub(super) fn recover(&self, session: &Session) {
         self.callback.set(None);
+        self.is_painting.set(false);
         session.world_mut().in_frame = false;
     }
 }
@@ -89,12 +92,37 @@ pub fn callback_in(session: &Session, callback: Callback) -> Option<FnPtr> {
 }
 
 pub fn refuse_in_frame(session: &Session, word: &str) -> Outcome<()> {
-    if session.world().in_frame { Err(fail(format!("`{word}` cannot be used inside a callback"))) } else { Ok(()) }
+    if session.world().in_frame || session.playback.is_painting.get() {
+        Err(fail(format!("`{word}` cannot be used inside a callback")))
+    } else {
+        Ok(())
+    }
 }
 
 struct Player<'a> {
     session: &'a Session,
     caller: &'a Caller<'a>,
+    /// The number of the frame after the last one that this run means to show.
+    end: u64,
+}
+
+impl Player<'_> {
+    fn record(&self, number: u64, is_wanted: impl Fn(&Recorder) -> bool) -> Outcome<()> {
+        let (Session { playback, config, .. }, mut frame) = (self.session, None);
+        for recorder in playback.recorders().into_iter().filter(|_| config.selection.contains(number)) {
+            if let Some(recorder) = recorder.borrow_mut().as_mut().filter(|recorder| is_wanted(recorder)) {
+                let world = self.session.world();
+                if !render::has_something_to_show(&world) {
+                    self.session.warn_once("empty", Position::NONE, || {
+                        "the frames are black: only images are drawn, and the scene has none".into()
+                    });
+                }
+                let frame = frame.get_or_insert_with(|| Arc::new(render::draw(&world, config.size)));
+                recorder.take(number, frame.clone()).map_err(fail)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Host for Player<'_> {
@@ -123,20 +151,8 @@ impl Host for Player<'_> {
     fn display(&self) -> Outcome<()> {
         let Session { playback, config, .. } = self.session;
         let number = playback.shown.get();
-        let mut frame = None;
-        for recorder in playback.recorders().into_iter().filter(|_| config.selection.contains(number)) {
-            if let Some(recorder) = &mut *recorder.borrow_mut() {
-                let world = self.session.world();
-                if !render::has_something_to_show(&world) {
-                    self.session.warn_once("empty", Position::NONE, || {
-                        "the frames are black: only images are drawn, and the scene has none".into()
-                    });
-                }
-                let frame = frame.get_or_insert_with(|| Arc::new(render::draw(&world, config.size)));
-                recorder.take(number, frame.clone()).map_err(fail)?;
-            }
-        }
-        Ok(())
+        let may_be_last = playback.is_stopping.get() || config.selection.every.get() > 1 || number + 1 == self.end;
+        self.record(number, |recorder| may_be_last || !recorder.keeps_last_only())
     }
 
     fn fail(&self, fault: Fault) -> Self::Error {
@@ -148,7 +164,14 @@ impl Host for Player<'_> {
 pub fn run(session: &Session, caller: &Caller, count: u64, position: Position) -> Outcome<()> {
     refuse_in_frame(session, "run")?;
     caller.see_only(session.functions.borrow().clone());
-    let played = play(&Player { session, caller }, count, position);
+    let first = session.playback.shown.get();
+    let end = first.saturating_add(count).min(session.config.frame_limit.unwrap_or(u64::MAX));
+    let player = Player { session, caller, end };
+    let played = play(&player, count, position);
+    // A run that ends before its time still leaves its last state in a file that holds one frame.
+    if let Some(last) = session.playback.shown.get().checked_sub(1).filter(|&last| last >= first) {
+        player.record(last, |recorder| recorder.keeps_last_only() && !recorder.has_pending_frame())?;
+    }
     let drained =
         session.playback.recorders().map(|recorder| recorder.borrow_mut().as_mut().map_or(Ok(()), Recorder::drain));
     session.console.end_progress();

@@ -80,11 +80,14 @@ fn about_switches(only: Option<&str>) -> Vec<String> {
         .collect()
 }
 
-/// The signature and the `///` comment of each public function of a module.
+/// The signature and the comment of each public function and constant of a module.
 fn documented(text: &str) -> Vec<(&str, String)> {
     let (mut found, mut comment) = (Vec::new(), Vec::new());
     for line in text.lines() {
-        match (line.strip_prefix("///"), line.strip_prefix("fn ").or(line.strip_prefix("export const "))) {
+        match (
+            line.strip_prefix("///").or(line.strip_prefix("// ")),
+            line.strip_prefix("fn ").or(line.strip_prefix("export const ")),
+        ) {
             (Some(text), _) => comment.push(text.trim()),
             (_, Some(rest)) if !comment.is_empty() => found
                 .push((rest.split(['{', '=']).next().unwrap_or(rest).trim(), std::mem::take(&mut comment).join(" "))),
@@ -133,6 +136,16 @@ pub fn about(topic: &str) -> Result<String, String> {
     entries.extend(is_callback.then(|| fill(CALLBACKS, "")));
     let kinds = Kind::ALL.into_iter().filter(|&each| kind.is_none_or(|kind| kind == each));
     entries.extend(kinds.filter_map(|kind| TABLE.find(kind, property())).map(|index| about_prop(&TABLE.props[index])));
+    if entries.is_empty() && kind.is_none() {
+        entries.extend(
+            TABLE
+                .props
+                .iter()
+                .filter(|prop| prop.words.split(' ').any(|word| word == name))
+                .map(phrase)
+                .reduce(|list, next| format!("{list}\n{next}")),
+        );
+    }
     if let (Some(kind), 0) = (kind, property().count()) {
         entries.push(format!(
             "Properties, as in `… {}(id)`:\n{}",
@@ -166,7 +179,8 @@ pub fn about(topic: &str) -> Result<String, String> {
         let known = words::all()
             .map(Word::name)
             .chain(TABLE.props.iter().map(|prop| prop.words))
-            .chain(STDLIB.iter().map(|module| module.0));
+            .chain(STDLIB.iter().map(|module| module.0))
+            .chain(vocabulary());
         return Err(format!("there is no help on `{topic}`{}", did_you_mean(&asked.join(" "), known)));
     }
     Ok(entries.join("\n\n"))

@@ -128,12 +128,18 @@ impl Runtime {
 
     /// Evaluates in place, so that variables and imports outlive the input, also after an error.
     fn execute(&mut self, ast: &AST) -> Outcome {
-        let block =
-            Expr::Stmt(Box::new(StmtBlock::new(ast.statements().iter().cloned(), Position::NONE, Position::NONE)));
         let mut caches = Caches::new();
         let mut context = EvalContext::new(&self.engine, &mut self.state, &mut caches, &mut self.scope, None);
-        #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
-        let result = context.eval_expression_tree_raw(&(&block).into(), false);
+        let result = ast.statements().iter().try_fold(Dynamic::UNIT, |_, statement| {
+            let block = Expr::Stmt(Box::new(StmtBlock::new([statement.clone()], Position::NONE, Position::NONE)));
+            #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
+            context.eval_expression_tree_raw(&(&block).into(), false).map_err(|mut error| {
+                if error.position().is_none() {
+                    error.set_position(statement.position());
+                }
+                error
+            })
+        });
         result.or_else(|error| if let EvalAltResult::Return(value, _) = *error { Ok(value) } else { Err(error) })
     }
 

@@ -30,7 +30,7 @@ pub struct Source {
 impl Source {
     pub fn new(origin: Origin, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let text = text.strip_prefix("#!").map_or_else(|| text.clone(), |rest| format!("//{rest}"));
+        let text = text.strip_prefix("#!").map_or_else(|| text.clone(), |rest| format!("// {rest}"));
         Self { origin, text }
     }
 
@@ -64,6 +64,9 @@ impl Location {
     pub fn at(source: &Rc<Source>, offset: usize) -> Self {
         let text = source.text.trim_end();
         let start = text.floor_char_boundary(offset.min(text.len().saturating_sub(1)));
+        // An error in a property is reported at its dot.
+        let start =
+            start + usize::from(text[start..].starts_with('.') && text[start + 1..].starts_with(char::is_alphabetic));
         let word = text[start..].find(|ch: char| !ch.is_alphanumeric() && ch != '_').unwrap_or(text.len() - start);
         Self { source: source.clone(), span: start..text.ceil_char_boundary(start + word.max(1)) }
     }

@@ -1,10 +1,10 @@
 //! Operators, properties and built-in functions during a trace, each with exactly the meaning that Rhai gives it.
 
-use super::super::lower::DIVIDE;
+use super::super::lower::{DIVIDE, INTERNAL, written_operator};
 use super::super::words;
 use super::symbol::{MAX_EXACT, Sort, Symbol};
 use super::trace::{Traced, Tracer, untraceable};
-use crate::canvas::Image;
+use crate::canvas::{Image, Plane, Tap};
 use crate::expr::quantity::{Formula, Quantity, combine, negate};
 use crate::expr::{Algebra, Binary, Node, Unary};
 use crate::world::props::{Holds, TABLE};
@@ -22,7 +22,11 @@ fn unary_named(name: &str) -> Option<Unary> {
 
 impl Tracer<'_> {
     pub(super) fn builtin(&mut self, name: &str, arguments: Vec<Symbol>, position: Position) -> Traced {
-        let is_operator = name == DIVIDE || !name.starts_with(char::is_alphabetic);
+        let shown = written_operator(name);
+        if let Some(name) = shown.strip_prefix(INTERNAL) {
+            return self.internal(name, &arguments).ok_or_else(|| untraceable("this phrase", position));
+        }
+        let is_operator = !shown.starts_with(char::is_alphabetic);
         let formula = words::find(name).and_then(|word| word.formula);
         let is_pure = is_operator
             || formula.is_some()
@@ -37,13 +41,13 @@ impl Tracer<'_> {
             Some(known) if !(name == DIVIDE && known.iter().all(Dynamic::is_int)) => {
                 self.caller.call_native(name, known).ok().map(Symbol::known)
             }
-            _ if is_operator => self.operator(if name == DIVIDE { "/" } else { name }, &arguments),
+            _ if is_operator => self.operator(shown, &arguments),
             _ => match formula {
                 Some(formula) => self.formula(formula, &arguments),
                 None => self.function_of_numbers(name, &arguments),
             },
         };
-        let shown = if name == DIVIDE { "/" } else { name };
+
         result.ok_or_else(|| {
             untraceable(
                 if is_pure { format!("`{shown}` on these values") } else { format!("a call of `{shown}`") },
@@ -140,26 +144,8 @@ impl Tracer<'_> {
         Some(self.checked(result, sort))
     }
 
-    /// Rhai compares floats with a margin of one rounding error, relative to the larger. That is also right for
-    /// integers of any size that a picture has use for.
     fn compare(&mut self, symbol: &str, a: Node, b: Node) -> Option<Node> {
-        let graph = &mut self.graph;
-        let (size_a, size_b, product) =
-            (graph.unary(Unary::Abs, a), graph.unary(Unary::Abs, b), graph.binary(Binary::Mul, a, b));
-        let (larger, one) = (graph.binary(Binary::Max, size_a, size_b), graph.constant(1.0));
-        let scale = graph.select(product, larger, one);
-        let difference =
-            if symbol.starts_with('<') { graph.binary(Binary::Sub, b, a) } else { graph.binary(Binary::Sub, a, b) };
-        let excess = graph.binary(Binary::Div, difference, scale);
-        let (apart, margin, slack) =
-            (graph.unary(Unary::Abs, excess), graph.constant(f64::EPSILON), graph.constant(-f64::EPSILON));
-        Some(match symbol {
-            "<" | ">" => graph.binary(Binary::Less, margin, excess),
-            "<=" | ">=" => graph.binary(Binary::Less, slack, excess),
-            "==" => graph.binary(Binary::LessOrEqual, apart, margin),
-            "!=" => graph.binary(Binary::Less, margin, apart),
-            _ => return None,
-        })
+        words::compare(&mut self.graph, symbol, a, b)
     }
 
     fn formula(&mut self, formula: Formula, arguments: &[Symbol]) -> Option<Symbol> {
@@ -293,7 +279,7 @@ impl Tracer<'_> {
     }
 
     /// What lowering made of a phrase that reads, or of `/=`.
-    pub(super) fn internal(&mut self, name: &str, arguments: &[Symbol]) -> Option<Symbol> {
+    fn internal(&mut self, name: &str, arguments: &[Symbol]) -> Option<Symbol> {
         let [prop, ids, pixel] = arguments else {
             return match (name, arguments) {
                 ("divisor", [value]) => Some(value.clone()),
@@ -316,7 +302,14 @@ impl Tracer<'_> {
         let image: &Image = world.get(handle).ok()?;
         let [r, g, b, a] = [0, 1, 2, 3].map(|channel| {
             let (size, [first, second]) = (image.size(), image.terms(layer, channel).map(Clone::clone));
-            self.graph.opaque(move |[x, y, _]| f64::from(first.sample(size, [x, y]) + second.sample(size, [x, y])), at)
+            if let (Plane::Flat(first), Plane::Flat(second)) = (&first, &second) {
+                return self.graph.constant((first + second).into());
+            }
+            let sample = move |[x, y, _]: [f64; 3]| {
+                let tap = Tap::new(size, [x as f32, y as f32]);
+                f64::from(first.tap(&tap) + second.tap(&tap))
+            };
+            self.graph.opaque(sample, at)
         });
         Some(Symbol::Color([r, g, b], Some(a)))
     }

@@ -63,7 +63,10 @@ pub fn paint(
             session.slow_closures.borrow_mut().insert(format!("{place}{what}"));
         }
     });
-    let [r, g, b, alpha, is_given] = traced.or_else(|_| run_interpreted(&caller, closure, size))?;
+    let was_painting = session.playback.is_painting.replace(true);
+    let painted = traced.or_else(|_| run_interpreted(&caller, closure, size));
+    session.playback.is_painting.set(was_painting);
+    let [r, g, b, alpha, is_given] = painted?;
     let alpha = match is_given {
         Plane::Flat(is_given) => (is_given != 0.0).then_some(alpha),
         _ => {

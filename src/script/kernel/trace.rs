@@ -422,9 +422,6 @@ impl<'a> Tracer<'a> {
         let arguments = self.expressions(&call.args)?;
         let refusal = || untraceable(format!("a call of `{}`", call.name), position);
         if !call.namespace.is_empty() {
-            if call.namespace.root() == super::super::lower::INTERNAL {
-                return self.internal(&call.name, &arguments).ok_or_else(|| untraceable("this phrase", position));
-            }
             let module = self.module(&call.namespace).ok_or_else(refusal)?;
             let function = module.exported.get_script_fn(&call.name, arguments.len()).ok_or_else(refusal)?.clone();
             return self.inline(&function, Some(module), arguments, 0);

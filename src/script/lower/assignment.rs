@@ -65,7 +65,7 @@ impl Writer<'_> {
                 self.plain(index);
                 self.path_and_operator(&tail, tail.path.start)?;
                 let divides = *tokens.token(tail.operator) == Token::DivideAssign;
-                self.insert(&if divides { format!(" {INTERNAL}::divisor(") } else { " (".into() }, tail.operator);
+                self.insert(&if divides { format!(" {INTERNAL}divisor(") } else { " (".into() }, tail.operator);
                 self.value(&tail)?;
                 self.insert(")", tail.operator);
             }
@@ -190,7 +190,7 @@ impl Writer<'_> {
     /// `vol(7).mass = 2`, which Rhai refuses because the target starts with a call.
     fn assign_through_call(&mut self, call: Range<usize>, tail: &Tail) -> Result<(), Mistake> {
         self.hold_value(tail)?;
-        self.insert(&format!("let {INTERNAL}object = {INTERNAL}::object("), call.start);
+        self.insert(&format!("let {INTERNAL}object = {INTERNAL}object("), call.start);
         self.emit(call.clone())?;
         self.insert(&format!("); {INTERNAL}object"), call.start);
         self.path_and_operator(tail, tail.path.start)?;
@@ -220,15 +220,15 @@ impl Writer<'_> {
             writer.insert(after, blame);
         };
         self.hold_value(tail)?;
-        with_root(self, &format!("if {INTERNAL}::is_handle("), ") { ");
+        with_root(self, &format!("if {INTERNAL}is_handle("), ") { ");
         if tail.path.len() == 2 {
             with_root(
                 self,
-                &format!("{INTERNAL}::write_named("),
+                &format!("{INTERNAL}write_named("),
                 &format!(", {name:?}, {:?}, {INTERNAL}value)", operator.trim_end_matches('=')),
             );
         } else {
-            with_root(self, &format!("for {INTERNAL}place in {INTERNAL}::places_named("), &format!(", {name:?}"));
+            with_root(self, &format!("for {INTERNAL}place in {INTERNAL}places_named("), &format!(", {name:?}"));
             self.update_places(tail, tail.path.start + 2, blame)?;
         }
         with_root(self, " } else { ", "");

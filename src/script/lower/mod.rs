@@ -8,17 +8,32 @@ mod phrase;
 mod tokens;
 
 pub use phrase::vocabulary;
-pub use tokens::Tokens;
+pub use tokens::{Tokens, opens};
 
 use phrase::{Meaning, Phrase};
 use rhai::Token;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// The module that lowered code calls into. Every other name that lowering brings in starts with this one.
+/// Every name that lowering brings in starts with this.
 pub const INTERNAL: &str = "simrun__";
 /// Stands for `/`, so that an integer division can be noticed.
 pub const DIVIDE: &str = "simrun__div";
+/// Stand for the comparisons, because Rhai's own are all false as soon as one side is infinite.
+pub const COMPARISONS: [(&str, &str); 6] = [
+    ("<", "simrun__lt"),
+    ("<=", "simrun__le"),
+    (">", "simrun__gt"),
+    (">=", "simrun__ge"),
+    ("==", "simrun__eq"),
+    ("!=", "simrun__ne"),
+];
+
+/// The operator that a lowered name stands for; any other name as it is.
+pub fn written_operator(name: &str) -> &str {
+    COMPARISONS.iter().chain(&[("/", DIVIDE)]).find(|(_, lowered)| *lowered == name).map_or(name, |(symbol, _)| symbol)
+}
+
 /// Reading the variable with this prefix shares the top-level variable of the remaining name with all functions.
 pub const SHARE: &str = "simrun__share_";
 
@@ -120,7 +135,7 @@ impl<'a> Writer<'a> {
 
     fn share(&mut self, source: usize) {
         if let Some(name) = self.to_share.take() {
-            self.insert_at(&format!(" {INTERNAL}::ignore({SHARE}{name}{});", self.names.suffix), source);
+            self.insert_at(&format!(" {INTERNAL}ignore({SHARE}{name}{});", self.names.suffix), source);
         }
     }
 
@@ -165,6 +180,10 @@ impl<'a> Writer<'a> {
                 self.insert(&format!(" {DIVIDE} "), index);
                 return Ok(index + 1);
             }
+            _ if let Some(name) = self.comparison(index) => {
+                self.insert(&format!(" {name} "), index);
+                return Ok(index + 1);
+            }
             Token::Period if self.starts_fraction(index) => self.insert("0", index),
             Token::Let | Token::Const if is_top_level => {
                 self.to_share = tokens.word(index + 1).filter(|name| self.names.shared.contains(*name));
@@ -199,6 +218,13 @@ impl<'a> Writer<'a> {
             (Token::FloatConstant(_), _) | (_, Token::FloatConstant(_)) => false,
             _ => self.tokens.ends_value(index.wrapping_sub(1)),
         }
+    }
+
+    fn comparison(&self, index: usize) -> Option<&'static str> {
+        let symbol = self.tokens.text_of(index..index + 1);
+        let is_operator =
+            self.tokens.token(index).precedence().is_some() && self.tokens.ends_value(index.wrapping_sub(1));
+        COMPARISONS.iter().find(|(known, _)| is_operator && *known == symbol).map(|(_, name)| *name)
     }
 
     /// `.5`.
@@ -254,7 +280,7 @@ impl<'a> Writer<'a> {
 
     fn read(&mut self, phrase: &Phrase, blame: usize) -> Result<(), Mistake> {
         match &phrase.meaning {
-            Meaning::Switch(switch, on) => self.insert(&format!("{INTERNAL}::turn({switch}, {on}"), blame),
+            Meaning::Switch(switch, on) => self.insert(&format!("{INTERNAL}turn({switch}, {on}"), blame),
             Meaning::Slot(_) => self.open_call("installed", phrase, blame)?,
             Meaning::Property { .. } => self.open_call("read", phrase, blame)?,
         }
@@ -264,7 +290,7 @@ impl<'a> Writer<'a> {
 
     /// Writes a call up to the last of the arguments that say what the phrase is about.
     fn open_call(&mut self, function: &str, phrase: &Phrase, blame: usize) -> Result<(), Mistake> {
-        self.insert(&format!("{INTERNAL}::{function}("), blame);
+        self.insert(&format!("{INTERNAL}{function}("), blame);
         match phrase.meaning.clone() {
             Meaning::Switch(..) => Ok(()),
             Meaning::Slot(slot) => self.array(slot, blame),

@@ -3,6 +3,7 @@
 use super::super::convert::{from_value, handle_of, number_of, to_value};
 use super::super::session::Session;
 use super::super::{Outcome, fail, kernel};
+use super::internal;
 use crate::canvas::Image;
 use crate::frame::Callback;
 use crate::math::Vec3;
@@ -10,7 +11,7 @@ use crate::suggest::did_you_mean;
 use crate::world::props::types::finite_numbers;
 use crate::world::props::{Addend, Change, Holds, Place, Prop, TABLE, Value};
 use crate::world::{Handle, Kind, Switch};
-use rhai::{Array, Dynamic, Engine, FnPtr, FuncRegistration, INT, ImmutableString, Module, NativeCallContext};
+use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
 use std::cell::RefCell;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
@@ -51,7 +52,7 @@ pub fn object(session: &Session, kind: Kind, value: &Dynamic) -> Outcome<Handle>
         (_, value) => {
             let id = value
                 .whole()
-                .ok_or_else(|| fail(format!("`{0}(…)` needs an id or a handle of a {0}, not {value}", kind.word())))?;
+                .ok_or_else(|| fail(format!("`{}(…)` needs an id or a handle, not {value}", kind.word())))?;
             session.world().roster(kind).find(id).map_err(fail)
         }
     }
@@ -143,7 +144,13 @@ fn prepare(
         },
         _ => to_value(value),
     };
-    let change = prop.prepare(&session.world(), place, &value).map_err(fail)?;
+    let change =
+        prop.prepare(&session.world(), place, &value).map_err(|refusal| {
+            let label = session.world().volumes.get(place.object).map(|volume| volume.label(place.object));
+            fail(label.map_or(refusal.to_string(), |label| {
+                refusal.to_string().replacen(&place.object.to_string(), &label, 1)
+            }))
+        })?;
     if let Some(callback) =
         session.playback.callback.get().filter(|&callback| prop.is_reset_early && callback != Callback::F2)
     {
@@ -250,18 +257,17 @@ pub fn named(handle: Handle, name: &str) -> Outcome<&'static Prop> {
 }
 
 /// The functions that lowered phrases call.
-pub fn register(engine: &mut Engine, internal: &mut Module, session: &Rc<Session>) {
+pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     let prop_at = |index: INT| TABLE.props.get(index as usize).ok_or_else(|| fail("no such property"));
     let handle_in = |value: &Dynamic| handle_of(value).ok_or_else(|| fail("expected a handle"));
-    let function = |name: &str| FuncRegistration::new(name).with_purity(true).with_volatility(true);
 
     let s = session.clone();
-    function("read").set_into_module(internal, move |prop: INT, ids: Array, pixel: Array| -> Outcome {
+    internal("read").register_into_engine(engine, move |prop: INT, ids: Array, pixel: Array| -> Outcome {
         read(&s, prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?)
     });
     let s = session.clone();
-    function("write").set_into_module(
-        internal,
+    internal("write").register_into_engine(
+        engine,
         move |context: NativeCallContext,
               prop: INT,
               ids: Array,
@@ -273,12 +279,12 @@ pub fn register(engine: &mut Engine, internal: &mut Module, session: &Rc<Session
         },
     );
     let s = session.clone();
-    function("places").set_into_module(internal, move |prop: INT, ids: Array, pixel: Array| -> Outcome<Array> {
+    internal("places").register_into_engine(engine, move |prop: INT, ids: Array, pixel: Array| -> Outcome<Array> {
         Ok(pending(prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?.list))
     });
     let s = session.clone();
-    function("write_named").set_into_module(
-        internal,
+    internal("write_named").register_into_engine(
+        engine,
         move |context: NativeCallContext,
               object: Dynamic,
               name: ImmutableString,
@@ -288,15 +294,15 @@ pub fn register(engine: &mut Engine, internal: &mut Module, session: &Rc<Session
             assign(&s, &context, named(handle_in(&object)?, &name)?, &[handle_in(&object)?.into()], &operator, value)
         },
     );
-    function("places_named").set_into_module(
-        internal,
+    internal("places_named").register_into_engine(
+        engine,
         move |object: Dynamic, name: ImmutableString| -> Outcome<Array> {
             Ok(pending(named(handle_in(&object)?, &name)?, &[handle_in(&object)?.into()]))
         },
     );
-    function("is_handle").set_into_module(internal, |value: &mut Dynamic| handle_of(value).is_some());
-    function("ignore").set_into_module(internal, |_: ()| ());
-    function("object").set_into_module(internal, |value: Dynamic| -> Outcome {
+    internal("is_handle").register_into_engine(engine, |value: &mut Dynamic| handle_of(value).is_some());
+    internal("ignore").register_into_engine(engine, |_: ()| ());
+    internal("object").register_into_engine(engine, |value: Dynamic| -> Outcome {
         let holds_handles = handle_of(&value).is_some()
             || value.as_array_ref().is_ok_and(|items| items.iter().all(|item| handle_of(item).is_some()));
         if holds_handles {
@@ -309,7 +315,7 @@ pub fn register(engine: &mut Engine, internal: &mut Module, session: &Rc<Session
         }
     });
     let s = session.clone();
-    function("turn").set_into_module(internal, move |switch: INT, on: bool| {
+    internal("turn").register_into_engine(engine, move |switch: INT, on: bool| {
         Switch::WORDS.get(switch as usize).into_iter().for_each(|entry| s.world_mut().settings.turn(entry.switch, on));
     });
 

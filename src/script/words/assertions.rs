@@ -72,8 +72,9 @@ fn assert_near(call: &Call) -> Outcome {
         return Ok(Dynamic::UNIT);
     }
     Err(fail(format!(
-        "assertion failed{}: got {got}, expected {want} within {}, off by {apart:.2e}",
+        "assertion failed{}: got {got}, expected {want} within {}, off by {}",
         message(call, 3),
-        Short(tolerance)
+        Short(tolerance),
+        Short(format!("{apart:.2e}").parse().unwrap_or(apart))
     )))
 }

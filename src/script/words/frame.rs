@@ -4,7 +4,7 @@ use super::super::caller::Caller;
 use super::super::frames::{self, Slot};
 use super::super::session::Session;
 use super::super::{Outcome, convert, fail, help};
-use super::{BareWord, Call, Chance, Word, word};
+use super::{BareWord, Call, Chance, Word, internal, word};
 use crate::canvas::MAX_SUBSTEPS;
 use crate::frame::{Callback, Sim};
 use crate::math::Vec3;
@@ -12,7 +12,7 @@ use crate::output::{Recorder, Target};
 use crate::world::Settings;
 use crate::world::props::Value;
 use crate::world::props::types::*;
-use rhai::{Array, Dynamic, FnPtr, FuncRegistration, Module};
+use rhai::{Array, Dynamic, Engine, FnPtr};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -183,14 +183,14 @@ fn slot_in(arguments: &[Dynamic]) -> Outcome<Callback> {
 }
 
 /// The functions that `interaction func(n)` is lowered to.
-pub fn register(internal: &mut Module, session: &Rc<Session>) {
+pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     let s = session.clone();
-    FuncRegistration::new("installed").with_volatility(true).set_into_module(internal, move |slot: Array| -> Outcome {
+    internal("installed").register_into_engine(engine, move |slot: Array| -> Outcome {
         Ok(frames::callback_in(&s, slot_in(&slot)?).map_or(Dynamic::UNIT, Dynamic::from))
     });
     let s = session.clone();
     let install = move |slot: Array, function: Dynamic| install(&s, slot_in(&slot)?, function);
-    FuncRegistration::new("install").with_volatility(true).set_into_module(internal, install);
+    internal("install").register_into_engine(engine, install);
 }
 
 fn install(session: &Session, callback: Callback, function: Dynamic) -> Outcome<()> {

@@ -30,7 +30,7 @@ pub const WORDS: &[Word] = &[
         &["picture(\"file\")", "picture(image)", "picture(width, height, color)"],
         1..=3,
         |call| source_picture(call).map(Dynamic::from),
-        "Colours as a plain value, which is no object of the world. It has .width, .height, .min, .max, .mean and the channels .r .g .b .a, and takes arithmetic and `mix`.",
+        "Colours as a plain value, which is no object of the world. It has .width, .height, the colours .min, .max and .mean, and the channels .r .g .b .a, and takes arithmetic and `mix`.",
         "let stripes = picture(64, 48, |x, y| x % 8 / 7); print(stripes.mean);",
     ),
     word(

@@ -125,7 +125,9 @@ fn div(call: &Call) -> Outcome {
         (Value::Int(a), Value::Int(b)) => a.checked_div(b),
         _ => Value::Number((a / b).trunc()).whole(),
     };
-    quotient.map(Dynamic::from).ok_or_else(|| fail(format!("div({a}, {b}) is no integer")))
+    quotient.map(Dynamic::from).ok_or_else(|| {
+        fail(format!("div({a}, {b}) {}", if b == 0.0 { "divides by zero" } else { "is too large for an integer" }))
+    })
 }
 
 fn fixed(call: &Call) -> Outcome {

@@ -4,12 +4,12 @@ mod access;
 mod assertions;
 mod call;
 mod chance;
-mod division;
 mod frame;
 mod handles;
 mod images;
 mod math;
 mod objects;
+mod operators;
 mod params;
 mod pictures;
 mod values;
@@ -19,6 +19,7 @@ pub use access::{object, places, read};
 pub use chance::Chance;
 pub use frame::BARE_WORDS;
 pub use math::UNARY;
+pub use operators::compare;
 pub use params::Params;
 pub use values::readable;
 
@@ -107,6 +108,11 @@ pub fn value_names<'a>() -> impl Iterator<Item = &'a str> {
     BARE_WORDS.iter().map(|word| word.0).chain(CONSTANTS.map(|constant| constant.0))
 }
 
+/// The start of a function that only lowered code calls.
+fn internal(name: &str) -> FuncRegistration {
+    FuncRegistration::new(format!("{}{name}", super::lower::INTERNAL)).with_purity(true).with_volatility(true)
+}
+
 pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     let mut module = Module::new();
     for word in all() {
@@ -132,11 +138,9 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
         }
     }
     engine.register_global_module(module.into());
-    let mut internal = Module::new();
-    access::register(engine, &mut internal, session);
-    division::register(engine, &mut internal, session);
-    frame::register(&mut internal, session);
-    engine.register_static_module(super::lower::INTERNAL, internal.into());
+    access::register(engine, session);
+    operators::register(engine, session);
+    frame::register(engine, session);
     handles::register(engine, session);
     math::register(engine);
     pictures::register(engine, session);

@@ -10,7 +10,7 @@ use crate::math::Vec3;
 use crate::suggest::did_you_mean;
 use crate::world::props::types::COLOR;
 use crate::world::props::{Short, Value};
-use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString};
+use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString, Map};
 use std::ops::RangeInclusive;
 
 pub const OPERATORS: [(&str, Binary); 4] =
@@ -186,8 +186,27 @@ pub fn register(engine: &mut Engine) {
             formula.apply(&mut Numbers, &[Quantity::Vector((*v).into())]).map(from_quantity).unwrap_or_default()
         });
     }
+    engine.register_fn("to_json", |map: Map| {
+        rhai::format_map_as_json(&map.into_iter().map(|(key, value)| (key, for_json(value))).collect())
+    });
     // Without these, Rhai would first format an error for each `+=`, and only then fall back on `+`.
     engine.register_fn("+=", |a: &mut Vec3, b: Vec3| *a += b).register_fn("-=", |a: &mut Vec3, b: Vec3| *a -= b);
+}
+
+/// Vectors and colours become arrays, and the language's other values their text.
+fn for_json(value: Dynamic) -> Dynamic {
+    match to_value(&value) {
+        _ if value.is_array() => {
+            value.into_array().unwrap_or_default().into_iter().map(for_json).collect::<Array>().into()
+        }
+        _ if value.is_map() => {
+            value.cast::<Map>().into_iter().map(|(key, value)| (key, for_json(value))).collect::<Map>().into()
+        }
+        Value::Vector(vector) => vector.as_slice().to_vec().into(),
+        Value::Color(color) => color.to_array().to_vec().into(),
+        shown @ (Value::Handle(_) | Value::End(_) | Value::Picture(_)) => shown.to_string().into(),
+        _ => value,
+    }
 }
 
 /// A value as the REPL shows it: much as it would be typed, and cut short where it is huge.
