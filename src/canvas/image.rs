@@ -56,11 +56,12 @@ pub(super) struct Channel {
     /// u, the colour less the rest colour.
     pub offset: Plane,
     pub speed: Plane,
-    pub measured_acc: Plane,
+    /// Minus the speed at the start of the last frame, so that speed + recoil is what that frame added.
+    pub recoil: Plane,
     pub standing_acc: Plane,
     pub force: Plane,
     pub standing_force: Plane,
-    /// Where `offset`, `speed` or `measured_acc` may be other than zero.
+    /// Where `offset`, `speed` or `recoil` may be other than zero.
     pub activity: Activity,
 }
 
@@ -70,6 +71,9 @@ pub struct Image {
     pub(super) channels: [Channel; 4],
     dynamic: Channels,
     pub(super) mass_cache: Option<MassCache>,
+    pub(super) unflushed_steps: u32,
+    /// One over the length of the last frame.
+    pub(super) frame_rate: f32,
     pub mass: Plane,
     pin: Plane,
     pub stiffness: f64,
@@ -89,7 +93,7 @@ impl Image {
             rest,
             offset: Plane::ZERO,
             speed: Plane::ZERO,
-            measured_acc: Plane::ZERO,
+            recoil: Plane::ZERO,
             standing_acc: Plane::ZERO,
             force: Plane::ZERO,
             standing_force: Plane::ZERO,
@@ -100,6 +104,8 @@ impl Image {
             channels: picture.planes().map(channel),
             dynamic: Channels::None,
             mass_cache: None,
+            frame_rate: 1.0,
+            unflushed_steps: 0,
             mass: Plane::Flat(1.0),
             pin: Plane::ZERO,
             stiffness: 10.0,
@@ -126,7 +132,7 @@ impl Image {
         for (index, channel) in self.channels.iter_mut().enumerate() {
             if self.dynamic.contains(index) && !dynamic.contains(index) {
                 channel.speed = Plane::ZERO;
-                channel.measured_acc = Plane::ZERO;
+                channel.recoil = Plane::ZERO;
             }
         }
         self.dynamic = dynamic;
@@ -161,14 +167,18 @@ impl Image {
         }
     }
 
-    /// The two planes whose sum is one channel of a layer.
+    pub fn factor(&self, layer: Layer) -> f32 {
+        if layer == Layer::Acc { self.frame_rate } else { 1.0 }
+    }
+
+    /// The two planes whose sum, times [`Self::factor`], is one channel of a layer.
     pub fn terms(&self, layer: Layer, channel: usize) -> [&Plane; 2] {
         let channel = &self.channels[channel];
         let plane = match layer {
             Layer::Color => return [&channel.rest, &channel.offset],
             Layer::Rest | Layer::Picture => &channel.rest,
             Layer::Speed => &channel.speed,
-            Layer::Acc => &channel.measured_acc,
+            Layer::Acc => return [&channel.speed, &channel.recoil],
             Layer::StandingAcc => &channel.standing_acc,
             Layer::Force => &channel.force,
             Layer::StandingForce => &channel.standing_force,
@@ -177,17 +187,23 @@ impl Image {
     }
 
     pub fn read(&self, layer: Layer) -> Picture {
-        Picture::rgba(self.size, [0, 1, 2, 3].map(|channel| self.terms(layer, channel)).map(|[a, b]| a.plus(b)))
+        Picture::rgba(
+            self.size,
+            [0, 1, 2, 3].map(|channel| self.terms(layer, channel)).map(|[a, b]| match self.factor(layer) {
+                1.0 => a.plus(b),
+                factor => Plane::zip([a, b], |[a, b]| (a + b) * factor),
+            }),
+        )
     }
 
     pub fn sample(&self, layer: Layer, channel: usize, at: [f64; 2]) -> f64 {
         let [a, b] = self.terms(layer, channel);
-        f64::from(a.sample(self.size, at) + b.sample(self.size, at))
+        f64::from((a.sample(self.size, at) + b.sample(self.size, at)) * self.factor(layer))
     }
 
     /// `values` has the image's size, or is flat.
     pub fn write(&mut self, layer: Layer, area: Area, values: &Picture) {
-        let size = self.size;
+        let (size, frame_rate) = (self.size, self.frame_rate);
         for (index, channel) in self.channels.iter_mut().enumerate() {
             let Some(new) = values.channel(index) else { continue };
             let get = |plane: &Plane| match area {
@@ -209,10 +225,17 @@ impl Image {
                     put(&mut channel.rest, new);
                 }
                 Layer::Picture => put(&mut channel.rest, new),
-                Layer::Speed => put(&mut channel.speed, new),
+                Layer::Speed => {
+                    let inputs = [&get(&channel.recoil), &get(&channel.speed), new];
+                    put(&mut channel.recoil, &Plane::zip(inputs, |[recoil, old, new]| recoil + (old - new)));
+                    put(&mut channel.speed, new);
+                }
                 Layer::Acc | Layer::StandingAcc => {
                     put(&mut channel.standing_acc, new);
-                    put(&mut channel.measured_acc, new);
+                    put(
+                        &mut channel.recoil,
+                        &Plane::zip([new, &get(&channel.speed)], |[acc, speed]| acc / frame_rate - speed),
+                    );
                 }
                 Layer::Force => put(&mut channel.force, new),
                 Layer::StandingForce => {

@@ -21,9 +21,10 @@ impl Image {
 
     pub fn step(&mut self, dt: f64, least_substeps: u32, interrupt: &Interrupt) -> Result<(), Interrupted> {
         if !self.can_move() && self.color_limit.is_none() {
-            self.channels.iter_mut().for_each(|channel| channel.measured_acc = Plane::ZERO);
+            self.channels.iter_mut().for_each(|channel| channel.recoil = Plane::ZERO);
             return Ok(());
         }
+        self.frame_rate = (1.0 / dt) as f32;
         let substeps = (self.substeps_needed(dt) as u32).clamp(least_substeps, MAX_SUBSTEPS);
         let law = Law::new(self, dt, substeps);
         let (size, dynamic, pin) = (self.size(), self.dynamic(), self.pin().clone());
@@ -34,7 +35,7 @@ impl Image {
             } else if channel.drifts() || (index != ALPHA && self.color_limit.is_some()) {
                 coast(channel, size, &pin, dt as f32, limits);
             } else {
-                channel.measured_acc = Plane::ZERO;
+                channel.recoil = Plane::ZERO;
             }
         }
         Ok(())
@@ -43,25 +44,25 @@ impl Image {
 
 /// Uniform acceleration, which one step integrates exactly.
 fn coast(channel: &mut Channel, size: Size, pin: &Plane, dt: f32, [speeds, accs, colors]: [Range32; 3]) {
-    let Channel { rest, offset, speed, measured_acc, standing_acc, .. } = channel;
-    let advance = |pixel: usize, rest: &mut f32, speed: &mut f32, measured_acc: &mut f32| {
+    let Channel { rest, offset, speed, recoil, standing_acc, .. } = channel;
+    let advance = |pixel: usize, rest: &mut f32, speed: &mut f32, recoil: &mut f32| {
         let (freedom, offset) = (1.0 - pin.at(pixel), offset.at(pixel));
         let before = speeds.clamp(*speed);
         let after = speeds.clamp(before + accs.clamp(standing_acc.at(pixel)) * dt);
         let wanted = *rest + 0.5 * (before + after) * dt * freedom;
         *rest = colors.shifted(-offset).clamp(wanted);
         *speed = if *rest == wanted && freedom > 0.0 { after } else { 0.0 };
-        *measured_acc = (*speed - before) / dt;
+        *recoil = -before;
     };
     let is_uniform = [&*offset, &*standing_acc, pin].iter().all(|plane| matches!(plane, Plane::Flat(_)));
     if let (Plane::Flat(rest), Plane::Flat(speed), Plane::Flat(acc), true) =
-        (&mut *rest, &mut *speed, &mut *measured_acc, is_uniform)
+        (&mut *rest, &mut *speed, &mut *recoil, is_uniform)
     {
         advance(0, rest, speed, acc);
     } else {
-        let rows = [rest, speed, measured_acc].map(|plane| plane.pixels_mut(size).par_chunks_mut(size.width));
-        let [rest, speed, measured_acc] = rows;
-        rest.zip(speed).zip(measured_acc).enumerate().for_each(|(y, ((rest, speed), acc))| {
+        let rows = [rest, speed, recoil].map(|plane| plane.pixels_mut(size).par_chunks_mut(size.width));
+        let [rest, speed, recoil] = rows;
+        rest.zip(speed).zip(recoil).enumerate().for_each(|(y, ((rest, speed), acc))| {
             for x in 0..size.width {
                 advance(y * size.width + x, &mut rest[x], &mut speed[x], &mut acc[x]);
             }

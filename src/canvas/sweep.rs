@@ -6,10 +6,11 @@
 //! bands are cut.
 
 use super::image::Channel;
-use super::wave::{Inputs, Law, Range32, Rows, Stencil, flush};
+use super::wave::{FusedRow, Inputs, LANES, Law, Range32, Rows, Stencil, flush};
 use super::{Border, Plane, Size};
 use crate::interrupt::{Interrupt, Interrupted};
-use crate::simd::vectorised;
+use crate::simd::level;
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -84,8 +85,7 @@ struct Row<'a> {
     y: usize,
     offset: &'a mut [f32],
     speed: &'a mut [f32],
-    /// Holds minus the speed at the start of the frame until the frame closes; a plain copy would become `memcpy`,
-    /// which is several times slower here on AMD processors. Halo rows have none.
+    /// Its part of the recoil, and its activity. Halo rows have neither.
     record: Option<(&'a mut [f32], &'a mut Range<usize>)>,
 }
 
@@ -100,22 +100,22 @@ pub(super) fn advance(
     let equation = Rows::new(law, &inputs, limits);
     let stages: Vec<Stage> =
         (0..=law.substeps).map(|n| Stage { opens_frame: n == 0, closes_frame: n == law.substeps }).collect();
-    if [&channel.offset, &channel.speed, &channel.measured_acc].iter().all(|plane| plane.is_zero()) {
+    if [&channel.offset, &channel.speed, &channel.recoil].iter().all(|plane| plane.is_zero()) {
         channel.activity = Activity::default();
     }
     for pass in stages.chunks(STAGES_PER_PASS) {
         interrupt.check()?;
-        let Channel { offset, speed, measured_acc, activity, .. } = channel;
+        let Channel { offset, speed, recoil, activity, .. } = channel;
         activity.include_where_set(size, &inputs.force);
         activity.include_where_set(size, &inputs.acc);
         if equation.disturbs_rest() {
             activity.include_all(size);
         }
         if activity.0.iter().all(Range::is_empty) {
-            (*offset, *speed, *measured_acc) = (Plane::ZERO, Plane::ZERO, Plane::ZERO);
+            (*offset, *speed, *recoil) = (Plane::ZERO, Plane::ZERO, Plane::ZERO);
             break;
         }
-        let [offset, speed, record] = [offset, speed, measured_acc].map(|plane| plane.pixels_mut(size));
+        let [offset, speed, record] = [offset, speed, recoil].map(|plane| plane.pixels_mut(size));
         let mut bands = cut_bands(activity, law, pass.len());
         bands.iter_mut().for_each(|band| band.copy_halos(law, pass.len(), offset, speed));
 
@@ -136,10 +136,7 @@ pub(super) fn advance(
             }
         }
         let work = |(rows, columns): &mut (Vec<Row>, Range<usize>)| {
-            vectorised(
-                #[inline(always)]
-                || sweep(rows, columns.clone(), pass, law, &equation),
-            );
+            dispatch!(level(), simd => sweep(simd, rows, columns.clone(), pass, law, &equation));
         };
         if jobs.len() > 1 { jobs.par_iter_mut().for_each(work) } else { jobs.iter_mut().for_each(work) }
     }
@@ -196,54 +193,93 @@ impl HaloRow {
 }
 
 #[inline(always)]
-fn sweep(rows: &mut [Row], columns: Range<usize>, stages: &[Stage], law: &Law, equation: &Rows) {
-    let (zeros, mut scratch) = (vec![0.0; columns.len()], vec![0.0; columns.len()]);
+fn sweep<S: Simd>(simd: S, rows: &mut [Row], columns: Range<usize>, stages: &[Stage], law: &Law, equation: &Rows) {
+    let [zeros, mut scratch, mut spare] = [(); 3].map(|()| vec![0.0; columns.len()]);
     let pixels = |row: &Row| row.y * law.size.width + columns.start..row.y * law.size.width + columns.end;
     let is_free = law.border == Border::Free;
     for front in 0..rows.len() + 2 * stages.len() {
+        // Only the first stage waits for memory, so each stage fetches a share of what that one needs next.
+        let [next, later] = [1, 2].map(|ahead| &rows[(front + ahead).min(rows.len() - 1)]);
+        let coming = [
+            later.offset.as_ptr(),
+            next.speed.as_ptr(),
+            next.record.as_ref().map_or(spare.as_ptr(), |(record, _)| record.as_ptr()),
+        ];
         for (index, stage) in stages.iter().enumerate() {
             let Some(at) = front.checked_sub(2 * index).filter(|&at| at <= rows.len()) else { continue };
             let (before, after) = rows.split_at_mut(at);
+            // The columns up to here are done in one fused loop, and the rest by the general ones.
+            let mut done = 0;
             if let Some((row, after)) = after.split_first_mut() {
-                if let (true, Some((record, _))) = (stage.opens_frame, &mut row.record) {
-                    record.iter_mut().zip(&*row.speed).for_each(|(record, speed)| *record = -speed);
-                }
-                let run = pixels(row);
-                let middle = &*row.offset;
+                let (run, middle) = (pixels(row), &*row.offset);
                 let outside = if is_free { middle } else { &zeros };
                 let ends = [middle[0], middle[middle.len() - 1]];
                 // Where a band ends short of the edge its end pixels are at rest, so any border rule gives zero.
-                let beyond = match law.border {
+                let mut beyond = match law.border {
                     Border::Free => ends,
                     Border::Fixed => [0.0; 2],
                     Border::Wrap => [ends[1], ends[0]],
                 };
-                let above = before.last().map_or(outside, |row| row.offset);
                 let below = after.first().map_or(outside, |row| row.offset);
-                let is_half = stage.opens_frame || stage.closes_frame;
-                equation.kick(is_half, run, &Stencil { above, middle, below, beyond }, row.speed, &mut scratch);
+                let record = row.record.as_mut().map_or(&mut spare[..], |(record, _)| record);
+                if let Some(above) = before.last_mut().filter(|_| equation.is_plain && middle.len() >= LANES) {
+                    done = middle.len() / LANES * LANES;
+                    let ends = [beyond[0], middle.get(done).copied().unwrap_or(beyond[1])];
+                    let (above_speed, above) = (&*above.speed, &mut *above.offset);
+                    let fused = FusedRow {
+                        above,
+                        above_speed,
+                        middle: &middle[..done],
+                        below,
+                        beyond: ends,
+                        speed: row.speed,
+                        record,
+                        ahead: coming[index % 3],
+                    };
+                    match (stage.opens_frame, stage.closes_frame) {
+                        (true, _) => equation.fused::<S, true, false>(simd, fused),
+                        (_, true) => equation.fused::<S, false, true>(simd, fused),
+                        _ => equation.fused::<S, false, false>(simd, fused),
+                    }
+                    beyond[0] = middle[done - 1];
+                }
+                if done < middle.len() {
+                    let above = &before.last().map_or(outside, |row| row.offset)[done..];
+                    let stencil = Stencil { above, middle: &middle[done..], below: &below[done..], beyond };
+                    let (speed, record) = (&mut row.speed[done..], &mut record[done..]);
+                    if stage.opens_frame {
+                        record.iter_mut().zip(&*speed).for_each(|(record, speed)| *record = -speed);
+                    }
+                    equation.kick(
+                        stage.opens_frame || stage.closes_frame,
+                        run.start + done..run.end,
+                        &stencil,
+                        speed,
+                        &mut scratch,
+                    );
+                }
             }
             let Some(row) = before.last_mut() else { continue };
             if !stage.closes_frame {
-                equation.drift(pixels(row), row.offset, row.speed);
+                equation.drift(
+                    pixels(row).start + done..pixels(row).end,
+                    &mut row.offset[done..],
+                    &mut row.speed[done..],
+                );
             }
             if index + 1 == stages.len() {
-                finish(row, columns.start, stage.closes_frame.then_some(1.0 / law.dt));
+                finish(row, columns.start, law.flushes);
             }
         }
     }
 }
 
-/// Notes where the row still moves; at the end of a frame, also turns its record into an acceleration.
+/// Notes where a row that no stage needs any more still moves.
 #[inline(always)]
-fn finish(row: &mut Row, first_column: usize, frame_rate: Option<f32>) {
+fn finish(row: &mut Row, first_column: usize, flushes: bool) {
     let Some((record, active)) = &mut row.record else { return };
-    match frame_rate {
-        Some(rate) => row.speed.iter_mut().zip(record.iter_mut()).for_each(|(speed, record)| {
-            *speed = flush(*speed);
-            *record = (*speed + *record) * rate;
-        }),
-        None => row.speed.iter_mut().for_each(|speed| *speed = flush(*speed)),
+    if flushes {
+        row.offset.iter_mut().zip(row.speed.iter_mut()).for_each(|(u, v)| (*u, *v) = (flush(*u), flush(*v)));
     }
     let moving = hull(hull(occupied(row.offset), occupied(row.speed)), occupied(record));
     **active = moving.start + first_column..moving.end + first_column;

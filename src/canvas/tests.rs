@@ -7,8 +7,9 @@ use crate::math::Decay;
 
 const DT: f64 = 1.0 / 60.0;
 
-/// One frame of the default spring, a pixel at a time.
-fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substeps: u32) {
+/// One frame of the default spring, a pixel at a time. Returns the acceleration over it.
+fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substeps: u32, flushes: bool) -> Vec<f32> {
+    let before = v.to_vec();
     let step = DT / f64::from(substeps);
     let half = Decay::new(1.0, 0.5 * step);
     let (width, height) = (size.width as isize, size.height as isize);
@@ -27,12 +28,13 @@ fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substep
             *v = *v * keep + (pull * (3600.0 * gain) - at(x, y) * (10.0 * gain));
         }
         if stage < substeps {
-            u.iter_mut().zip(&*v).for_each(|(u, v)| *u = flush(*u + v * step as f32));
+            u.iter_mut().zip(&*v).for_each(|(u, v)| *u += v * step as f32);
         }
-        if stage == substeps || stage % 8 == 7 {
-            v.iter_mut().for_each(|v| *v = flush(*v));
+        if flushes && (stage == substeps || stage % 8 == 7) {
+            u.iter_mut().chain(&mut *v).for_each(|value| *value = flush(*value));
         }
     }
+    v.iter().zip(before).map(|(after, before)| (after - before) * (1.0 / DT) as f32).collect()
 }
 
 #[test]
@@ -53,16 +55,15 @@ fn the_sweep_equals_a_plain_loop_bit_for_bit() {
                 u[pixel.0] = 0.75;
             }
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let mut before = Vec::new();
+            let mut plain_acc = Vec::new();
             for _ in 0..40 {
-                before = v.clone();
                 pool.install(|| image.step(DT, substeps, &Interrupt::default())).unwrap();
-                plain_frame(&mut u, &mut v, size, border, substeps);
+                plain_acc = plain_frame(&mut u, &mut v, size, border, substeps, image.unflushed_steps == 0);
             }
             let [color, speed, acc] =
                 [Layer::Color, Layer::Speed, Layer::Acc].map(|layer| image.read(layer).rgb[0].clone());
             for pixel in 0..size.pixels() {
-                let want = [u[pixel], v[pixel], (v[pixel] - before[pixel]) * (1.0 / DT as f32)];
+                let want = [u[pixel], v[pixel], plain_acc[pixel]];
                 let got = [color.at(pixel), speed.at(pixel), acc.at(pixel)];
                 assert_eq!(got, want, "pixel {pixel} of {size:?}, {border:?}, {substeps} substeps");
             }

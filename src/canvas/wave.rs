@@ -13,10 +13,17 @@ use super::motion::MAX_PHASE;
 use super::plane::Reader;
 use super::{Border, Bounds, Image, Plane, Size};
 use crate::math::Decay;
+use crate::simd::prefetch;
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use std::ops::Range;
+
+pub(super) const LANES: usize = 8;
 
 /// Smaller offsets and speeds become zero, so that a wave which has died away costs nothing.
 const TINY: f32 = 1e-9;
+/// In substeps.
+const FLUSH_INTERVAL: u32 = 8;
 /// A partly pinned pixel loses that part of its motion this many times a second.
 const PIN_RATE: f64 = 60.0;
 
@@ -94,8 +101,9 @@ impl MassCache {
 pub(super) struct Law {
     pub size: Size,
     pub border: Border,
-    pub dt: f32,
     pub substeps: u32,
+    /// Whether this frame zeroes tiny values. Doing so in every frame would cost a fifth of the time.
+    pub flushes: bool,
     step: f32,
     stiffness: f32,
     tension: f32,
@@ -105,10 +113,13 @@ pub(super) struct Law {
 impl Law {
     pub fn new(image: &mut Image, dt: f64, substeps: u32) -> Self {
         let step = dt / f64::from(substeps);
+        image.unflushed_steps += substeps;
+        let flushes = image.unflushed_steps >= FLUSH_INTERVAL;
+        image.unflushed_steps *= u32::from(!flushes);
         Self {
+            flushes,
             size: image.size(),
             border: image.border,
-            dt: dt as f32,
             substeps,
             step: step as f32,
             stiffness: image.stiffness as f32,
@@ -131,6 +142,32 @@ impl Inputs {
     }
 }
 
+/// Σ(u_neighbour − u).
+#[inline(always)]
+fn pull(up: f32, down: f32, left: f32, right: f32, u: f32) -> f32 {
+    (up + down) + (left + right) - 4.0 * u
+}
+
+/// From what a half kick keeps of the speed: what this kick keeps, and how many half kicks' worth of force it gives.
+/// Two half kicks at the same u make a whole one.
+#[inline(always)]
+fn scaled(keep: f32, is_half: bool) -> (f32, f32) {
+    if is_half { (keep, 1.0) } else { (keep * keep, 1.0 + keep) }
+}
+
+/// A run of pixels that fills whole vectors, with the run above it.
+pub(super) struct FusedRow<'a> {
+    pub above: &'a mut [f32],
+    pub above_speed: &'a [f32],
+    pub middle: &'a [f32],
+    pub below: &'a [f32],
+    pub beyond: [f32; 2],
+    pub speed: &'a mut [f32],
+    pub record: &'a mut [f32],
+    /// The start of a run that a later stage will be the first to read.
+    pub ahead: *const f32,
+}
+
 /// A run of offsets with all their neighbours.
 pub(super) struct Stencil<'a> {
     pub above: &'a [f32],
@@ -145,7 +182,6 @@ impl Stencil<'_> {
     #[inline(always)]
     fn for_each(&self, out: &mut [f32], visit: impl Fn(&mut f32, f32, f32)) {
         let Self { above, middle, below, beyond: [first, last] } = *self;
-        let pull = |up: f32, down: f32, left: f32, right: f32, u: f32| (up + down) + (left + right) - 4.0 * u;
         let end = middle.len() - 1;
         let second = middle.get(1).copied().unwrap_or(last);
         visit(&mut out[0], middle[0], pull(above[0], below[0], first, second, middle[0]));
@@ -166,7 +202,7 @@ pub(super) struct Rows<'a> {
     law: &'a Law,
     limits: [Range32; 3],
     /// With one mass and no forces, pins or limits, a kick reads nothing but u and u′.
-    is_plain: bool,
+    pub is_plain: bool,
     keep: Reader<'a>,
     response: Reader<'a>,
     gain: Reader<'a>,
@@ -204,10 +240,9 @@ impl<'a> Rows<'a> {
         scratch: &mut [f32],
     ) {
         let Law { stiffness, tension, step, .. } = *self.law;
-        // Two half kicks at the same u make a whole one.
-        let scaled = |keep: f32| if is_half { (keep, 1.0) } else { (keep * keep, 1.0 + keep) };
+
         if self.is_plain {
-            let (keep, scale) = scaled(self.law.mass.keep.at(0));
+            let (keep, scale) = scaled(self.law.mass.keep.at(0), is_half);
             let response = self.law.mass.response.at(0) * scale;
             let (stiffness, tension) = (stiffness * response, tension * response);
             return offsets.for_each(speed, |v, u, pull| *v = *v * keep + (pull * tension - u * stiffness));
@@ -222,7 +257,7 @@ impl<'a> Rows<'a> {
         let duration = if is_half { 0.5 * step } else { step };
         let changes = Range32 { low: accs.low * duration, high: accs.high * duration };
         for i in 0..count {
-            let (keep, scale) = scaled(keep[i]);
+            let (keep, scale) = scaled(keep[i], is_half);
             let free = speed[i] * keep + ((spring[i] + force[i]) * response[i] + acc[i] * gain[i]) * scale;
             let v = speeds.clamp(changes.shifted(speed[i]).clamp(free));
             let room = colors.shifted(-rest[i]);
@@ -231,16 +266,57 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// One whole stage of a plain channel in a single loop, which keeps the processor busy while memory is read: the kick
+    /// of a row, with the drift of the one above it, unless the stage `CLOSES` the frame, and with the record if it `OPENS` it.
+    #[inline(always)]
+    pub fn fused<S: Simd, const OPENS: bool, const CLOSES: bool>(&self, simd: S, row: FusedRow) {
+        let FusedRow { above, above_speed, middle, below, beyond, speed, record, ahead } = row;
+        let Law { stiffness, tension, step, ref mass, .. } = *self.law;
+        let (keep, scale) = scaled(mass.keep.at(0), OPENS || CLOSES);
+        let response = mass.response.at(0) * scale;
+        let (stiffness, tension) = (stiffness * response, tension * response);
+        let count = middle.len() / LANES;
+        // Each vector's neighbours are those that start one pixel earlier and later; the two ends take in what is beyond.
+        let [first, last] = [0, count - 1].map(|i| f32x8::from_slice(simd, &middle[i * LANES..][..LANES]));
+        let (lefts, rights) =
+            (&middle[LANES - 1..].as_chunks().0[..count - 1], &middle[1..].as_chunks().0[..count - 1]);
+        let [middle, above_speed, below] = [middle, above_speed, below].map(|run| &run.as_chunks().0[..count]);
+        let [above, speed, record] = [above, speed, record].map(|run| &mut run.as_chunks_mut().0[..count]);
+        macro_rules! vector {
+            ($i:expr, $left:expr, $right:expr) => {{
+                let (u, up, old) = (load(simd, &middle[$i]), load(simd, &above[$i]), load(simd, &speed[$i]));
+                let pull = (up + load(simd, &below[$i])) + ($left + $right) - u * 4.0;
+                let kicked = old * keep + (pull * tension - u * stiffness);
+                if !CLOSES {
+                    (up + load(simd, &above_speed[$i]) * step).store_array(&mut above[$i]);
+                }
+                if OPENS {
+                    (-old).store_array(&mut record[$i]);
+                }
+                kicked.store_array(&mut speed[$i]);
+            }};
+        }
+        let mut left = f32x8::splat(simd, beyond[0]).slide::<7>(first);
+        for i in 0..count - 1 {
+            // Loaded after the stores, it would overlap them in the low bits of its address, and stall.
+            let next_left = load(simd, &lefts[i]);
+            vector!(i, left, load(simd, &rights[i]));
+            prefetch(ahead.wrapping_add(i * LANES));
+            left = next_left;
+        }
+        vector!(count - 1, left, last.slide::<1>(f32x8::splat(simd, beyond[1])));
+    }
+
     #[inline(always)]
     pub fn drift(&self, pixels: Range<usize>, offset: &mut [f32], speed: &mut [f32]) {
         let step = self.law.step;
         if self.is_plain {
-            return offset.iter_mut().zip(speed).for_each(|(u, v)| *u = flush(*u + *v * step));
+            return offset.iter_mut().zip(speed).for_each(|(u, v)| *u += *v * step);
         }
         let colors = self.limits[2];
         let inputs = self.hold.run(pixels.clone()).iter().zip(self.rest.run(pixels));
         for ((u, v), (hold, rest)) in offset.iter_mut().zip(speed).zip(inputs) {
-            *u = flush(colors.shifted(-rest).clamp((*u + *v * step) * hold));
+            *u = colors.shifted(-rest).clamp((*u + *v * step) * hold);
             *v *= hold;
         }
     }
@@ -248,5 +324,11 @@ impl<'a> Rows<'a> {
 
 #[inline(always)]
 pub(super) fn flush(value: f32) -> f32 {
-    if value.abs() < TINY { 0.0 } else { value }
+    // As a product: from a choice the compiler makes a masked store, which is very slow on AMD processors.
+    value * if value.abs() < TINY { 0.0 } else { 1.0 }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> f32x8<S> {
+    f32x8::load_array_ref(simd, values)
 }

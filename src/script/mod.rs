@@ -158,6 +158,8 @@ impl Runtime {
 fn new_engine(session: &Rc<Session>) -> Engine {
     let mut engine = Engine::new();
     engine.set_max_call_levels(MAX_CALL_DEPTH).set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH);
+    // The optimiser would drop a statement that is only a misspelt word, and so hide the mistake.
+    engine.set_optimization_level(rhai::OptimizationLevel::None);
     engine.set_module_resolver(modules::Resolver(session.clone()));
     words::register(&mut engine, session);
 

@@ -300,14 +300,15 @@ impl Tracer<'_> {
         let handle = words::object(self.session, prop.kind, id).ok()?;
         let world = self.session.world();
         let image: &Image = world.get(handle).ok()?;
+        let factor = image.factor(layer);
         let [r, g, b, a] = [0, 1, 2, 3].map(|channel| {
             let (size, [first, second]) = (image.size(), image.terms(layer, channel).map(Clone::clone));
             if let (Plane::Flat(first), Plane::Flat(second)) = (&first, &second) {
-                return self.graph.constant((first + second).into());
+                return self.graph.constant(((first + second) * factor).into());
             }
             let sample = move |[x, y, _]: [f64; 3]| {
                 let tap = Tap::new(size, [x as f32, y as f32]);
-                f64::from(first.tap(&tap) + second.tap(&tap))
+                f64::from((first.tap(&tap) + second.tap(&tap)) * factor)
             };
             self.graph.opaque(sample, at)
         });
