@@ -1,21 +1,30 @@
 //! The frame: fourteen stages, always in the same order.
 
+use crate::collision::{Collisions, Contact};
 use crate::dynamics::{self, BlowUp, Solver};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
-use crate::world::{Switch, World};
+use crate::world::{Handle, Switch, World};
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 /// All that a frame changes. A copy of it is a snapshot.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Sim {
     pub world: World,
+    pub collisions: Collisions,
+    solver: dynamics::Memory,
 }
 
 impl Sim {
     pub fn new(world: World) -> Self {
-        Self { world }
+        Self { world, ..Self::default() }
+    }
+
+    pub fn restore(&mut self, snapshot: &Self) {
+        let later = std::mem::replace(self, snapshot.clone()).world;
+        self.world.keep_counters_of(&later);
+        self.world.in_frame = later.in_frame;
     }
 }
 
@@ -39,6 +48,31 @@ impl Callback {
     }
 }
 
+/// What a script hears of at stage 9.
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    Contact(Contact),
+    Separate(Contact),
+    Break(Handle),
+}
+
+impl Event {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Contact(_) => "on_contact",
+            Self::Separate(_) => "on_separate",
+            Self::Break(_) => "on_break",
+        }
+    }
+}
+
+/// What stage 7 leaves for stage 9.
+#[derive(Default)]
+struct Aftermath {
+    pairs: Vec<usize>,
+    broken: Vec<Handle>,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error(transparent)]
@@ -55,6 +89,7 @@ pub trait Host {
     fn interrupt(&self) -> &Interrupt;
     fn timings(&self) -> &RefCell<Timings>;
     fn call(&self, callback: Callback) -> Result<(), Self::Error>;
+    fn tell(&self, event: Event) -> Result<(), Self::Error>;
     fn display(&self) -> Result<(), Self::Error>;
     fn fail(&self, fault: Fault) -> Self::Error;
 }
@@ -67,6 +102,7 @@ pub enum Part {
     Brushes,
     Volumes,
     Images,
+    Collisions,
     Display,
 }
 
@@ -74,8 +110,8 @@ pub enum Part {
 pub struct Timings([Duration; Timings::NAMES.len()]);
 
 impl Timings {
-    const NAMES: [&str; 6] =
-        ["callbacks", "forces and limits", "brushes", "volume dynamics", "image dynamics", "display"];
+    const NAMES: [&str; 7] =
+        ["callbacks", "forces and limits", "brushes", "volume dynamics", "image dynamics", "contact events", "display"];
 
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, Duration)> {
         Self::NAMES.into_iter().zip(self.0)
@@ -89,10 +125,46 @@ fn timed<R>(host: &impl Host, part: Part, work: impl FnOnce() -> R) -> R {
     result
 }
 
-/// After an error the frame is abandoned: what it did so far stays, but its passing forces are dropped.
 pub fn run_frame<H: Host>(host: &H) -> Result<(), H::Error> {
+    in_frame(host, || {
+        call(host, Callback::F1)?; // 1
+        move_on(host)?; // 2 to 11
+        timed(host, Part::Display, || host.display())?; // 12
+        call(host, Callback::F5)?; // 13
+        host.sim().borrow_mut().world.settings.frame += 1; // 14
+        Ok(())
+    })
+}
+
+/// A frame of `simulate`.
+pub fn look_ahead<H: Host>(host: &H) -> Result<(), H::Error> {
+    in_frame(host, || move_on(host))
+}
+
+fn move_on<H: Host>(host: &H) -> Result<(), H::Error> {
+    let native = |part, stage: fn(&mut World)| timed(host, part, || stage(&mut host.sim().borrow_mut().world));
+
+    native(Part::Limits, reset_force); // 2
+    // 3 belongs to trajectories.
+    call(host, Callback::F2)?; // 4
+    native(Part::Limits, dynamics::apply_tethers); // 5
+    native(Part::Limits, dynamics::apply_dynamic_limits); // 6
+    native(Part::Brushes, move_brushes); // 7
+    let aftermath = long(host, Part::Volumes, move_volumes)?;
+    long(host, Part::Images, move_images)?;
+    host.sim().borrow_mut().world.settings.advance_time();
+    native(Part::Limits, reset_torque_and_added); // 8
+    detect_and_tell(host, aftermath)?; // 9
+    call(host, Callback::F3)?; // 10
+    call(host, Callback::F4)?;
+    native(Part::Limits, dynamics::apply_geometric_limits); // 11
+    Ok(())
+}
+
+/// After an error the frame is abandoned: what it did so far stays, but its passing forces are dropped.
+fn in_frame<H: Host>(host: &H, stages: impl FnOnce() -> Result<(), H::Error>) -> Result<(), H::Error> {
     let was_in_frame = std::mem::replace(&mut host.sim().borrow_mut().world.in_frame, true);
-    let outcome = stages(host);
+    let outcome = stages();
     let world = &mut host.sim().borrow_mut().world;
     world.in_frame = was_in_frame;
     if outcome.is_err() {
@@ -102,33 +174,43 @@ pub fn run_frame<H: Host>(host: &H) -> Result<(), H::Error> {
     outcome
 }
 
-fn stages<H: Host>(host: &H) -> Result<(), H::Error> {
-    let call = |callback| timed(host, Part::Callbacks, || host.call(callback));
-    let native = |part, stage: fn(&mut World)| timed(host, part, || stage(&mut host.sim().borrow_mut().world));
-    let long = |part, stage: fn(&mut Sim, &Interrupt) -> Result<(), Fault>| {
-        let outcome = timed(host, part, || stage(&mut host.sim().borrow_mut(), host.interrupt()));
-        outcome.map_err(|fault| host.fail(fault))
-    };
+fn call<H: Host>(host: &H, callback: Callback) -> Result<(), H::Error> {
+    timed(host, Part::Callbacks, || host.call(callback))
+}
 
-    call(Callback::F1)?; // 1
-    native(Part::Limits, reset_force); // 2
-    // 3 belongs to trajectories.
-    call(Callback::F2)?; // 4
-    // 5 belongs to tethers.
-    native(Part::Limits, dynamics::apply_dynamic_limits); // 6
-    native(Part::Brushes, move_brushes); // 7
-    long(Part::Volumes, move_volumes)?;
-    long(Part::Images, move_images)?;
-    host.sim().borrow_mut().world.settings.advance_time();
-    native(Part::Limits, reset_torque_and_added); // 8
-    // 9 belongs to collisions.
-    call(Callback::F3)?; // 10
-    call(Callback::F4)?;
-    native(Part::Limits, dynamics::apply_geometric_limits); // 11
-    timed(host, Part::Display, || host.display())?; // 12
-    call(Callback::F5)?; // 13
-    host.sim().borrow_mut().world.settings.frame += 1; // 14
-    Ok(())
+/// A stage that can fail, or be interrupted.
+fn long<H: Host, R>(host: &H, part: Part, stage: fn(&mut Sim, &Interrupt) -> Result<R, Fault>) -> Result<R, H::Error> {
+    let outcome = timed(host, part, || stage(&mut host.sim().borrow_mut(), host.interrupt()));
+    outcome.map_err(|fault| host.fail(fault))
+}
+
+/// An event is dropped if an earlier callback removed what it is about.
+fn detect_and_tell<H: Host>(host: &H, Aftermath { pairs, broken }: Aftermath) -> Result<(), H::Error> {
+    let [begun, ended] = timed(host, Part::Collisions, || {
+        let Sim { world, collisions, .. } = &mut *host.sim().borrow_mut();
+        collisions.conclude(&pairs, world)
+    });
+    let events = begun
+        .into_iter()
+        .map(Event::Contact)
+        .chain(ended.into_iter().map(Event::Separate))
+        .chain(broken.into_iter().map(Event::Break));
+    timed(host, Part::Callbacks, || {
+        events.into_iter().try_for_each(|event| {
+            let is_current = match event {
+                Event::Contact(contact) | Event::Separate(contact) => contact.exists(&host.sim().borrow().world),
+                Event::Break(link) => host.sim().borrow().world.exists(link),
+            };
+            let told = if is_current { host.tell(event) } else { Ok(()) };
+            let world = &mut host.sim().borrow_mut().world;
+            if let Event::Break(link) = event
+                && world.links.get(link).is_some_and(|link| link.grip.is_removed_on_break && !link.grip.is_active)
+            {
+                world.remove(link);
+            }
+            told
+        })
+    })
 }
 
 fn reset_force(world: &mut World) {
@@ -149,21 +231,31 @@ fn move_brushes(world: &mut World) {
     }
 }
 
-fn move_volumes(Sim { world }: &mut Sim, interrupt: &Interrupt) -> Result<(), Fault> {
-    // A volume that the solver leaves alone has not accelerated.
+fn move_volumes(Sim { world, collisions, solver }: &mut Sim, interrupt: &Interrupt) -> Result<Aftermath, Fault> {
     let is_moving = world.settings.is_on(Switch::Dynamic);
-    for (_, volume) in world.volumes.iter_mut().filter(|(_, volume)| !(is_moving && volume.is_dynamic())) {
+    let mut broken = if is_moving { world.break_links(&[]) } else { Vec::new() };
+    collisions.synchronise(world);
+    let mut has_work = false;
+    for (_, volume) in world.volumes.iter_mut() {
+        has_work |= volume.is_disturbed || (volume.is_dynamic() && !volume.rest.is_asleep);
+        // Until the solver says otherwise.
         (volume.acc.measured, volume.spin_acc.measured) = (Vec3::zeros(), Vec3::zeros());
     }
-    if !is_moving || world.volumes.is_empty() {
-        return Ok(());
+    if !has_work {
+        return Ok(Aftermath { broken, ..Aftermath::default() });
     }
-    let mut solver = Solver::begin(world);
-    for _ in 0..world.settings.substeps {
-        interrupt.check()?;
-        solver.advance();
+    // Without `yes dynamic` it takes no step, and only finds what touches.
+    let mut solver = Solver::begin(world, collisions, solver);
+    for _ in 0..if is_moving { world.settings.substeps } else { 0 } {
+        solver.advance(interrupt)?;
     }
-    Ok(solver.commit(world)?)
+    let outcome = solver.finish();
+    world.volumes.iter_mut().for_each(|(_, volume)| volume.is_disturbed = false);
+    if is_moving {
+        let overloaded = outcome.commit(world)?;
+        broken.extend(world.break_links(&overloaded));
+    }
+    Ok(Aftermath { pairs: outcome.pairs, broken })
 }
 
 fn move_images(Sim { world, .. }: &mut Sim, interrupt: &Interrupt) -> Result<(), Fault> {

@@ -16,6 +16,7 @@
 
 mod canvas;
 mod cli;
+mod collision;
 mod dynamics;
 mod expr;
 mod frame;

@@ -60,3 +60,46 @@ impl Decay {
         Self { keep: 1.0 - lost, gain: lost / rate }
     }
 }
+
+/// The shortest rotation that takes one unit vector to another.
+pub fn rotation_between(from: Vec3, to: Vec3) -> Quat {
+    let axis = from.cross(&to);
+    rotation_from(
+        axis.try_normalize(1e-12).unwrap_or(perpendiculars(from)[0]) * libm::atan2(axis.norm(), from.dot(&to)),
+    )
+}
+
+/// Two unit vectors across a unit vector and each other. For one in the plane z = 0, the first lies in that plane too.
+pub fn perpendiculars(normal: Vec3) -> [Vec3; 2] {
+    let first = if normal.z.abs() < 0.9 { Vec3::z() } else { Vec3::y() }.cross(&normal).normalize();
+    [first, normal.cross(&first)]
+}
+
+/// A place and a rotation: the frame of a volume.
+#[derive(Clone, Copy, Debug)]
+pub struct Pose {
+    pub position: Vec3,
+    pub rotation: Quat,
+}
+
+impl Pose {
+    pub const IDENTITY: Self =
+        Self { position: Vec3::new(0.0, 0.0, 0.0), rotation: Quat::new_unchecked(Quaternion::new(1.0, 0.0, 0.0, 0.0)) };
+
+    pub fn apply(&self, local: Vec3) -> Vec3 {
+        self.position + self.rotation * local
+    }
+
+    pub fn to_local(self, point: Vec3) -> Vec3 {
+        self.rotation.inverse_transform_vector(&(point - self.position))
+    }
+
+    /// The pose of something that has the pose `local` in this frame.
+    pub fn then(&self, local: &Self) -> Self {
+        Self { position: self.apply(local.position), rotation: self.rotation * local.rotation }
+    }
+
+    pub fn to_local_pose(self, other: &Self) -> Self {
+        Self { position: self.to_local(other.position), rotation: self.rotation.inverse() * other.rotation }
+    }
+}

@@ -1,7 +1,8 @@
 //! A volume as the solver sees it: its state in f64, and its free motion.
 
-use crate::math::{Decay, Mat3, Quat, Vec3, capped, rotation_from};
-use crate::world::{Handle, Settings, Switch, Volume};
+use crate::collision::{Motion, Scene};
+use crate::math::{Decay, Mat3, Pose, Quat, Vec3, capped, rotation_from};
+use crate::world::{Settings, Switch, Volume};
 
 /// The greatest turn, in radians, that one splitting step takes for a body with three different moments.
 const MAX_TUMBLE: f64 = 0.1;
@@ -9,8 +10,6 @@ const MAX_TUMBLE_STEPS: f64 = 256.0;
 
 #[derive(Clone, Debug)]
 pub struct Body {
-    /// `None` for the world itself.
-    pub handle: Option<Handle>,
     pub position: Vec3,
     pub rotation: Quat,
     pub speed: Vec3,
@@ -21,7 +20,24 @@ pub struct Body {
     pub inverse_inertia: Mat3,
     /// From gravity, standing acceleration and forces, all constant through a frame.
     pub acc: Vec3,
+    /// The length of `acc`.
+    pub pull: f64,
     pub turned: f64,
+    pub is_asleep: bool,
+    /// How far a turn of one radian can move its surface.
+    pub swing: f64,
+
+    /// In a drift, `speed` is that of the step's middle, and the body follows the parabola with this acceleration.
+    pub path_acc: Vec3,
+    /// How far into the drift it has been moved.
+    clock: f64,
+    /// The impacts that it took in this drift.
+    pub blows: u32,
+    /// How the last drift moved and turned it.
+    pub shift: Vec3,
+    pub turn: Vec3,
+    opening_speed: Vec3,
+
     torque: Vec3,
     spin_acc: Vec3,
     /// `None` where the inertia is the same about every axis that the body can turn about.
@@ -40,9 +56,17 @@ struct Tumbling {
 }
 
 impl Body {
-    pub fn fixed(handle: Option<Handle>, position: Vec3, rotation: Quat) -> Self {
+    /// Scenery, an empty slot and the world itself are all bodies that nothing can move.
+    pub fn new(volume: Option<&Volume>, settings: &Settings) -> Self {
+        match volume {
+            Some(volume) if volume.is_dynamic() => Self::moving(volume, settings),
+            Some(volume) => Self::fixed(volume.position, volume.rotation),
+            None => Self::fixed(Vec3::zeros(), Quat::identity()),
+        }
+    }
+
+    fn fixed(position: Vec3, rotation: Quat) -> Self {
         Self {
-            handle,
             position,
             rotation,
             speed: Vec3::zeros(),
@@ -50,7 +74,16 @@ impl Body {
             inverse_mass: Vec3::zeros(),
             inverse_inertia: Mat3::zeros(),
             acc: Vec3::zeros(),
+            pull: 0.0,
             turned: 0.0,
+            is_asleep: false,
+            swing: 0.0,
+            path_acc: Vec3::zeros(),
+            clock: 0.0,
+            blows: 0,
+            shift: Vec3::zeros(),
+            turn: Vec3::zeros(),
+            opening_speed: Vec3::zeros(),
             torque: Vec3::zeros(),
             spin_acc: Vec3::zeros(),
             tumbling: None,
@@ -61,24 +94,27 @@ impl Body {
         }
     }
 
-    pub fn moving(handle: Handle, volume: &Volume, settings: &Settings) -> Self {
+    fn moving(volume: &Volume, settings: &Settings) -> Self {
         let is_planar = settings.is_on(Switch::Planar);
         let (along, about) =
             if is_planar { (Vec3::new(1.0, 1.0, 0.0), Vec3::z()) } else { (Vec3::repeat(1.0), Vec3::repeat(1.0)) };
-        let (moments, axes) = (volume.mass_shape.moments * volume.mass(), volume.mass_shape.axes);
+        let (moments, axes) = (volume.shape.mass.moments * volume.mass(), volume.shape.mass.axes);
         let mut body = Self {
             speed: volume.speed.component_mul(&along),
             spin: volume.spin.component_mul(&about),
             inverse_mass: along / volume.mass(),
             acc: (settings.gravity + volume.acc.standing + volume.applied_force / volume.mass()).component_mul(&along),
             turned: volume.turned,
+            is_asleep: volume.rest.is_asleep,
+            swing: volume.shape.swing(is_planar),
             torque: volume.torque.now + volume.torque_add,
             spin_acc: volume.spin_acc.standing.component_mul(&about),
             damping: [volume.damping, volume.spin_damping],
             speed_limit: volume.speed_limit,
             spin_limit: volume.spin_limit,
-            ..Self::fixed(Some(handle), volume.position.component_mul(&along), volume.rotation)
+            ..Self::fixed(volume.position.component_mul(&along), volume.rotation)
         };
+        body.pull = body.acc.norm();
         if is_planar {
             let z = (volume.rotation * axes).inverse_transform_vector(&Vec3::z());
             body.inverse_inertia.m33 = 1.0 / z.component_mul(&z).dot(&moments);
@@ -95,6 +131,14 @@ impl Body {
         self.inverse_mass.x > 0.0
     }
 
+    pub fn is_moving(&self) -> bool {
+        self.is_dynamic() && !self.is_asleep
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose { position: self.position, rotation: self.rotation }
+    }
+
     /// Must come before the first kick of each length of step.
     pub fn set_step(&mut self, step: f64) {
         self.half_decay = self.damping.map(|rate| Decay::new(rate, 0.5 * step));
@@ -103,6 +147,7 @@ impl Body {
     /// Applies half a step of the constant forces and the damping.
     pub fn half_kick(&mut self) {
         let [linear, angular] = self.half_decay;
+        self.opening_speed = self.speed;
         self.speed = self.speed * linear.keep + self.acc * linear.gain;
         self.spin = self.spin * angular.keep + (self.inverse_inertia * self.torque + self.spin_acc) * angular.gain;
     }
@@ -122,6 +167,63 @@ impl Body {
         self.spin += self.inverse_inertia * arm.cross(&impulse);
     }
 
+    /// Takes the acceleration of its path from what the first half of the step did to its speed.
+    pub fn begin_drift(&mut self, step: f64) {
+        self.path_acc = (self.speed - self.opening_speed) * (2.0 / step);
+        (self.shift, self.turn) = (Vec3::zeros(), Vec3::zeros());
+    }
+
+    fn speed_in_drift(&self, time: f64, step: f64) -> Vec3 {
+        self.speed + self.path_acc * (time - 0.5 * step)
+    }
+
+    /// `time` is within the drift, and not before the body's own clock.
+    pub fn motion_at(&self, time: f64, step: f64) -> Motion {
+        let now = Motion {
+            pose: self.pose(),
+            speed: self.speed_in_drift(self.clock, step),
+            spin: self.spin,
+            acc: self.path_acc,
+        };
+        if time > self.clock { now.after(time - self.clock) } else { now }
+    }
+
+    fn follow_path(&mut self, until: f64, step: f64) {
+        let duration = (until - self.clock).max(0.0);
+        let bend = self.path_acc * (0.5 * (self.clock + until - step) * duration);
+        self.shift += self.speed * duration + bend;
+        self.turn += self.spin * duration;
+        self.drift(duration);
+        self.position += bend;
+        self.clock += duration;
+    }
+
+    /// Moves on to an impact, and takes on the speed of that moment until `go_on`.
+    pub fn stop_at(&mut self, time: f64, step: f64) {
+        self.follow_path(time, step);
+        self.speed = self.speed_in_drift(self.clock, step);
+    }
+
+    pub fn go_on(&mut self, step: f64) {
+        self.obey_limits();
+        self.speed -= self.path_acc * (self.clock - 0.5 * step);
+        self.blows += 1;
+    }
+
+    /// Loses all its motion at `time`.
+    pub fn halt(&mut self, time: f64, step: f64) {
+        if self.is_dynamic() {
+            self.follow_path(time, step);
+            (self.speed, self.spin, self.path_acc) = Default::default();
+            self.blows += 1;
+        }
+    }
+
+    pub fn end_drift(&mut self, step: f64) {
+        self.follow_path(step, step);
+        (self.clock, self.blows) = (0.0, 0);
+    }
+
     /// Moves for `duration` with no force, keeping its angular momentum.
     pub fn drift(&mut self, duration: f64) {
         self.position += self.speed * duration;
@@ -139,6 +241,22 @@ impl Body {
             }
         }
         self.rotation.renormalize_fast();
+    }
+}
+
+impl Scene for Vec<Body> {
+    fn motion(&self, slot: usize) -> Motion {
+        let body = &self[slot];
+        Motion {
+            pose: body.pose(),
+            speed: body.speed,
+            spin: body.spin,
+            acc: if body.is_asleep { Vec3::zeros() } else { body.acc },
+        }
+    }
+
+    fn pose(&self, slot: usize) -> Pose {
+        self[slot].pose()
     }
 }
 

@@ -1,7 +1,38 @@
 //! The stages of a frame that bound forces, speeds and places.
 
-use crate::math::capped;
-use crate::world::World;
+use crate::math::{Vec3, capped};
+use crate::world::{End, Handle, Leash, Switch, World};
+
+/// How a volume stands to a leash that it has outrun.
+struct Excess {
+    /// From the leash's end toward the volume.
+    direction: Vec3,
+    /// Positive beyond the greatest distance, negative within the least.
+    by: f64,
+}
+
+fn excess(world: &World, handle: Handle, leash: &Leash) -> Option<Excess> {
+    let apart = world.volumes[handle].position - leash.end.position(world);
+    let by = apart.norm() - apart.norm().clamp(leash.range[0], leash.range[1]);
+    (by != 0.0).then(|| Excess { direction: apart.try_normalize(0.0).unwrap_or(Vec3::y()), by })
+}
+
+/// Stage 5: a tether pulls its volume back into range with its own force, and its end the other way.
+pub fn apply_tethers(world: &mut World) {
+    let is_on = world.settings.is_on(Switch::Anc);
+    let tethers: Vec<_> =
+        world.volumes.iter().filter(|_| is_on).filter_map(|(handle, volume)| Some((handle, volume.tether?))).collect();
+    for (handle, (leash, strength)) in tethers {
+        let Some(Excess { direction, by }) = leash.end.exists(world).then(|| excess(world, handle, &leash)).flatten()
+        else {
+            continue;
+        };
+        let (force, at) = (direction * -strength.copysign(by), leash.end.position(world));
+        let volume = &mut world.volumes[handle];
+        volume.add_force_at(force, volume.position);
+        leash.end.volume.into_iter().for_each(|other| world.volumes[other].add_force_at(-force, at));
+    }
+}
 
 /// Stage 6: sums the forces on each volume, and caps that sum and its speeds.
 pub fn apply_dynamic_limits(world: &mut World) {
@@ -12,13 +43,37 @@ pub fn apply_dynamic_limits(world: &mut World) {
     }
 }
 
+fn speed_of(end: End, world: &World) -> Vec3 {
+    let moving = end.volume.map(|volume| &world.volumes[volume]).filter(|volume| volume.is_dynamic());
+    moving.map_or(Vec3::zeros(), |volume| volume.speed + volume.spin.cross(&(volume.rotation * end.point)))
+}
+
 /// Stage 11: puts each volume back within its limits, and takes away the speed that led it out.
 pub fn apply_geometric_limits(world: &mut World) {
+    let mut leashes: Vec<_> =
+        world.volumes.iter().filter_map(|(handle, volume)| Some((handle, volume.dist_limit?))).collect();
+    leashes.sort_by_key(|(handle, _)| handle.id);
+    for (handle, leash) in leashes {
+        let Some(Excess { direction, by }) = leash.end.exists(world).then(|| excess(world, handle, &leash)).flatten()
+        else {
+            continue;
+        };
+        let outward = (world.volumes[handle].speed - speed_of(leash.end, world)).dot(&direction);
+        let volume = &mut world.volumes[handle];
+        volume.position -= direction * by;
+        if volume.is_dynamic() && outward * by > 0.0 {
+            volume.speed -= direction * outward;
+        }
+        volume.disturb();
+    }
     for (_, volume) in world.volumes.iter_mut() {
         let Some([low, high]) = volume.position_limit else { continue };
         for axis in 0..3 {
             let (place, speed) = (volume.position[axis], volume.speed[axis]);
-            volume.position[axis] = place.clamp(low[axis], high[axis]);
+            if place < low[axis] || place > high[axis] {
+                volume.position[axis] = place.clamp(low[axis], high[axis]);
+                volume.disturb();
+            }
             if volume.is_dynamic() && ((place <= low[axis] && speed < 0.0) || (place >= high[axis] && speed > 0.0)) {
                 volume.speed[axis] = 0.0;
             }

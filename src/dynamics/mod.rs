@@ -1,92 +1,340 @@
-//! The solver. It copies what moves into arrays of its own, steps them, and writes the result back.
+//! The solver. It copies the volumes into arrays of its own, steps them, and writes the result back.
+//!
+//! A step is a half kick, a drift and a half kick. Joints and resting contacts correct the speeds after each kick, and
+//! impacts happen within the drift.
 
 mod body;
+mod contacts;
+mod drift;
+mod impact;
 mod joints;
 mod limits;
+mod pace;
+mod roll_call;
+mod sleep;
 mod springs;
 
-pub use limits::{apply_dynamic_limits, apply_geometric_limits};
+pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_tethers};
 
-use crate::math::{Quat, Vec3};
-use crate::world::{End, LinkKind, World};
+use crate::collision::{Collisions, Response, Scene};
+use crate::interrupt::{Interrupt, Interrupted};
+use crate::math::Vec3;
+use crate::world::{End, Handle, Link, LinkKind, Rest, Switch, World};
 use body::Body;
+use contacts::ContactSolver;
+use drift::{Agenda, Watch};
 use joints::{Anchor, Joint, Mechanism};
+use pace::{MAX_STEPS, Pace};
+use roll_call::Duty;
 use springs::{Half, SpringLink};
+
+/// Rounds in which joints and the contacts of their bodies take turns.
+const COUPLED_ROUNDS: usize = 3;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the motion of {0} is no longer finite: some force, speed or stiffness is too large to compute with")]
 pub struct BlowUp(String);
 
-pub struct Solver {
-    bodies: Vec<Body>,
-    springs: Vec<SpringLink>,
-    mechanisms: Vec<Mechanism>,
-    dt: f64,
-    step: f64,
+/// What the solver keeps from frame to frame.
+#[derive(Clone, Default)]
+pub struct Memory {
+    pace: Pace,
+    contacts: ContactSolver,
 }
 
-impl Solver {
-    pub fn begin(world: &World) -> Self {
-        let (dt, substeps) = (world.settings.dt(), f64::from(world.settings.substeps));
-        let mut bodies = vec![Body::fixed(None, Vec3::zeros(), Quat::identity())];
-        let mut body_of = vec![0; world.volumes.slot_count()];
-        for (handle, volume) in world.volumes.iter().filter(|(_, volume)| volume.is_dynamic()) {
-            body_of[handle.slot as usize] = bodies.len();
-            bodies.push_mut(Body::moving(handle, volume, &world.settings)).set_step(dt / substeps);
-        }
-        let anchor = |end: End| match end.volume.map_or(0, |volume| body_of[volume.slot as usize]) {
-            0 => Anchor { body: 0, local: end.position(world) },
-            body => Anchor { body, local: end.point },
+pub struct Solver<'a> {
+    world: &'a World,
+    collisions: &'a mut Collisions,
+    contacts: &'a mut ContactSolver,
+    pace: &'a mut Pace,
+    /// By slot, and last of all the world itself.
+    bodies: Vec<Body>,
+    awake: Vec<usize>,
+    springs: Vec<SpringLink>,
+    mechanisms: Vec<Mechanism>,
+    mechanism_of: Vec<Option<usize>>,
+
+    /// The pairs that take part, and what each pair's part is.
+    pairs: Vec<usize>,
+    duties: Vec<Duty>,
+    lively: Vec<usize>,
+    watches: Vec<Watch>,
+    agenda: Agenda,
+    /// For each body: how far any of its surface may have travelled in this frame, and how far it can before the broad
+    /// phase must hear of it.
+    odometers: Vec<f64>,
+    leashes: Vec<f64>,
+
+    dt: f64,
+    /// At the start of the present step.
+    time: f64,
+    step: f64,
+    steps_per_substep: u32,
+}
+
+/// What a frame's dynamics came to.
+pub struct Outcome {
+    bodies: Vec<Body>,
+    awake: Vec<usize>,
+    rests: Vec<Rest>,
+    links: Vec<LinkReport>,
+    /// The pairs that took part.
+    pub pairs: Vec<usize>,
+}
+
+struct LinkReport {
+    link: Handle,
+    impulse: Vec3,
+    turned: Option<f64>,
+    is_overloaded: bool,
+}
+
+impl<'a> Solver<'a> {
+    /// The collisions must be synchronised with the world.
+    pub fn begin(world: &'a World, collisions: &'a mut Collisions, Memory { pace, contacts }: &'a mut Memory) -> Self {
+        let (dt, count) = (world.settings.dt(), world.volumes.slot_count() + 1);
+        let bodies: Vec<Body> = (0..count)
+            .map(|slot| Body::new(world.volumes.at(slot).map(|(_, volume)| volume), &world.settings))
+            .collect();
+        let mut solver = Self {
+            world,
+            collisions,
+            contacts,
+            pace,
+            awake: (0..count).filter(|&slot| bodies[slot].is_dynamic() && !bodies[slot].is_asleep).collect(),
+            bodies,
+            springs: Vec::new(),
+            mechanisms: Vec::new(),
+            mechanism_of: vec![None; count],
+            pairs: Vec::new(),
+            duties: Vec::new(),
+            lively: Vec::new(),
+            watches: Vec::new(),
+            agenda: Agenda::default(),
+            odometers: vec![0.0; count],
+            leashes: vec![0.0; count],
+            dt,
+            time: world.settings.time(),
+            step: dt / f64::from(world.settings.substeps),
+            steps_per_substep: 1,
         };
-        let springs = world.links.iter().map(|(handle, link)| {
-            let LinkKind::Spring(spring) = link.kind;
-            SpringLink::new(handle, link.ends.map(anchor), spring)
-        });
-        let (springs, stiff) = springs::split_stiff(springs.collect(), &bodies, dt / substeps);
-        let groups = joints::connected_groups(stiff.into_iter().map(Joint::from).collect(), &bodies);
-        let mechanisms = groups.into_iter().map(|joints| Mechanism::new(joints, &bodies, dt)).collect();
-        Self { bodies, springs, mechanisms, dt, step: dt / substeps }
+        solver.gather_links();
+        solver.gather_pairs();
+        solver
+    }
+
+    /// The ends of a link that acts.
+    fn ends_of(&self, link: &Link) -> Option<[Anchor; 2]> {
+        let anchor = |end: End| Anchor {
+            body: end.volume.map_or(self.bodies.len() - 1, |volume| volume.slot as usize),
+            local: end.point,
+        };
+        link.acts(&self.world.settings).then(|| link.ends.map(anchor))
+    }
+
+    fn gather_links(&mut self) {
+        let (mut springs, mut joints) = (Vec::new(), Vec::new());
+        for (handle, link) in self.world.links.iter() {
+            let Some(ends) =
+                self.ends_of(link).filter(|ends| ends.iter().any(|end| self.bodies[end.body].is_dynamic()))
+            else {
+                continue;
+            };
+            let is_stirred = |end: &Anchor| {
+                self.bodies[end.body].is_moving()
+                    || self.world.volumes.at(end.body).is_some_and(|(_, volume)| volume.is_disturbed)
+            };
+            if ends.iter().any(is_stirred) {
+                ends.iter().for_each(|end| self.wake(end.body));
+            }
+            match link.kind {
+                LinkKind::Spring(spring) => springs.push(SpringLink::new(handle, ends, spring)),
+                _ => joints.extend(Joint::of_link(handle, link, ends)),
+            }
+        }
+        for (handle, volume) in
+            self.world.volumes.iter().filter(|(_, volume)| volume.torsion.is_some() && volume.is_dynamic())
+        {
+            joints.extend(
+                volume.torsion.map(|torsion| Joint::of_torsion(&torsion, handle.slot as usize, self.bodies.len() - 1)),
+            );
+        }
+        let stiff;
+        (self.springs, stiff) = springs::split_stiff(springs, &self.bodies, self.step);
+        joints.extend(stiff.into_iter().map(Joint::from));
+        for joints in joints::connected_groups(joints, &self.bodies) {
+            let mut mechanism = Mechanism::new(joints, &self.bodies, self.dt);
+            mechanism.bodies().for_each(|slot| self.mechanism_of[slot] = Some(self.mechanisms.len()));
+            if mechanism.is_awake(&self.bodies) && self.world.settings.is_on(Switch::Dynamic) {
+                mechanism.assemble(&mut self.bodies);
+                self.pace.note(mechanism.pace(&self.bodies));
+            }
+            self.mechanisms.push(mechanism);
+        }
+    }
+
+    fn gather_pairs(&mut self) {
+        let is_stirred: Vec<bool> = (0..self.bodies.len())
+            .map(|slot| {
+                self.bodies[slot].is_moving()
+                    || self.world.volumes.at(slot).is_some_and(|(_, volume)| volume.is_disturbed)
+            })
+            .collect();
+        let stirred = (0..self.world.volumes.slot_count())
+            .filter(|&slot| is_stirred[slot])
+            .map(|slot| (slot, self.bodies.motion(slot)));
+        self.collisions.find_pairs(stirred, self.dt, self.world);
+        // Waking may have enlisted pairs that have been dropped since.
+        (self.pairs, self.duties, self.lively) = Default::default();
+
+        let (mut rate, mut awake_pairs) = (self.pace.rate(), Vec::new());
+        for (index, pair) in self.collisions.pairs().filter(|(_, pair)| pair.slots.iter().any(|&slot| is_stirred[slot]))
+        {
+            awake_pairs.push(index);
+            if let Response::Solid(_) = pair.response {
+                let pull = pair.slots.iter().map(|&slot| self.bodies[slot].pull).fold(0.0, f64::max);
+                rate = rate.max(pace::for_contact(pair.size, pull, self.dt));
+            }
+        }
+        awake_pairs.into_iter().for_each(|pair| _ = self.enlist(pair));
+        self.pace.next_frame();
+        self.contacts.begin(self.bodies.len(), self.step);
+        self.refine((rate * self.step - 1e-6).ceil());
+
+        let mut next = 0;
+        while let Some(&pair) = self.pairs.get(next) {
+            next += 1;
+            self.assign(pair, self.dt);
+        }
+    }
+
+    /// Makes the step `factor` times shorter, as far as is allowed. Returns the factor that it took.
+    fn refine(&mut self, factor: f64) -> u32 {
+        let factor = (factor as u32).min(MAX_STEPS / (self.steps_per_substep * self.world.settings.substeps)).max(1);
+        self.steps_per_substep *= factor;
+        self.step /= f64::from(factor);
+        self.awake.iter().for_each(|&slot| self.bodies[slot].set_step(self.step));
+        self.contacts.set_step(self.step);
+        factor
     }
 
     /// One of the frame's `dynamic` substeps.
-    pub fn advance(&mut self) {
-        self.half_step(Half::First);
-        self.bodies.iter_mut().for_each(|body| body.drift(self.step));
-        self.half_step(Half::Second);
+    pub fn advance(&mut self, interrupt: &Interrupt) -> Result<(), Interrupted> {
+        let (mut steps_left, end) = (self.steps_per_substep, self.world.settings.time() + self.dt);
+        while steps_left > 0 && !self.awake.is_empty() {
+            interrupt.check()?;
+            self.half_step(Half::First);
+            self.drift();
+            self.half_step(Half::Second);
+            self.time += self.step;
+            steps_left -= 1;
+
+            let rate = self
+                .mechanisms
+                .iter()
+                .filter(|mechanism| mechanism.is_awake(&self.bodies))
+                .map(|mechanism| mechanism.pace(&self.bodies))
+                .fold(0.0, f64::max);
+            self.pace.note(rate);
+            if rate * self.step > 1.4 {
+                steps_left *= self.refine((rate * self.step).ceil());
+            }
+            if end - self.time > 0.5 * self.step {
+                self.reassign(end - self.time);
+            }
+        }
+        Ok(())
     }
 
     fn half_step(&mut self, half: Half) {
-        self.springs.iter_mut().for_each(|spring| spring.measure(&self.bodies, half));
-        self.bodies.iter_mut().for_each(Body::half_kick);
-        self.springs.iter_mut().for_each(|spring| spring.push(&mut self.bodies, 0.5 * self.step));
-        for mechanism in &mut self.mechanisms {
-            mechanism.open(&self.bodies, half, self.step);
-            mechanism.solve(&mut self.bodies, half, self.step);
-            mechanism.close();
+        let Self { bodies, awake, springs, mechanisms, contacts, step, .. } = self;
+        let is_awake =
+            |spring: &&mut SpringLink, bodies: &[Body]| spring.ends.iter().any(|end| bodies[end.body].is_moving());
+        let mut springs: Vec<_> = springs.iter_mut().filter(|spring| is_awake(spring, bodies)).collect();
+        springs.iter_mut().for_each(|spring| spring.measure(bodies, half));
+        awake.iter().for_each(|&slot| bodies[slot].half_kick());
+        springs.iter_mut().for_each(|spring| spring.push(bodies, 0.5 * *step));
+        awake.iter().for_each(|&slot| bodies[slot].obey_limits());
+        if half == Half::First {
+            contacts.warm_start();
         }
-        self.bodies.iter_mut().for_each(Body::obey_limits);
+        contacts.push_half(bodies);
+
+        let mut mechanisms: Vec<_> = mechanisms.iter_mut().filter(|mechanism| mechanism.is_awake(bodies)).collect();
+        for mechanism in &mut mechanisms {
+            mechanism.open(bodies, half, *step);
+            mechanism.solve(bodies, half, *step);
+        }
+        let mut coupled: Vec<_> =
+            mechanisms.iter_mut().filter(|mechanism| mechanism.bodies().any(|slot| contacts.holds(slot))).collect();
+        let rounds = if coupled.is_empty() { 1 } else { COUPLED_ROUNDS };
+        for round in (0..rounds).filter(|_| !contacts.is_empty()).collect::<Vec<_>>() {
+            match half {
+                Half::First => contacts.solve_biased(bodies),
+                Half::Second => contacts.relax(bodies, round == 0, round + 1 == rounds),
+            }
+            coupled.iter_mut().for_each(|mechanism| mechanism.solve(bodies, half, *step));
+        }
+        mechanisms.iter_mut().for_each(|mechanism| mechanism.close(*step));
+        awake.iter().for_each(|&slot| bodies[slot].obey_limits());
     }
 
-    /// Leaves the world as it was if any result is not finite.
-    pub fn commit(self, world: &mut World) -> Result<(), BlowUp> {
-        let moved = || self.bodies.iter().filter_map(|body| Some((body.handle?, body)));
-        let is_finite =
-            |body: &Body| (body.position.sum() + body.speed.norm_squared() + body.spin.norm_squared()).is_finite();
-        if let Some((handle, _)) = moved().find(|(_, body)| !is_finite(body)) {
-            return Err(BlowUp(world.volumes[handle].label(handle)));
+    pub fn finish(self) -> Outcome {
+        for index in 0..self.contacts.seated_pairs().len() {
+            let pair = self.contacts.seated_pairs()[index];
+            self.contacts.read_back(pair, &mut self.collisions[pair], self.time);
         }
-        for (handle, body) in moved() {
-            let volume = &mut world.volumes[handle];
-            volume.acc.measured = (body.speed - volume.speed) / self.dt;
-            volume.spin_acc.measured = (body.spin - volume.spin) / self.dt;
-            (volume.position, volume.rotation, volume.turned) = (body.position, body.rotation, body.turned);
-            (volume.speed, volume.spin) = (body.speed, body.spin);
-        }
+        let rests = if self.world.settings.is_on(Switch::Sleep) { self.judge_rest() } else { Vec::new() };
+        let Self { bodies, awake, springs, mechanisms, pairs, .. } = self;
+        let springs = springs.iter().filter(|spring| spring.ends.iter().any(|end| bodies[end.body].is_moving()));
+        let springs = springs.map(|spring| LinkReport {
+            link: spring.link,
+            impulse: spring.impulse,
+            turned: None,
+            is_overloaded: false,
+        });
         let joints =
-            self.mechanisms.iter().flat_map(|mechanism| &mechanism.joints).map(|joint| (joint.link, joint.impulse));
-        for (link, impulse) in self.springs.iter().map(|spring| (spring.link, spring.impulse)).chain(joints) {
-            world.links[link].force = impulse.norm() / self.dt;
+            mechanisms.iter().filter(|mechanism| mechanism.is_awake(&bodies)).flat_map(|mechanism| &mechanism.joints);
+        let joints = joints.filter_map(|joint| {
+            Some(LinkReport {
+                link: joint.link?,
+                impulse: joint.impulse,
+                turned: joint.turned(),
+                is_overloaded: joint.is_overloaded,
+            })
+        });
+        Outcome { links: springs.chain(joints).collect(), bodies, awake, rests, pairs }
+    }
+}
+
+impl Outcome {
+    /// Returns the links that needed more than their `max_force`. Leaves the world as it was if any result is not finite.
+    pub fn commit(&self, world: &mut World) -> Result<Vec<Handle>, BlowUp> {
+        let is_finite = |body: &Body| {
+            (body.position.norm_squared() + body.speed.norm_squared() + body.spin.norm_squared()).is_finite()
+        };
+        if let Some((handle, volume)) =
+            self.awake.iter().find(|&&slot| !is_finite(&self.bodies[slot])).and_then(|&slot| world.volumes.at(slot))
+        {
+            return Err(BlowUp(volume.label(handle)));
         }
-        Ok(())
+        let dt = world.settings.dt();
+        for (index, &slot) in self.awake.iter().enumerate() {
+            let (body, Some(volume)) = (&self.bodies[slot], world.volumes.at_mut(slot)) else { continue };
+            (volume.position, volume.rotation, volume.turned) = (body.position, body.rotation, body.turned);
+            volume.rest = self.rests.get(index).copied().unwrap_or_default();
+            let moving = |value: Vec3| if volume.rest.is_asleep { Vec3::zeros() } else { value };
+            (volume.acc.measured, volume.spin_acc.measured) =
+                (moving((body.speed - volume.speed) / dt), moving((body.spin - volume.spin) / dt));
+            (volume.speed, volume.spin) = (moving(body.speed), moving(body.spin));
+        }
+        for report in &self.links {
+            let link = &mut world.links[report.link];
+            link.force = report.impulse.norm() / dt;
+            if let (LinkKind::Anc(anc), Some(turned)) = (&mut link.kind, report.turned) {
+                anc.turned = turned;
+            }
+        }
+        Ok(self.links.iter().filter(|report| report.is_overloaded).map(|report| report.link).collect())
     }
 }

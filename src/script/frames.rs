@@ -1,10 +1,12 @@
 //! Runs frames for a script: its callbacks, its outputs, and the ways in which a run ends.
 
 use super::caller::Caller;
+use super::convert::from_handle;
 use super::session::Session;
+use super::words::contact_map;
 use super::{Outcome, fail};
 use crate::canvas::{Channels, MAX_SUBSTEPS};
-use crate::frame::{self, Callback, Fault, Host, Sim, Timings};
+use crate::frame::{self, Callback, Event, Fault, Host, Sim, Timings};
 use crate::interrupt::Interrupt;
 use crate::output::Recorder;
 use crate::render;
@@ -50,7 +52,9 @@ pub struct Playback {
     /// For `record`.
     pub script_recorder: RefCell<Option<Recorder>>,
     pub(super) slots: RefCell<[Slot; 5]>,
-    pub(super) callback: Cell<Option<Callback>>,
+    /// The name of the callback that is running.
+    pub(super) callback: Cell<Option<&'static str>>,
+    pub(super) is_simulating: Cell<bool>,
     pub(super) is_stopping: Cell<bool>,
     /// Whether a closure over pixels is running.
     pub(super) is_painting: Cell<bool>,
@@ -65,12 +69,18 @@ impl Playback {
     pub(super) fn recover(&self, session: &Session) {
         self.callback.set(None);
         self.is_painting.set(false);
+        self.is_simulating.set(false);
         session.world_mut().in_frame = false;
     }
 }
 
 /// A newly defined `F2` takes its slot back from whatever was installed there.
 pub fn note_definition(session: &Session, function: &ScriptFuncDef) {
+    if ["on_contact", "on_separate", "on_break"].contains(&function.name.as_str()) && function.params.len() != 1 {
+        session.warn_once("callback", function.body.start_position(), || {
+            format!("{} needs one parameter, or frames will not call it", function.name)
+        });
+    }
     let Some(callback) = Callback::ALL.into_iter().find(|callback| callback.name() == function.name) else { return };
     if function.params.is_empty() {
         session.playback.slots.borrow_mut()[callback as usize] = Slot::ByName;
@@ -99,6 +109,18 @@ pub fn refuse_in_frame(session: &Session, word: &str) -> Outcome<()> {
     }
 }
 
+pub fn allow_in_f1_only(session: &Session, word: &str) -> Outcome<()> {
+    match session.playback.callback.get() {
+        Some(name) if name != Callback::F1.name() => {
+            Err(fail(format!("`{word}` cannot be used in {name}; of the callbacks, only F1 may")))
+        }
+        _ if session.playback.is_painting.get() => {
+            Err(fail(format!("`{word}` cannot be used in a closure over pixels")))
+        }
+        _ => Ok(()),
+    }
+}
+
 struct Player<'a> {
     session: &'a Session,
     caller: &'a Caller<'a>,
@@ -107,6 +129,13 @@ struct Player<'a> {
 }
 
 impl Player<'_> {
+    fn as_callback(&self, name: &'static str, call: impl FnOnce() -> Outcome) -> Outcome<()> {
+        let outer = self.session.playback.callback.replace(Some(name));
+        let result = call();
+        self.session.playback.callback.set(outer);
+        result.map(drop)
+    }
+
     fn record(&self, number: u64, is_wanted: impl Fn(&Recorder) -> bool) -> Outcome<()> {
         let (Session { playback, config, .. }, mut frame) = (self.session, None);
         for recorder in playback.recorders().into_iter().filter(|_| config.selection.contains(number)) {
@@ -142,10 +171,18 @@ impl Host for Player<'_> {
 
     fn call(&self, callback: Callback) -> Outcome<()> {
         let Some(function) = callback_in(self.session, callback) else { return Ok(()) };
-        let outer = self.session.playback.callback.replace(Some(callback));
-        let result = self.caller.call(&function, []);
-        self.session.playback.callback.set(outer);
-        result.map(drop)
+        self.as_callback(callback.name(), || self.caller.call(&function, []))
+    }
+
+    fn tell(&self, event: Event) -> Outcome<()> {
+        if self.session.functions.borrow().get_script_fn(event.name(), 1).is_none() {
+            return Ok(());
+        }
+        let subject = match event {
+            Event::Contact(contact) | Event::Separate(contact) => contact_map(&contact),
+            Event::Break(link) => from_handle(link),
+        };
+        self.as_callback(event.name(), || self.caller.call_named(event.name(), [subject]))
     }
 
     fn display(&self) -> Outcome<()> {
@@ -186,6 +223,31 @@ pub fn run(session: &Session, caller: &Caller, count: u64, position: Position) -
     played
 }
 
+/// Looks ahead by `count` frames, or fewer after `stop()`.
+pub fn simulate(session: &Session, caller: &Caller, count: u64, position: Position) -> Outcome<()> {
+    allow_in_f1_only(session, "simulate")?;
+    caller.see_only(session.functions.borrow().clone());
+    let (player, Playback { is_stopping, is_simulating, .. }) = (Player { session, caller, end: 0 }, &session.playback);
+    let was_stopping = is_stopping.take();
+    is_simulating.set(true);
+    let simulated = (0..count).take_while(|_| !is_stopping.get()).try_for_each(|_| {
+        session.interrupt.check().map_err(|_| Halt::Interrupted)?;
+        frame::look_ahead(&player).map_err(|error| name_frame(session, error, position))
+    });
+    is_simulating.set(false);
+    is_stopping.set(was_stopping);
+    advise(session, position, true);
+    simulated
+}
+
+fn name_frame(session: &Session, error: Box<EvalAltResult>, position: Position) -> Box<EvalAltResult> {
+    if error.is_system_exception() || matches!(*error, EvalAltResult::Exit(..)) {
+        return error;
+    }
+    EvalAltResult::ErrorInFunctionCall(session.world().settings.frame.to_string(), FRAME_MARK.into(), error, position)
+        .into()
+}
+
 fn play(player: &Player, count: u64, position: Position) -> Outcome<()> {
     let session = player.session;
     let Playback { shown, is_stopping, .. } = &session.playback;
@@ -196,17 +258,7 @@ fn play(player: &Player, count: u64, position: Position) -> Outcome<()> {
             return Err(Halt::FrameLimit.into());
         }
         session.interrupt.check().map_err(|_| Halt::Interrupted)?;
-        frame::run_frame(player).map_err(|error| match *error {
-            EvalAltResult::Exit(..) => error,
-            _ if error.is_system_exception() => error,
-            _ => EvalAltResult::ErrorInFunctionCall(
-                session.world().settings.frame.to_string(),
-                FRAME_MARK.into(),
-                error,
-                position,
-            )
-            .into(),
-        })?;
+        frame::run_frame(player).map_err(|error| name_frame(session, error, position))?;
         shown.set(shown.get() + 1);
         session.console.progress(shown.get(), total);
         if done == 1 || done == count {

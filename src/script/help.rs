@@ -13,7 +13,9 @@ const WIDTH: usize = 88;
 fn set_up(kind: Kind) -> &'static str {
     match kind {
         Kind::Volume => "let b = ball(0.5, #{ mass: 1 });",
-        Kind::Link => "let s = spring([0, 1, 0], ball(0.1, #{ mass: 1 }));",
+        Kind::Link => {
+            "let b = ball(0.1, #{ mass: 1 }); let s = spring([0, 1, 0], b); let j = anc(b, WORLD, #{ kind: \"hinge\" });"
+        }
         Kind::Image => "let im = image(64, 48);",
         Kind::Brush => "let pen = brush(image(64, 48));",
     }

@@ -5,7 +5,7 @@ use super::convert::Kept;
 use super::frames::Playback;
 use super::modules::Modules;
 use super::source::{Location, Sources};
-use super::words::{Chance, Params};
+use super::words::{Chance, MeshCache, Params};
 use crate::canvas::Size;
 use crate::frame::{Sim, Timings};
 use crate::interrupt::Interrupt;
@@ -65,6 +65,7 @@ pub struct Session {
     pub(super) modules: RefCell<Modules>,
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
+    pub(super) meshes: RefCell<MeshCache>,
     pub(super) kept: RefCell<Kept>,
     /// Why closures ran in the slow interpreter, for `--stats`.
     pub slow_closures: RefCell<BTreeSet<String>>,
@@ -88,6 +89,7 @@ impl Session {
             globals: RefCell::default(),
             modules: RefCell::default(),
             functions: RefCell::default(),
+            meshes: RefCell::default(),
             kept: RefCell::default(),
             slow_closures: RefCell::default(),
             print_error: Cell::default(),

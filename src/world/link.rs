@@ -1,7 +1,7 @@
 //! Links between volumes, and their ends.
 
-use super::{Handle, World};
-use crate::math::Vec3;
+use super::{Handle, Settings, Switch, World};
+use crate::math::{Pose, Quat, Vec3, turn_of, unwrap_near};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct End {
@@ -12,8 +12,20 @@ pub struct End {
 }
 
 impl End {
+    /// The world itself, at its origin.
+    pub const WORLD: Self = Self { volume: None, point: Vec3::new(0.0, 0.0, 0.0) };
+
+    pub fn exists(&self, world: &World) -> bool {
+        self.volume.is_none_or(|volume| world.exists(volume))
+    }
+
+    /// Of whatever it is on.
+    pub fn frame(&self, world: &World) -> Pose {
+        self.volume.map_or(Pose::IDENTITY, |volume| world.volumes[volume].pose())
+    }
+
     pub fn position(&self, world: &World) -> Vec3 {
-        self.volume.map_or(self.point, |volume| world.volumes[volume].to_world(self.point))
+        self.frame(world).apply(self.point)
     }
 }
 
@@ -26,44 +38,213 @@ pub struct Spring {
     pub length: f64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AncKind {
+    Ball,
+    Hinge,
+    Slider,
+    Weld,
+    Wheel,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Motor {
+    pub speed: f64,
+    /// The greatest force or torque.
+    pub strength: f64,
+}
+
+/// A joint between a first volume and a second. Directions are unit vectors in the second's frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Anc {
+    pub kind: AncKind,
+    pub axis: Vec3,
+    pub suspension: Vec3,
+    /// The first's rotation in the second's frame when they were joined.
+    pub reference: Quat,
+    pub limit: Option<[f64; 2]>,
+    pub motor: Option<Motor>,
+    /// The angle when it was last looked at, which tells how many whole turns there were.
+    pub turned: f64,
+}
+
+impl Anc {
+    /// A ball joint, for volumes with these rotations.
+    pub fn new([a, b]: [Quat; 2]) -> Self {
+        let (axis, suspension) = (b.inverse_transform_vector(&Vec3::z()), b.inverse_transform_vector(&Vec3::y()));
+        Self {
+            kind: AncKind::Ball,
+            axis,
+            suspension,
+            reference: b.inverse() * a,
+            limit: None,
+            motor: None,
+            turned: 0.0,
+        }
+    }
+
+    /// The axis in the world, as each of the two carries it.
+    pub fn axes(&self, [a, b]: [Quat; 2]) -> [Vec3; 2] {
+        [a * self.reference.inverse_transform_vector(&self.axis), b * self.axis]
+    }
+
+    /// How far the first has turned about the axis.
+    pub fn angle(&self, [a, b]: [Quat; 2]) -> f64 {
+        let turn = b.inverse() * a * self.reference.inverse();
+        unwrap_near(2.0 * libm::atan2(turn.imag().dot(&self.axis), turn.w), self.turned)
+    }
+
+    /// The angle between the two axes.
+    pub fn swing(&self, rotations: [Quat; 2]) -> f64 {
+        let [a, b] = self.axes(rotations);
+        libm::atan2(a.cross(&b).norm(), a.dot(&b))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
 pub enum LinkKind {
     Spring(Spring),
+    /// The least and the greatest length.
+    Rod([f64; 2]),
+    Attach,
+    Anc(Anc),
 }
 
 impl LinkKind {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Spring(_) => "spring",
+            Self::Rod(_) => "rod",
+            Self::Attach => "attach",
+            Self::Anc(_) => "anc",
         }
     }
+}
+
+/// How firmly a link other than a spring holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Grip {
+    pub is_active: bool,
+    pub is_stiff: bool,
+    /// In hertz, with the damping ratio, for when it is not stiff.
+    pub frequency: f64,
+    pub damping: f64,
+    pub max_force: f64,
+    pub max_error: f64,
+    pub breaks_under_force: bool,
+    pub breaks_under_error: bool,
+    pub is_removed_on_break: bool,
+    /// Whether its volumes pass through each other.
+    pub ignores_collisions: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Link {
     pub ends: [End; 2],
     pub kind: LinkKind,
+    pub grip: Grip,
     /// The length of the mean reaction over the last frame, in newtons.
     pub force: f64,
 }
 
+fn beyond(value: f64, [low, high]: [f64; 2]) -> f64 {
+    (low - value).max(value - high).max(0.0)
+}
+
 impl Link {
     pub fn new(ends: [End; 2], kind: LinkKind) -> Self {
-        Self { ends, kind, force: 0.0 }
+        let grip = Grip {
+            is_active: true,
+            is_stiff: true,
+            frequency: 10.0,
+            damping: 1.0,
+            max_force: f64::INFINITY,
+            max_error: f64::INFINITY,
+            breaks_under_force: false,
+            breaks_under_error: false,
+            is_removed_on_break: true,
+            ignores_collisions: matches!(kind, LinkKind::Attach | LinkKind::Anc(_)),
+        };
+        Self { ends, kind, grip, force: 0.0 }
     }
 
     pub fn volumes(&self) -> impl Iterator<Item = Handle> + use<> {
         self.ends.into_iter().filter_map(|end| end.volume)
     }
 
-    /// The distance between its ends.
-    pub fn span(&self, world: &World) -> f64 {
-        (self.ends[0].position(world) - self.ends[1].position(world)).norm()
+    pub fn acts(&self, settings: &Settings) -> bool {
+        self.grip.is_active
+            && match self.kind {
+                LinkKind::Attach => settings.is_on(Switch::Attach),
+                LinkKind::Anc(_) => settings.is_on(Switch::Anc),
+                LinkKind::Spring(_) | LinkKind::Rod(_) => true,
+            }
     }
 
-    /// How far it is from what it asks for, in metres.
+    pub fn hides_collisions(&self, settings: &Settings) -> bool {
+        self.grip.ignores_collisions && self.acts(settings)
+    }
+
+    /// From the second end to the first.
+    pub fn apart(&self, world: &World) -> Vec3 {
+        self.ends[0].position(world) - self.ends[1].position(world)
+    }
+
+    pub fn rotations(&self, world: &World) -> [Quat; 2] {
+        self.ends.map(|end| end.frame(world).rotation)
+    }
+
+    /// The free coordinate of an `anc`.
+    pub fn travel(&self, world: &World) -> Option<f64> {
+        let (LinkKind::Anc(anc), rotations) = (&self.kind, self.rotations(world)) else { return None };
+        Some(match anc.kind {
+            AncKind::Ball => anc.swing(rotations),
+            AncKind::Slider => self.apart(world).dot(&anc.axes(rotations)[1]),
+            AncKind::Hinge | AncKind::Wheel | AncKind::Weld => anc.angle(rotations),
+        })
+    }
+
+    /// How far it is from what it asks for: the length of all its errors, in metres and radians.
     pub fn error(&self, world: &World) -> f64 {
-        let LinkKind::Spring(spring) = &self.kind;
-        (self.span(world) - spring.length).abs()
+        let (apart, rotations @ [a, b]) = (self.apart(world), self.rotations(world));
+        let anc = match self.kind {
+            LinkKind::Spring(spring) => return (apart.norm() - spring.length).abs(),
+            LinkKind::Rod(range) => return beyond(apart.norm(), range),
+            LinkKind::Attach => return apart.norm(),
+            LinkKind::Anc(anc) => anc,
+        };
+        let twist = turn_of(a * (b * anc.reference).inverse()).norm();
+        let (place, turn) = match anc.kind {
+            AncKind::Ball => (apart.norm(), 0.0),
+            AncKind::Hinge => (apart.norm(), anc.swing(rotations)),
+            AncKind::Weld => (apart.norm(), twist),
+            AncKind::Slider => (apart.cross(&(b * anc.axis)).norm(), twist),
+            AncKind::Wheel => (apart.cross(&(b * anc.suspension)).norm(), anc.swing(rotations)),
+        };
+        Vec3::new(place, turn, anc.limit.zip(self.travel(world)).map_or(0.0, |(limit, travel)| beyond(travel, limit)))
+            .norm()
+    }
+}
+
+impl World {
+    /// Makes inactive the links that cannot take the error they have, and the `overloaded` ones that cannot take that.
+    pub fn break_links(&mut self, overloaded: &[Handle]) -> Vec<Handle> {
+        let is_strained = |link: &Link| {
+            link.grip.breaks_under_error && link.acts(&self.settings) && link.error(self) > link.grip.max_error
+        };
+        let strained = self.links.iter().filter(|(_, link)| is_strained(link)).map(|(handle, _)| handle);
+        let mut broken: Vec<_> = overloaded
+            .iter()
+            .copied()
+            .filter(|&link| self.links[link].grip.breaks_under_force)
+            .chain(strained)
+            .collect();
+        broken.sort();
+        broken.dedup();
+        for &link in &broken {
+            self.links[link].grip.is_active = false;
+            self.disturb(link);
+        }
+        broken
     }
 }

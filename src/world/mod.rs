@@ -5,14 +5,16 @@ mod painter;
 pub mod props;
 mod settings;
 mod store;
+mod surface;
 mod totals;
 mod volume;
 
-pub use link::{End, Link, LinkKind, Spring};
+pub use link::{Anc, AncKind, End, Grip, Link, LinkKind, Motor, Spring};
 pub use painter::Painter;
 pub use settings::{Settings, Switch};
 pub use store::{Handle, Kind, Roster, Store};
-pub use volume::{ScriptValue, Volume};
+pub use surface::{Materials, Override, Rule, Surface};
+pub use volume::{Leash, Rest, ScriptValue, Torsion, Volume};
 
 use crate::canvas::Image;
 
@@ -38,6 +40,7 @@ pub struct World {
     pub links: Store<Link>,
     pub images: Store<Image>,
     pub brushes: Store<Painter>,
+    pub materials: Materials,
     /// The images to show, bottom first; empty leaves the choice to the renderer.
     pub display: Vec<Handle>,
     /// Whether a frame is under way, in which a force that is written does not stand.
@@ -92,6 +95,7 @@ impl Default for World {
             links: Store::new(Kind::Link),
             images: Store::new(Kind::Image),
             brushes: Store::new(Kind::Brush),
+            materials: Materials::default(),
             display: Vec::new(),
             in_frame: false,
         }
@@ -125,6 +129,7 @@ impl World {
         for volume in self.links.get(handle).into_iter().flat_map(Link::volumes) {
             self.volumes[volume].links.push(handle);
         }
+        self.disturb(handle);
         Ok(Addition { handle, previous_id })
     }
 
@@ -148,6 +153,7 @@ impl World {
                 for volume in self.links.take(handle).iter().flat_map(Link::volumes) {
                     if let Some(volume) = self.volumes.get_mut(volume) {
                         volume.links.retain(|link| *link != handle);
+                        volume.disturb();
                     }
                 }
             }
@@ -157,6 +163,25 @@ impl World {
                 self.forget_image_in_brushes(handle);
             }
             Kind::Brush => drop(self.brushes.take(handle)),
+        }
+    }
+
+    /// Notes that a script changed an object, which wakes the volumes that it concerns.
+    pub fn disturb(&mut self, handle: Handle) {
+        for volume in self.links.get(handle).into_iter().flat_map(Link::volumes).chain([handle]) {
+            self.volumes.get_mut(volume).into_iter().for_each(Volume::disturb);
+        }
+    }
+
+    pub fn disturb_all(&mut self) {
+        self.volumes.iter_mut().for_each(|(_, volume)| volume.disturb());
+    }
+
+    /// Goes on counting ids and serials from where `later` got to, for a world that takes its place.
+    pub fn keep_counters_of(&mut self, later: &Self) {
+        for kind in Kind::ALL {
+            let (roster, theirs) = (self.roster_mut(kind), later.roster(kind));
+            (roster.last_id, roster.last_serial) = (roster.last_id.max(theirs.last_id), theirs.last_serial);
         }
     }
 

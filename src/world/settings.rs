@@ -35,7 +35,7 @@ impl Switch {
         entry(Self::Collision, "collision", true, "Lets volumes collide."),
         entry(Self::Field, "field", true, "Lets force fields act. There are no fields yet."),
         entry(Self::Traj, "traj", true, "Lets trajectories drive their properties. There are no trajectories yet."),
-        entry(Self::Anc, "anc", true, "Lets `anc` joints hold."),
+        entry(Self::Anc, "anc", true, "Lets `anc` joints hold, and tethers pull."),
         entry(Self::Attach, "attach", true, "Lets `attach` links hold."),
         entry(Self::Brush, "brush", true, "Lets brushes move and stroke in each frame."),
         entry(Self::Sleep, "sleep", true, "Lets volumes that have come to rest fall asleep, which saves time."),

@@ -126,6 +126,14 @@ impl<T> Store<T> {
         self.slots.get_mut(handle.slot as usize)?.as_mut().filter(|entry| entry.0 == handle).map(|entry| &mut entry.1)
     }
 
+    pub fn at(&self, slot: usize) -> Option<(Handle, &T)> {
+        self.slots.get(slot)?.as_ref().map(|(handle, object)| (*handle, object))
+    }
+
+    pub fn at_mut(&mut self, slot: usize) -> Option<&mut T> {
+        self.slots.get_mut(slot)?.as_mut().map(|(_, object)| object)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.roster.by_id.is_empty()
     }

@@ -1,7 +1,7 @@
 //! Sums over the whole world. Scenery counts for nothing.
 
 use super::{LinkKind, Volume, World};
-use crate::math::Vec3;
+use crate::math::{Vec3, turn_of};
 
 impl World {
     fn dynamic_volumes(&self) -> impl Iterator<Item = &Volume> {
@@ -12,10 +12,16 @@ impl World {
     pub fn energy(&self) -> f64 {
         let gravity = self.settings.gravity;
         let of_volumes = self.dynamic_volumes().map(|v| v.kinetic_energy() - v.mass() * gravity.dot(&v.position));
-        let of_links = self.links.iter().map(|(_, link)| {
-            let LinkKind::Spring(spring) = &link.kind;
-            0.5 * spring.stiffness * link.error(self).powi(2)
+        let of_springs = self.links.iter().filter_map(|(_, link)| match link.kind {
+            LinkKind::Spring(spring) => Some(0.5 * spring.stiffness * link.error(self).powi(2)),
+            _ => None,
         });
+        let twisted = |volume: &Volume| {
+            volume.torsion.map(|torsion| {
+                0.5 * torsion.stiffness * turn_of(volume.rotation * torsion.rest.inverse()).norm_squared()
+            })
+        };
+        let of_links = of_springs.chain(self.dynamic_volumes().filter_map(twisted));
         of_volumes.chain(of_links).fold(0.0, |sum, energy| sum + energy)
     }
 

@@ -1,8 +1,8 @@
 //! A rigid volume.
 
-use super::Handle;
-use crate::geometry::{MassShape, Shape};
-use crate::math::{Quat, Vec3, unwrap_near};
+use super::{End, Handle, Surface};
+use crate::geometry::{Placed, Shape};
+use crate::math::{Pose, Quat, Vec3, unwrap_near};
 use std::sync::Arc;
 
 /// A value that belongs to the script. The script layer keeps it for as long as any copy of this token lives.
@@ -36,10 +36,39 @@ pub struct Acceleration {
     pub measured: Vec3,
 }
 
+/// A range of distances from an end, which is void once that end is removed.
+#[derive(Clone, Copy, Debug)]
+pub struct Leash {
+    pub end: End,
+    pub range: [f64; 2],
+}
+
+/// A spring back to a rotation, in N·m/rad and N·m·s/rad.
+#[derive(Clone, Copy, Debug)]
+pub struct Torsion {
+    pub stiffness: f64,
+    pub damping: f64,
+    pub rest: Quat,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rest {
+    pub is_asleep: bool,
+    /// For how many seconds it has been still, and how fast it moved before that.
+    pub still_for: f64,
+    pub pace: f64,
+}
+
+impl Rest {
+    pub fn wake(&mut self) {
+        (self.is_asleep, self.still_for) = (false, 0.0);
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Volume {
     pub shape: Shape,
-    pub mass_shape: MassShape,
+    pub surface: Surface,
     mass: f64,
     /// What the script chose, if it did; else having a mass decides.
     pub chosen_dynamic: Option<bool>,
@@ -71,21 +100,29 @@ pub struct Volume {
     /// The lowest and the highest corner.
     pub position_limit: Option<[Vec3; 2]>,
 
+    pub dist_limit: Option<Leash>,
+    /// With its force in newtons.
+    pub tether: Option<(Leash, f64)>,
+    pub torsion: Option<Torsion>,
+
+    pub rest: Rest,
+    /// Whether anything but the solver has changed it since the solver last saw it.
+    pub is_disturbed: bool,
     pub name: Option<String>,
     pub data: Option<ScriptValue>,
     pub links: Vec<Handle>,
 }
 
 impl Volume {
-    pub fn new(shape: Shape) -> Self {
+    pub fn new(Placed { shape, pose }: Placed) -> Self {
         Self {
-            mass_shape: shape.mass_shape(),
+            surface: Surface::default(),
             shape,
             mass: 1.0,
             chosen_dynamic: None,
             has_mass: false,
-            position: Vec3::zeros(),
-            rotation: Quat::identity(),
+            position: pose.position,
+            rotation: pose.rotation,
             turned: 0.0,
             speed: Vec3::zeros(),
             spin: Vec3::zeros(),
@@ -102,10 +139,55 @@ impl Volume {
             spin_limit: None,
             force_limit: None,
             position_limit: None,
+            dist_limit: None,
+            tether: None,
+            torsion: None,
+            rest: Rest::default(),
+            is_disturbed: true,
             name: None,
             data: None,
             links: Vec::new(),
         }
+    }
+
+    /// One volume in the place of `parts`, of which there is at least one.
+    pub fn merged(placed: Placed, parts: &[&Self]) -> Self {
+        let mut whole = Self::new(placed);
+        whole.surface = parts[0].surface.clone();
+        whole.mass = parts.iter().map(|part| part.mass).sum();
+        whole.has_mass = parts.iter().any(|part| part.is_dynamic());
+        for part in parts {
+            whole.strike(part.speed * part.mass, Some(part.position), false);
+            whole.spin += whole.spin_from(part.angular_momentum(), false);
+        }
+        whole
+    }
+
+    pub fn disturb(&mut self) {
+        self.is_disturbed = true;
+        self.rest.wake();
+    }
+
+    fn spin_from(&self, momentum: Vec3, is_planar: bool) -> Vec3 {
+        let (axes, moments) = (self.rotation * self.shape.mass.axes, self.shape.mass.moments * self.mass);
+        if is_planar {
+            return Vec3::z() * (momentum.z / (self.shape.mass.tensor(self.rotation).m33 * self.mass));
+        }
+        axes * axes.inverse_transform_vector(&momentum).component_div(&moments)
+    }
+
+    /// At a point in the world, or else at its centre.
+    pub fn strike(&mut self, impulse: Vec3, at: Option<Vec3>, is_planar: bool) {
+        self.speed += impulse / self.mass;
+        self.spin += self.spin_from((at.unwrap_or(self.position) - self.position).cross(&impulse), is_planar);
+        self.disturb();
+    }
+
+    /// Adds to `force add` and `force rota add`.
+    pub fn add_force_at(&mut self, force: Vec3, at: Vec3) {
+        self.force_add += force;
+        self.torque_add += (at - self.position).cross(&force);
+        self.rest.wake();
     }
 
     pub fn is_dynamic(&self) -> bool {
@@ -126,14 +208,14 @@ impl Volume {
         unwrap_near(2.0 * libm::atan2(self.rotation.k, self.rotation.w), self.turned)
     }
 
-    pub fn to_world(&self, local: Vec3) -> Vec3 {
-        self.position + self.rotation * local
+    pub fn pose(&self) -> Pose {
+        Pose { position: self.position, rotation: self.rotation }
     }
 
     /// About the centre of mass.
     pub fn angular_momentum(&self) -> Vec3 {
-        let axes = self.rotation * self.mass_shape.axes;
-        axes * axes.inverse_transform_vector(&self.spin).component_mul(&self.mass_shape.moments) * self.mass
+        let axes = self.rotation * self.shape.mass.axes;
+        axes * axes.inverse_transform_vector(&self.spin).component_mul(&self.shape.mass.moments) * self.mass
     }
 
     pub fn kinetic_energy(&self) -> f64 {

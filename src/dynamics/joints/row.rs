@@ -20,10 +20,11 @@ impl Term {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Softness {
     Rigid,
-    /// N/m and N·s/m, or their like for a torque.
+    /// N/m and N·s/m, or their like for a torque. One that is known to be stiff is fully implicit.
     Spring {
         stiffness: f64,
         damping: f64,
+        is_stiff: bool,
     },
     /// Hertz and damping ratio, for whatever mass the row moves.
     Tuned {
@@ -55,9 +56,20 @@ pub struct Row {
     pub group: Group,
     /// The greatest force or torque of its group.
     pub cap: f64,
+    /// A soft row pulls no harder beyond this error.
+    pub max_error: f64,
 }
 
 impl Row {
+    /// A row with no caps, from which others are made.
+    pub fn free(softness: Softness) -> Self {
+        Self { demand: Demand::Speed(0.0), softness, group: Group::Force, cap: f64::INFINITY, max_error: f64::INFINITY }
+    }
+
+    pub fn at_zero(&self, value: f64, group: Group) -> Self {
+        Self { demand: Demand::Position { value, low: 0.0, high: 0.0 }, group, ..*self }
+    }
+
     pub fn value(&self) -> f64 {
         if let Demand::Position { value, .. } = self.demand { value } else { 0.0 }
     }

@@ -90,6 +90,14 @@ impl System {
         self.incidence.keys().copied()
     }
 
+    pub fn groups(&self) -> &[Range<usize>] {
+        &self.groups
+    }
+
+    pub fn is_capped(&self, row: usize) -> bool {
+        self.states[row] == State::Capped
+    }
+
     /// The rate that a unit impulse gives a row: the inverse of the mass that it moves.
     pub fn mobility(&self, row: usize) -> f64 {
         self.matrix.diagonal(row)

@@ -152,11 +152,11 @@ fn prepare(
             }))
         })?;
     if let Some(callback) =
-        session.playback.callback.get().filter(|&callback| prop.is_reset_early && callback != Callback::F2)
+        session.playback.callback.get().filter(|&callback| prop.is_reset_early && callback != Callback::F2.name())
     {
         let advice = if prop.kind == Kind::Volume { "write it in F2, or use `force add`" } else { "write it in F2" };
         session.warn_once("force", context.call_position(), || {
-            format!("a `force` written in {} is reset before it can act; {advice}", callback.name())
+            format!("a `force` written in {callback} is reset before it can act; {advice}")
         });
     }
     Ok(change)
@@ -316,7 +316,12 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     });
     let s = session.clone();
     internal("turn").register_into_engine(engine, move |switch: INT, on: bool| {
-        Switch::WORDS.get(switch as usize).into_iter().for_each(|entry| s.world_mut().settings.turn(entry.switch, on));
+        let mut world = s.world_mut();
+        if let Some(entry) = Switch::WORDS.get(switch as usize).filter(|entry| world.settings.is_on(entry.switch) != on)
+        {
+            world.settings.turn(entry.switch, on);
+            world.disturb_all();
+        }
     });
 
     engine.register_type_with_name::<Pending>("property");

@@ -9,6 +9,7 @@ use crate::world::props::types::{Plain, Type};
 use crate::world::props::{TABLE, Value};
 use crate::world::{Handle, Object};
 use rhai::{Dynamic, Map, NativeCallContext};
+use std::path::{Path, PathBuf};
 
 const ID: Plain<i64> = Plain::new(
     "a whole number from 1 to 1e15",
@@ -69,6 +70,25 @@ impl<'a> Call<'a> {
     pub fn misuse(&self) -> Box<rhai::EvalAltResult> {
         let given: Vec<_> = (0..self.arguments.len()).map(|index| self.value(index).to_string()).collect();
         fail(format!("`{}` does not take ({}); write {}", self.word.name(), given.join(", "), self.word.usage()))
+    }
+
+    /// A file to read, beside the script or in the working folder.
+    pub fn find_file(&self, name: &str) -> Outcome<PathBuf> {
+        let (path, position) = (Path::new(name), self.context.call_position());
+        self.session.find_file(path, position).ok_or_else(|| {
+            let parent = path.parent().unwrap_or(path);
+            let folders = self
+                .session
+                .search_folders(position)
+                .into_iter()
+                .filter_map(|folder| folder.join(parent).join(".").read_dir().ok());
+            let siblings =
+                folders.flatten().flatten().map(|entry| parent.join(entry.file_name()).to_string_lossy().into_owned());
+            fail(format!(
+                "cannot read {name}: there is no such file beside the script or in the working folder{}",
+                did_you_mean(name, siblings)
+            ))
+        })
     }
 
     pub fn give(&self, value: Value) -> Outcome {

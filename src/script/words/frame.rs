@@ -43,6 +43,7 @@ pub const BARE_WORDS: &[BareWord] = &[
     ("dt", |session| session.world().settings.dt().into()),
     ("fps", |session| session.world().settings.fps.into()),
     ("dynamic", |session| i64::from(session.world().settings.substeps).into()),
+    ("simulating", |session| session.playback.is_simulating.get().into()),
     ("gravity", |session| Dynamic::from(session.world().settings.gravity)),
 ];
 
@@ -127,7 +128,7 @@ pub const WORDS: &[Word] = &[
     ),
 ];
 
-fn read_setting(call: &Call) -> Outcome {
+pub fn read_setting(call: &Call) -> Outcome {
     super::bare_word(call.word.name()).map(|(_, read)| read(call.session)).ok_or_else(|| call.misuse())
 }
 
@@ -136,7 +137,12 @@ fn setting<T: Type>(call: &Call, what: &str, value_type: T, set: fn(&mut Setting
         return read_setting(call);
     }
     let value = call.accept(&call.rest(0), what, value_type)?;
-    set(&mut call.session.world_mut().settings, value);
+    let mut world = call.session.world_mut();
+    let gravity = world.settings.gravity;
+    set(&mut world.settings, value);
+    if world.settings.gravity != gravity {
+        world.disturb_all();
+    }
     Ok(Dynamic::UNIT)
 }
 

@@ -4,7 +4,6 @@ use super::super::{Outcome, fail, kernel};
 use super::objects::by_id;
 use super::{Call, Word, word};
 use crate::canvas::{self, Brush, Color, Image, Layer, Picture, Size};
-use crate::suggest::did_you_mean;
 use crate::world::props::types::*;
 use crate::world::props::{Value, picture_of};
 use crate::world::{Kind, Painter};
@@ -71,21 +70,7 @@ pub const WORDS: &[Word] = &[
 ];
 
 fn load(call: &Call, name: &str) -> Outcome<Picture> {
-    let (path, position) = (Path::new(name), call.context.call_position());
-    let Some(found) = call.session.find_file(path, position) else {
-        let parent = path.parent().unwrap_or(path);
-        let folders = call
-            .session
-            .search_folders(position)
-            .into_iter()
-            .filter_map(|folder| folder.join(parent).join(".").read_dir().ok());
-        let siblings =
-            folders.flatten().flatten().map(|entry| parent.join(entry.file_name()).to_string_lossy().into_owned());
-        return Err(fail(format!(
-            "cannot read {name}: there is no such file beside the script or in the working folder{}",
-            did_you_mean(name, siblings)
-        )));
-    };
+    let found = call.find_file(name)?;
     canvas::load(&found).map_err(|error| fail(format!("cannot read {}: {error}", found.display())))
 }
 

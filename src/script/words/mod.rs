@@ -4,9 +4,12 @@ mod access;
 mod assertions;
 mod call;
 mod chance;
+mod collisions;
 mod frame;
 mod handles;
 mod images;
+mod links;
+mod look_ahead;
 mod math;
 mod objects;
 mod operators;
@@ -17,16 +20,19 @@ mod volumes;
 
 pub use access::{object, places, read};
 pub use chance::Chance;
+pub use collisions::contact_map;
 pub use frame::BARE_WORDS;
 pub use math::UNARY;
 pub use operators::compare;
 pub use params::Params;
 pub use values::readable;
+pub use volumes::MeshCache;
 
 use super::Outcome;
 use super::compile::written_name;
 use super::session::Session;
 use crate::expr::quantity::Formula;
+use crate::world::End;
 use call::Call;
 use rhai::{Dynamic, Engine, FuncRegistration, Module, NativeCallContext, RhaiFunc};
 use std::any::TypeId;
@@ -34,7 +40,14 @@ use std::f64::consts::{PI, TAU};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-pub const CONSTANTS: [(&str, f64); 3] = [("PI", PI), ("TAU", TAU), ("INF", f64::INFINITY)];
+type Constant = (&'static str, fn() -> Dynamic);
+
+pub const CONSTANTS: [Constant; 4] = [
+    ("PI", || PI.into()),
+    ("TAU", || TAU.into()),
+    ("INF", || f64::INFINITY.into()),
+    ("WORLD", || Dynamic::from(End::WORLD)),
+];
 
 pub struct Word {
     /// The ways to write it. The first starts with its name.
@@ -75,7 +88,10 @@ pub struct Section {
 pub static SECTIONS: &[Section] = &[
     Section { title: "The frame", words: frame::WORDS },
     Section { title: "Objects", words: objects::WORDS },
-    Section { title: "Volumes and links", words: volumes::WORDS },
+    Section { title: "Volumes", words: volumes::WORDS },
+    Section { title: "Links", words: links::WORDS },
+    Section { title: "Contacts and totals", words: collisions::WORDS },
+    Section { title: "Looking ahead", words: look_ahead::WORDS },
     Section { title: "Images and brushes", words: images::WORDS },
     Section { title: "Vectors and colours", words: values::WORDS },
     Section { title: "Numbers", words: math::WORDS },
@@ -93,7 +109,7 @@ pub fn find(name: &str) -> Option<&'static Word> {
 }
 
 pub fn constant(name: &str) -> Option<Dynamic> {
-    CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| constant.1.into())
+    CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| constant.1())
 }
 
 type BareWord = (&'static str, fn(&Session) -> Dynamic);
@@ -142,6 +158,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     operators::register(engine, session);
     frame::register(engine, session);
     handles::register(engine, session);
+    look_ahead::register(engine);
     math::register(engine);
     pictures::register(engine, session);
     values::register(engine);

@@ -67,13 +67,17 @@ fn getter<O: Object, T: Type>(value_type: T, get: fn(&O) -> T::Of) -> Getter {
 
 impl<O: Object, T: Type> Entry<'_, O, T> {
     pub fn set(self, set: fn(&mut O, T::Of)) -> Self {
-        self.set_checked(|_, _, _| Ok(()), move |world, handle, parsed| set(&mut O::store_mut(world)[handle], parsed))
+        self.set_in_world(move |world, handle, parsed| set(&mut O::store_mut(world)[handle], parsed))
+    }
+
+    pub fn set_in_world(self, set: impl Fn(&mut World, Handle, T::Of) + Copy + Send + Sync + 'static) -> Self {
+        self.set_checked(|_, _, _| Ok(()), set)
     }
 
     /// `check` gives the reason why this object cannot take a value that is of the right type.
     pub fn set_checked(
         self,
-        check: fn(&World, Handle, &T::Of) -> Result<(), String>,
+        check: impl Fn(&World, Handle, &T::Of) -> Result<(), String> + Send + Sync + 'static,
         set: impl Fn(&mut World, Handle, T::Of) + Copy + Send + Sync + 'static,
     ) -> Self {
         let value_type = self.value_type;
@@ -89,6 +93,7 @@ impl<O: Object, T: Type> Entry<'_, O, T> {
                 // A script may have removed the object while later changes of the same statement were worked out.
                 if world.exists(place.object) {
                     set(world, place.object, parsed);
+                    world.disturb(place.object);
                 }
             }))
         }));

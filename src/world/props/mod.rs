@@ -7,11 +7,13 @@ mod brush;
 mod builder;
 mod image;
 mod link;
+mod surface;
 pub mod types;
 mod value;
 mod volume;
 
 pub use image::picture_of;
+pub use surface::FRICTION;
 pub use value::{Short, Value};
 
 use super::{Handle, Kind, Refusal, World};
@@ -130,7 +132,7 @@ pub struct Table {
 
 pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut props = Vec::new();
-    for declare in [volume::declare, link::declare, image::declare, brush::declare] {
+    for declare in [volume::declare, surface::declare, link::declare, image::declare, brush::declare] {
         declare(&mut props);
     }
     let by_words =

@@ -107,6 +107,10 @@ impl<T: Type> Type for Optional<T> {
     fn names(self) -> Vec<&'static str> {
         self.0.names()
     }
+
+    fn addend(self) -> Addend {
+        self.0.addend()
+    }
 }
 
 /// One of a few names.
@@ -190,6 +194,17 @@ pub const CAP: Plain<f64> =
     Plain::new("a number, 0 or more", |value, _| value.number().filter(|&x| x >= 0.0), Value::Number);
 pub const FRACTION: Plain<f64> =
     Plain::new("a number from 0 to 1", |value, _| finite(value).filter(|x| (0.0..=1.0).contains(x)), Value::Number);
+pub const LENGTH: Plain<f64> = Plain::new(
+    "a length above 0, from 1e-12 to 1e15 metres",
+    |value, _| finite(value).filter(|x| (1e-12..=1e15).contains(x)),
+    Value::Number,
+);
+/// Parsed to length 1.
+pub const DIRECTION: Plain<Vec3> = Plain::new(
+    "a direction: a finite vector other than zero",
+    |value, _| vector(value).and_then(|v| (v / v.amax()).try_normalize(0.5)).filter(|v| v.x.is_finite()),
+    Value::Vector,
+);
 pub const WHOLE: Plain<i64> = Plain::new("a whole number", |value, _| value.whole(), Value::Int);
 pub const COUNT: Plain<u64> = Plain::new(
     "a whole number, 0 or more",

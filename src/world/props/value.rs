@@ -103,6 +103,7 @@ impl fmt::Display for Value {
                 write!(f, "[{}{}]", shown.join(", "), if items.len() > MOST_ITEMS { ", …" } else { "" })
             }
             Self::Handle(handle) => write!(f, "{handle}"),
+            Self::End(end) if *end == End::WORLD => f.write_str("WORLD"),
             Self::End(End { volume: Some(volume), point }) => write!(f, "point({volume}, {})", Self::Vector(*point)),
             Self::End(End { volume: None, point }) => write!(f, "{}", Self::Vector(*point)),
             Self::Picture(picture) => write!(f, "picture({}x{})", picture.size.width, picture.size.height),

@@ -5,7 +5,7 @@ use super::types::*;
 use super::{Addend, Holds, Prop, Value};
 use crate::math::{Vec3, rotation_from, turn_of};
 use crate::world::volume::Acceleration;
-use crate::world::{ScriptValue, Volume};
+use crate::world::{Handle, Leash, ScriptValue, Torsion, Volume, World};
 
 /// The linear damping, and the angular one if it is given.
 const DAMPING: Plain<(f64, Option<f64>)> = Plain::new(
@@ -28,6 +28,48 @@ const CORNERS: Plain<[Vec3; 2]> = Plain::new(
     },
     |corners| Value::List(corners.map(Value::Vector).into()),
 );
+
+fn leash(items: &[Value], world: &World) -> Option<Leash> {
+    let [end, least, most] = items else { return None };
+    let (least, most) = (NOT_NEGATIVE.parse(least, world)?, most.number()?);
+    (least <= most).then_some(Leash { end: END.parse(end, world)?, range: [least, most] })
+}
+
+fn show_leash(leash: Leash, force: Option<f64>) -> Value {
+    Value::List(
+        [END.show(leash.end)].into_iter().chain(leash.range.into_iter().chain(force).map(Value::Number)).collect(),
+    )
+}
+
+const LEASH: Plain<Leash> = Plain::new(
+    "an end, a least distance of 0 or more, and a greatest",
+    |value, world| leash(value.items(), world),
+    |leash| show_leash(leash, None),
+);
+
+const TETHER: Plain<(Leash, f64)> = Plain::new(
+    "an end, a least distance of 0 or more, a greatest, and a finite force of 0 or more",
+    |value, world| {
+        value.items().split_last().and_then(|(force, rest)| leash(rest, world).zip(NOT_NEGATIVE.parse(force, world)))
+    },
+    |(leash, force)| show_leash(leash, Some(force)),
+);
+
+fn check_leash(handle: Handle, leash: Option<&Leash>) -> Result<(), String> {
+    if leash.is_some_and(|leash| leash.end.volume == Some(handle)) {
+        Err("its end is on the volume itself".into())
+    } else {
+        Ok(())
+    }
+}
+
+fn check_movable(world: &World, handle: Handle) -> Result<(), String> {
+    if world.volumes[handle].shape.is_plane() {
+        Err("a plane has no end, and so is always scenery".into())
+    } else {
+        Ok(())
+    }
+}
 
 const ANYTHING: Plain<Option<ScriptValue>> = Plain::new(
     "any value",
@@ -55,32 +97,43 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
 }
 
 fn declare_state(table: &mut Declarations<Volume>) {
-    table.add("dynamic", FLAG, Volume::is_dynamic).set(|v, on| v.chosen_dynamic = Some(on)).doc(
-        "",
-        "0",
-        "1 moves by the laws of motion. 0 stays where it is put, and keeps its speed for later. Giving a mass or a \
-         density sets it to 1, unless it was set by hand.",
-        "dynamic vol(b) = 1;",
-    );
     table
-        .add("density", POSITIVE, |v| v.mass() / v.mass_shape.volume)
+        .add("dynamic", FLAG, Volume::is_dynamic)
+        .set_checked(
+            |world, handle, on| if *on { check_movable(world, handle) } else { Ok(()) },
+            |world, handle, on| world.volumes[handle].chosen_dynamic = Some(on),
+        )
+        .doc(
+            "",
+            "0",
+            "1 moves by the laws of motion. 0 stays where it is put, and keeps its speed for later. Giving a mass or a \
+         density sets it to 1, unless it was set by hand.",
+            "dynamic vol(b) = 1;",
+        );
+    table
+        .add("density", POSITIVE, |v| v.mass() / v.shape.mass.volume)
         .set_checked(
             |world, handle, density| {
-                let is_possible = (density * world.volumes[handle].mass_shape.volume).is_normal();
-                if is_possible { Ok(()) } else { Err("it gives no mass that can be computed with".into()) }
+                let is_possible = (density * world.volumes[handle].shape.mass.volume).is_normal();
+                if is_possible {
+                    Ok(())
+                } else {
+                    Err("it gives this shape no mass; one with no inside needs `mass`".into())
+                }
             },
             |world, handle, density| {
                 let volume = &mut world.volumes[handle];
-                volume.set_mass(density * volume.mass_shape.volume);
+                volume.set_mass(density * volume.shape.mass.volume);
             },
         )
         .doc("kg/m³", "", "Mass per volume. Setting it sets the mass.", "density vol(b) = 7800;");
-    table.add("mass", POSITIVE, Volume::mass).set(Volume::set_mass).doc(
-        "kg",
-        "1",
-        "The mass of the whole volume. Setting it sets the density.",
-        "mass vol(b) = 2;",
-    );
+    table
+        .add("mass", POSITIVE, Volume::mass)
+        .set_checked(
+            |world, handle, _| check_movable(world, handle),
+            |world, handle, mass| world.volumes[handle].set_mass(mass),
+        )
+        .doc("kg", "1", "The mass of the whole volume. Setting it sets the density.", "mass vol(b) = 2;");
     table.add("position", VECTOR, |v| v.position).set(|v, position| v.position = position).doc(
         "m",
         "0",
@@ -145,7 +198,7 @@ fn declare_state(table: &mut Declarations<Volume>) {
 fn declare_forces(table: &mut Declarations<Volume>) {
     table
         .add("force", VECTOR, |v| v.force.now)
-        .set_checked(|_, _, _| Ok(()), |world, handle, force| world.volumes[handle].force.write(force, world.in_frame))
+        .set_in_world(|world, handle, force| world.volumes[handle].force.write(force, world.in_frame))
         .reset_early()
         .doc(
             "N",
@@ -155,10 +208,7 @@ fn declare_forces(table: &mut Declarations<Volume>) {
         );
     table
         .add("force rota", TURN, |v| v.torque.now)
-        .set_checked(
-            |_, _, _| Ok(()),
-            |world, handle, torque| world.volumes[handle].torque.write(torque, world.in_frame),
-        )
+        .set_in_world(|world, handle, torque| world.volumes[handle].torque.write(torque, world.in_frame))
         .doc(
             "N·m",
             "0",
@@ -186,9 +236,50 @@ fn declare_forces(table: &mut Declarations<Volume>) {
             "Speed and spin decay as exp(−damping · t). One number sets the linear damping alone; signs are ignored.",
             "damping vol(b) = 0.25, 1;",
         );
+    table
+        .add("spring rota", Optional(SPRING), |v| {
+            Some(v.torsion.map_or((0.0, None), |torsion| (torsion.stiffness, Some(torsion.damping))))
+        })
+        .set(|v, spring| {
+            let torsion = spring.map(|(stiffness, damping)| Torsion {
+                stiffness,
+                damping: damping.or(v.torsion.map(|old| old.damping)).unwrap_or(0.0),
+                rest: v.rotation,
+            });
+            v.torsion = torsion.filter(|torsion| torsion.stiffness + torsion.damping > 0.0);
+        })
+        .doc(
+            "N·m/rad, N·m·s/rad",
+            "0, 0",
+            "A torsion spring back to the rotation that it has when this is written.",
+            "spring rota vol(b) = 5, 0.1;",
+        );
+    table
+        .add_in_world("collision anc", Optional(TETHER), |v, world| Some(v.tether.filter(|(leash, _)| leash.end.exists(world))))
+        .set_checked(|_, handle, tether| check_leash(handle, tether.as_ref().map(|(leash, _)| leash)), |world, handle, tether| world.volumes[handle].tether = tether)
+        .doc(
+            "m, N",
+            "none",
+            "A tether: while its distance from the end is outside the range, a steady force brings it back, and the end feels the reaction.",
+            "collision anc vol(b) = [0, 0, 0], 1, 2, 4;",
+        );
 }
 
 fn declare_limits(table: &mut Declarations<Volume>) {
+    table
+        .add_in_world("limit dist", Optional(LEASH), |v, world| {
+            Some(v.dist_limit.filter(|leash| leash.end.exists(world)))
+        })
+        .set_checked(
+            |_, handle, leash| check_leash(handle, leash.as_ref()),
+            |world, handle, leash| world.volumes[handle].dist_limit = leash,
+        )
+        .doc(
+            "m",
+            "none",
+            "Keeps its centre within a range of distances from an end, which feels nothing of it.",
+            "limit dist vol(b) = [0, 0, 0], 0, 3;",
+        );
     table.add("limit speed", Optional(CAP), |v| v.speed_limit).set(|v, limit| v.speed_limit = limit).doc(
         "m/s",
         "none",
@@ -204,7 +295,7 @@ fn declare_limits(table: &mut Declarations<Volume>) {
     table.add("limit force", Optional(CAP), |v| v.force_limit).set(|v, limit| v.force_limit = limit).doc(
         "N",
         "none",
-        "A cap on the sum of the forces put on it. Gravity, links and contacts do not count.",
+        "A cap on the sum of the forces put on it, tethers included. Gravity, links and contacts do not count.",
         "limit force vol(b) = 50;",
     );
     table

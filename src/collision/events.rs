@@ -1,0 +1,140 @@
+//! Stage 9: what touched in a frame, what began and ended, and the push of volumes that are not solid.
+
+use super::pair::{Pair, Response, Touch};
+use super::sweep::ARRIVAL;
+use super::{Collisions, Motion, Scene};
+use crate::math::{Pose, Vec3};
+use crate::world::{Handle, World};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub volumes: [Handle; 2],
+    pub point: Vec3,
+    /// From the first to the second.
+    pub normal: Vec3,
+    /// Along the normal over the frame, in N·s.
+    pub impulse: f64,
+    /// If so, the first is the sensor.
+    pub is_sensor: bool,
+    pub began: bool,
+    since: f64,
+}
+
+impl Contact {
+    pub fn exists(&self, world: &World) -> bool {
+        self.volumes.iter().all(|&volume| world.exists(volume))
+    }
+}
+
+fn in_order(mut contacts: Vec<Contact>) -> Vec<Contact> {
+    contacts.sort_by(|a, b| {
+        a.since.total_cmp(&b.since).then(a.volumes.map(|volume| volume.id).cmp(&b.volumes.map(|volume| volume.id)))
+    });
+    contacts
+}
+
+/// The volumes as they stand between steps.
+struct AtRest<'a>(&'a World);
+
+impl Scene for AtRest<'_> {
+    fn motion(&self, slot: usize) -> Motion {
+        Motion { pose: self.pose(slot), speed: Vec3::zeros(), spin: Vec3::zeros(), acc: Vec3::zeros() }
+    }
+
+    fn pose(&self, slot: usize) -> Pose {
+        self.0.volumes.at(slot).map_or(Pose::IDENTITY, |(_, volume)| volume.pose())
+    }
+}
+
+impl Collisions {
+    pub(super) fn contact(&self, pair: &Pair) -> Contact {
+        let ([a, b], Touch { since, began, point, normal, impulse, .. }) =
+            (pair.slots.map(|slot| self.collider(slot).handle), pair.touch);
+        let (is_sensor, is_swapped) =
+            if let Response::Sensor(side) = pair.response { (true, side == 1) } else { (false, b.id < a.id) };
+        Contact {
+            volumes: if is_swapped { [b, a] } else { [a, b] },
+            point,
+            normal: if is_swapped { -normal } else { normal },
+            impulse,
+            is_sensor,
+            began,
+            since,
+        }
+    }
+
+    /// The pairs that touched at any moment of the last frame, in the order of their first touch.
+    pub fn contacts(&self, world: &World, of: Option<Handle>) -> Vec<Contact> {
+        let pairs: Box<dyn Iterator<Item = &Pair>> = match of {
+            Some(volume) => Box::new(self.pairs_of(volume.slot as usize).iter().map(|&pair| &self[pair])),
+            None => Box::new(self.pairs().map(|(_, pair)| pair)),
+        };
+        let contacts = pairs.filter(|pair| pair.touch.in_frame).map(|pair| self.contact(pair));
+        in_order(
+            contacts
+                .filter(|contact| contact.exists(world) && of.is_none_or(|volume| contact.volumes.contains(&volume)))
+                .collect(),
+        )
+    }
+
+    /// Ends the frame for the pairs that were awake in it. Returns the contacts that began, and those that ended.
+    pub fn conclude(&mut self, awake: &[usize], world: &mut World) -> [Vec<Contact>; 2] {
+        let (mut begun, mut ended) = (Vec::new(), std::mem::take(&mut self.ended));
+        for &index in awake {
+            let is_touching = self.touches_now(index, world);
+            let pair = &mut self[index];
+            let was_touching = std::mem::replace(&mut pair.is_touching, is_touching);
+            let pair = &self[index];
+            begun.extend(pair.touch.began.then(|| self.contact(pair)));
+            ended.extend(
+                (!is_touching && (was_touching || pair.touch.in_frame))
+                    .then(|| Contact { began: false, ..self.contact(pair) }),
+            );
+        }
+        [begun, ended].map(in_order)
+    }
+
+    fn touches_now(&mut self, index: usize, world: &mut World) -> bool {
+        let (pair, time) = (&self[index], world.settings.time());
+        // A contact must open wider to end than it had to close to begin, or it would flicker.
+        let within = match pair.response {
+            Response::None => return false,
+            Response::Solid(_) => pair.slop() * if pair.is_touching { 2.0 } else { 0.5 },
+            _ => 2.0 * ARRIVAL * pair.size,
+        };
+        if pair.is_resting() {
+            let nearest =
+                pair.manifolds.iter().flat_map(|manifold| manifold.points.iter().map(|point| (point, manifold.normal)));
+            let Some((point, normal)) = nearest
+                .filter(|(point, _)| point.separation < within || point.force > 0.0)
+                .min_by(|a, b| a.0.separation.total_cmp(&b.0.separation))
+            else {
+                return false;
+            };
+            let position = point.position;
+            self[index].note_touch(time, position, normal, 0.0);
+            return true;
+        }
+        if matches!(pair.response, Response::Solid(_))
+            && !(pair.is_touching || pair.touch.in_frame || pair.gap < within)
+        {
+            return false;
+        }
+        let poses = pair.slots.map(|slot| AtRest(world).pose(slot));
+        let (patches, _) = self.query(index, &AtRest(world)).patches(&poses, within);
+        let Some(patch) = patches.first() else { return false };
+        let depth = |separation: f64| (within - separation).max(f64::MIN_POSITIVE);
+        let total: f64 = patch.spots.iter().map(|spot| depth(spot.separation)).sum();
+        let centre: Vec3 = patch.spots.iter().map(|spot| spot.position * (depth(spot.separation) / total)).sum();
+        let mut impulse = 0.0;
+        if let Response::Penalty(stiffness) = pair.response {
+            let force = stiffness * (-patch.least_separation()).max(0.0);
+            impulse = force * world.settings.dt();
+            for (slot, sign) in pair.slots.into_iter().zip([-force, force]) {
+                world.volumes[self.collider(slot).handle].add_force_at(patch.normal * sign, centre);
+            }
+        }
+        self[index].note_touch(time, centre, patch.normal, impulse);
+        true
+    }
+}

@@ -1,0 +1,337 @@
+//! Eight manifolds that share no moving body, and the arithmetic of the contact solver on them.
+//!
+//! Each point is a stiff, heavily damped spring that can only push, in the manner of Box2D. With mass m,
+//! separation s and speed v along the normal, the biased pass changes its impulse λ by
+//!
+//! ```text
+//! Δλ = −m·mass_scale·(v + bias_rate·s) − impulse_scale·λ
+//! ```
+//!
+//! and the pass after the drift by −m·v, which takes back the speed that pushing out gave. A point that is still apart
+//! may close by s/h in a step of h seconds. Friction acts once for a manifold, at the centre of its points.
+
+use super::wide::{LANES, Lanes, Lanes3, Twist, Wide, Wide3, inverse};
+use crate::collision::MAX_POINTS;
+use fearless_simd::prelude::*;
+
+/// The angular part of a row: for each body its Jacobian, and that times its inverse inertia.
+#[derive(Clone, Copy, Default)]
+pub struct Levers {
+    arms: [Lanes3; 2],
+    turns: [Lanes3; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct PointLanes {
+    /// From the first body's centre.
+    pub arm: Lanes3,
+    /// 1 for a point that is there, else 0.
+    pub presence: Lanes,
+    pub separation: Lanes,
+    pub impulse: Lanes,
+    mass: Lanes,
+    /// Its distance from the centre of friction.
+    radius: Lanes,
+    levers: Levers,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Batch {
+    pub bodies: [[u32; LANES]; 2],
+    pub point_count: usize,
+    pub has_rolling: bool,
+    /// Whether a lane was written since the rows were derived.
+    pub is_dirty: bool,
+
+    pub inverse_mass: [Lanes; 2],
+    /// The rows of each inverse inertia.
+    pub inverse_inertia: [[Lanes3; 3]; 2],
+    /// From the first body's centre to the second's, and to the centre of friction.
+    pub offset: Lanes3,
+    pub centre: Lanes3,
+    pub normal: Lanes3,
+    pub tangents: [Lanes3; 2],
+    pub friction: Lanes,
+    /// The greatest torque per newton of load, in metres.
+    pub twist_arm: Lanes,
+    pub rolling_arm: Lanes,
+    /// 1 against scenery, where the spring is twice as fast.
+    pub is_anchored: Lanes,
+    /// The fastest that an overlap is pushed out.
+    pub push_out: Lanes,
+
+    pub slide: [Lanes; 2],
+    pub twist: Lanes,
+    pub roll: [Lanes; 2],
+    /// The sum of the normal impulses of all steps.
+    pub total: Lanes,
+
+    slide_levers: [Levers; 2],
+    /// The symmetric 2×2 mass: first, mixed, second.
+    slide_mass: [Lanes; 3],
+    twist_turns: [Lanes3; 2],
+    twist_mass: Lanes,
+    pub points: [PointLanes; MAX_POINTS],
+}
+
+#[derive(Clone, Copy)]
+pub struct Spring {
+    pub bias_rate: f32,
+    pub mass_scale: f32,
+    pub impulse_scale: f32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Pass<'a> {
+    /// With the springs between moving bodies, and against scenery.
+    Biased([Spring; 2]),
+    /// With how each body moved in the drift, unless an earlier pass took that in.
+    Relaxed(Option<&'a [Lanes]>),
+}
+
+impl Levers {
+    #[inline(always)]
+    fn rate<S: Simd>(&self, simd: S, [a, b]: &[Twist<S>; 2]) -> Wide<S> {
+        self.arms[1].load(simd).dot(b.angular) - self.arms[0].load(simd).dot(a.angular)
+    }
+
+    #[inline(always)]
+    fn coupling<S: Simd>(&self, simd: S, other: &Self) -> Wide<S> {
+        self.arms[0].load(simd).dot(other.turns[0].load(simd)) + self.arms[1].load(simd).dot(other.turns[1].load(simd))
+    }
+}
+
+#[inline(always)]
+fn turn<S: Simd>(simd: S, [a, b]: &mut [Twist<S>; 2], turns: &[Lanes3; 2], impulse: Wide<S>) {
+    a.angular = a.angular - turns[0].load(simd) * impulse;
+    b.angular = b.angular + turns[1].load(simd) * impulse;
+}
+
+/// The factor that brings (x, y) within `limit`.
+#[inline(always)]
+fn shrink<S: Simd>(x: Wide<S>, y: Wide<S>, limit: Wide<S>) -> Wide<S> {
+    let length = (x * x + y * y).sqrt();
+    length.simd_gt(limit).select(limit / length, Wide::splat(x.simd, 1.0))
+}
+
+impl Batch {
+    #[inline(always)]
+    fn respond<S: Simd>(&self, simd: S, side: usize, torque: Wide3<S>) -> Wide3<S> {
+        let rows = &self.inverse_inertia[side];
+        Wide3(rows[0].load(simd).dot(torque), rows[1].load(simd).dot(torque), rows[2].load(simd).dot(torque))
+    }
+
+    #[inline(always)]
+    fn levers<S: Simd>(&self, simd: S, arm: Wide3<S>, direction: Wide3<S>) -> Levers {
+        let (mut levers, arms) =
+            (Levers::default(), [arm.cross(direction), (arm - self.offset.load(simd)).cross(direction)]);
+        for (side, arm) in arms.into_iter().enumerate() {
+            levers.arms[side].store(arm);
+            levers.turns[side].store(self.respond(simd, side, arm));
+        }
+        levers
+    }
+
+    /// Works out the rows from what the lanes were given.
+    #[inline(always)]
+    fn derive<S: Simd>(&mut self, simd: S) {
+        let (zero, mobility) =
+            (Wide::splat(simd, 0.0), self.inverse_mass[0].load(simd) + self.inverse_mass[1].load(simd));
+        let (normal, centre) = (self.normal.load(simd), self.centre.load(simd));
+        for index in 0..self.point_count {
+            let arm = self.points[index].arm.load(simd);
+            let levers = self.levers(simd, arm, normal);
+            let point = &mut self.points[index];
+            point.mass.store(inverse(mobility + levers.coupling(simd, &levers), zero) * point.presence.load(simd));
+            point.radius.store((arm - centre).dot(arm - centre).sqrt());
+            point.levers = levers;
+        }
+        let [u, v] = [
+            self.levers(simd, centre, self.tangents[0].load(simd)),
+            self.levers(simd, centre, self.tangents[1].load(simd)),
+        ];
+        // In proportion to the mobility, so that the determinant stays within range for any mass.
+        let unit = inverse(mobility, zero);
+        let (first, mixed, second) =
+            (u.coupling(simd, &u) * unit + 1.0, u.coupling(simd, &v) * unit, v.coupling(simd, &v) * unit + 1.0);
+        let scale = inverse(first * second - mixed * mixed, zero) * unit;
+        self.slide_mass[0].store(second * scale);
+        self.slide_mass[1].store(-mixed * scale);
+        self.slide_mass[2].store(first * scale);
+        self.slide_levers = [u, v];
+        let turns = [self.respond(simd, 0, normal), self.respond(simd, 1, normal)];
+        self.twist_turns[0].store(turns[0]);
+        self.twist_turns[1].store(turns[1]);
+        self.twist_mass.store(inverse(normal.dot(turns[0] + turns[1]), zero));
+        self.is_dirty = false;
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, bodies: &[Lanes]) -> [Twist<S>; 2] {
+        [Twist::gather(simd, bodies, &self.bodies[0]), Twist::gather(simd, bodies, &self.bodies[1])]
+    }
+
+    #[inline(always)]
+    fn push<S: Simd>(&self, simd: S, [a, b]: &mut [Twist<S>; 2], impulse: Wide3<S>) {
+        a.linear = a.linear - impulse * self.inverse_mass[0].load(simd);
+        b.linear = b.linear + impulse * self.inverse_mass[1].load(simd);
+    }
+
+    #[inline(always)]
+    fn apply_roll<S: Simd>(&self, simd: S, [a, b]: &mut [Twist<S>; 2], torque: Wide3<S>) {
+        a.angular = a.angular - self.respond(simd, 0, torque);
+        b.angular = b.angular + self.respond(simd, 1, torque);
+    }
+
+    /// Adds to each body what the impulses of the last step would do to it.
+    #[inline(always)]
+    pub fn warm_start<S: Simd>(&mut self, simd: S, pushes: &mut [Lanes]) {
+        if self.is_dirty {
+            self.derive(simd);
+        }
+        let (mut both, mut load) = (self.gather(simd, pushes), Wide::splat(simd, 0.0));
+        for point in &self.points[..self.point_count] {
+            load += point.impulse.load(simd);
+            turn(simd, &mut both, &point.levers.turns, point.impulse.load(simd));
+        }
+        let (u, v) = (self.tangents[0].load(simd), self.tangents[1].load(simd));
+        self.push(
+            simd,
+            &mut both,
+            self.normal.load(simd) * load + u * self.slide[0].load(simd) + v * self.slide[1].load(simd),
+        );
+        turn(simd, &mut both, &self.slide_levers[0].turns, self.slide[0].load(simd));
+        turn(simd, &mut both, &self.slide_levers[1].turns, self.slide[1].load(simd));
+        turn(simd, &mut both, &self.twist_turns, self.twist.load(simd));
+        if self.has_rolling {
+            self.apply_roll(simd, &mut both, u * self.roll[0].load(simd) + v * self.roll[1].load(simd));
+        }
+        both[0].scatter(pushes, &self.bodies[0]);
+        both[1].scatter(pushes, &self.bodies[1]);
+    }
+
+    #[inline(always)]
+    fn take_in_drift<S: Simd>(&mut self, simd: S, moves: &[Lanes]) {
+        let both = self.gather(simd, moves);
+        let linear = (both[1].linear - both[0].linear).dot(self.normal.load(simd));
+        for point in &mut self.points[..self.point_count] {
+            point.separation.store(point.separation.load(simd) + linear + point.levers.rate(simd, &both));
+        }
+    }
+
+    #[inline(always)]
+    pub fn solve<S: Simd>(&mut self, simd: S, speeds: &mut [Lanes], pass: Pass, step_rate: f32) {
+        if self.is_dirty {
+            self.derive(simd);
+        }
+        let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
+        let (bias_rate, mass_scale, impulse_scale) = match pass {
+            Pass::Biased([free, anchored]) => {
+                let is_anchored = self.is_anchored.load(simd).simd_gt(zero);
+                (
+                    is_anchored.select(Wide::splat(simd, anchored.bias_rate), Wide::splat(simd, free.bias_rate)),
+                    is_anchored.select(Wide::splat(simd, anchored.mass_scale), Wide::splat(simd, free.mass_scale)),
+                    is_anchored
+                        .select(Wide::splat(simd, anchored.impulse_scale), Wide::splat(simd, free.impulse_scale)),
+                )
+            }
+            Pass::Relaxed(moves) => {
+                if let Some(moves) = moves {
+                    self.take_in_drift(simd, moves);
+                }
+                (zero, one, zero)
+            }
+        };
+        let (mut both, normal) = (self.gather(simd, speeds), self.normal.load(simd));
+        let (mobility, slowest) =
+            (self.inverse_mass[0].load(simd) + self.inverse_mass[1].load(simd), -self.push_out.load(simd));
+        let (mut parting, mut added, mut load, mut grip) =
+            ((both[1].linear - both[0].linear).dot(normal), zero, zero, zero);
+        for point in &mut self.points[..self.point_count] {
+            let (separation, old, mass) =
+                (point.separation.load(simd), point.impulse.load(simd), point.mass.load(simd));
+            let speed = parting + point.levers.rate(simd, &both);
+            let if_apart = mass * (speed + separation * step_rate);
+            let if_pressed = mass * mass_scale * (speed + (separation * bias_rate).max(slowest)) + impulse_scale * old;
+            let new = (old - separation.simd_gt(zero).select(if_apart, if_pressed)).max(zero);
+            point.impulse.store(new);
+            turn(simd, &mut both, &point.levers.turns, new - old);
+            parting += (new - old) * mobility;
+            added += new - old;
+            load += new;
+            grip += new * point.radius.load(simd);
+        }
+        self.push(simd, &mut both, normal * added);
+        self.rub(simd, &mut both, load, grip);
+        both[0].scatter(speeds, &self.bodies[0]);
+        both[1].scatter(speeds, &self.bodies[1]);
+    }
+
+    /// `load` is the sum of the normal impulses, and `grip` their moment about the centre of friction.
+    #[inline(always)]
+    fn rub<S: Simd>(&mut self, simd: S, both: &mut [Twist<S>; 2], load: Wide<S>, grip: Wide<S>) {
+        let (friction, u, v) = (self.friction.load(simd), self.tangents[0].load(simd), self.tangents[1].load(simd));
+        let (limit, old) = (friction * grip + self.twist_arm.load(simd) * load, self.twist.load(simd));
+        let new = (old - self.twist_mass.load(simd) * (both[1].angular - both[0].angular).dot(self.normal.load(simd)))
+            .max(-limit)
+            .min(limit);
+        self.twist.store(new);
+        turn(simd, both, &self.twist_turns, new - old);
+
+        let sliding = both[1].linear - both[0].linear;
+        let (along_u, along_v) = (
+            sliding.dot(u) + self.slide_levers[0].rate(simd, both),
+            sliding.dot(v) + self.slide_levers[1].rate(simd, both),
+        );
+        let (old_u, old_v, mixed) = (self.slide[0].load(simd), self.slide[1].load(simd), self.slide_mass[1].load(simd));
+        let want_u = old_u - (self.slide_mass[0].load(simd) * along_u + mixed * along_v);
+        let want_v = old_v - (mixed * along_u + self.slide_mass[2].load(simd) * along_v);
+        // Where it slips, a step of one mass for both directions keeps the friction opposite to the sliding.
+        let is_slipping = (want_u * want_u + want_v * want_v).simd_gt(friction * load * (friction * load));
+        let least_mass = self.slide_mass[0].load(simd).min(self.slide_mass[2].load(simd)) - mixed.abs() * 0.5;
+        let (want_u, want_v) = (
+            is_slipping.select(old_u - least_mass * along_u, want_u),
+            is_slipping.select(old_v - least_mass * along_v, want_v),
+        );
+        let share = shrink(want_u, want_v, friction * load);
+        let (new_u, new_v) = (want_u * share, want_v * share);
+        self.slide[0].store(new_u);
+        self.slide[1].store(new_v);
+        self.push(simd, both, u * (new_u - old_u) + v * (new_v - old_v));
+        turn(simd, both, &self.slide_levers[0].turns, new_u - old_u);
+        turn(simd, both, &self.slide_levers[1].turns, new_v - old_v);
+
+        if self.has_rolling {
+            let (zero, rolling) = (Wide::splat(simd, 0.0), both[1].angular - both[0].angular);
+            let mobility_u = u.dot(self.respond(simd, 0, u) + self.respond(simd, 1, u));
+            let mass = inverse(mobility_u.max(v.dot(self.respond(simd, 0, v) + self.respond(simd, 1, v))), zero);
+            let (old_u, old_v) = (self.roll[0].load(simd), self.roll[1].load(simd));
+            let (want_u, want_v) = (old_u - mass * rolling.dot(u), old_v - mass * rolling.dot(v));
+            let share = shrink(want_u, want_v, is_slipping.select(zero, self.rolling_arm.load(simd) * load));
+            self.roll[0].store(want_u * share);
+            self.roll[1].store(want_v * share);
+            self.apply_roll(simd, both, u * (want_u * share - old_u) + v * (want_v * share - old_v));
+        }
+    }
+
+    /// Ends a step.
+    #[inline(always)]
+    pub fn tally<S: Simd>(&mut self, simd: S) {
+        for point in &self.points[..self.point_count] {
+            self.total.store(self.total.load(simd) + point.impulse.load(simd));
+        }
+    }
+
+    /// For a step of another length.
+    pub fn scale_impulses(&mut self, factor: f32) {
+        let normal = self.points.iter_mut().map(|point| &mut point.impulse);
+        normal
+            .chain(&mut self.slide)
+            .chain(&mut self.roll)
+            .chain([&mut self.twist])
+            .flat_map(|lanes| &mut lanes.0)
+            .for_each(|impulse| *impulse *= factor);
+    }
+}

@@ -1,0 +1,143 @@
+//! Eight contacts at a time. There are eight lanes on every CPU, so the bits are the same on all.
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use std::ops::{Add, Mul, Sub};
+
+pub const LANES: usize = 8;
+
+pub type Wide<S> = f32x8<S>;
+
+/// One number for each lane, as it is stored.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub struct Lanes(pub [f32; LANES]);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
+        Wide::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, value: Wide<S>) {
+        value.store_array(&mut self.0);
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lanes3(pub [Lanes; 3]);
+
+impl Lanes3 {
+    pub fn set(&mut self, lane: usize, vector: crate::math::Vec3) {
+        (0..3).for_each(|axis| self.0[axis].0[lane] = vector[axis] as f32);
+    }
+
+    pub fn get(&self, lane: usize) -> crate::math::Vec3 {
+        crate::math::Vec3::from_fn(|axis, _| self.0[axis].0[lane].into())
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Wide3<S> {
+        Wide3(self.0[0].load(simd), self.0[1].load(simd), self.0[2].load(simd))
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, Wide3(x, y, z): Wide3<S>) {
+        self.0[0].store(x);
+        self.0[1].store(y);
+        self.0[2].store(z);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Wide3<S: Simd>(pub Wide<S>, pub Wide<S>, pub Wide<S>);
+
+impl<S: Simd> Wide3<S> {
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Wide<S> {
+        self.0 * other.0 + self.1 * other.1 + self.2 * other.2
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self(
+            self.1 * other.2 - self.2 * other.1,
+            self.2 * other.0 - self.0 * other.2,
+            self.0 * other.1 - self.1 * other.0,
+        )
+    }
+}
+
+impl<S: Simd> Add for Wide3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1, self.2 + other.2)
+    }
+}
+
+impl<S: Simd> Sub for Wide3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0, self.1 - other.1, self.2 - other.2)
+    }
+}
+
+impl<S: Simd> Mul<Wide<S>> for Wide3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: Wide<S>) -> Self {
+        Self(self.0 * factor, self.1 * factor, self.2 * factor)
+    }
+}
+
+/// 1/x, or zero where x is no more than `floor`.
+#[inline(always)]
+pub fn inverse<S: Simd>(x: Wide<S>, floor: Wide<S>) -> Wide<S> {
+    x.simd_gt(floor).select(Wide::splat(x.simd, 1.0) / x, Wide::splat(x.simd, 0.0))
+}
+
+/// Speed and spin in each lane; or a displacement and a turn.
+#[derive(Clone, Copy)]
+pub struct Twist<S: Simd> {
+    pub linear: Wide3<S>,
+    pub angular: Wide3<S>,
+}
+
+/// Turns eight rows of eight numbers into eight columns.
+#[inline(always)]
+fn transpose<S: Simd>(rows: [Wide<S>; 8]) -> [Wide<S>; 8] {
+    #[inline(always)]
+    fn shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [Wide<S>; 8]) -> [Wide<S>; 8] {
+        let (ae, bf, cg, dh) = (a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h));
+        [ae.0, ae.1, bf.0, bf.1, cg.0, cg.1, dh.0, dh.1]
+    }
+    shuffle(shuffle(shuffle(rows)))
+}
+
+impl<S: Simd> Twist<S> {
+    /// Each body has its six numbers side by side in one `Lanes`.
+    #[inline(always)]
+    pub fn gather(simd: S, bodies: &[Lanes], indices: &[u32; LANES]) -> Self {
+        let mut rows = [Wide::splat(simd, 0.0); LANES];
+        for lane in 0..LANES {
+            rows[lane] = bodies[indices[lane] as usize].load(simd);
+        }
+        let [x, y, z, u, v, w, ..] = transpose(rows);
+        Self { linear: Wide3(x, y, z), angular: Wide3(u, v, w) }
+    }
+
+    #[inline(always)]
+    pub fn scatter(self, bodies: &mut [Lanes], indices: &[u32; LANES]) {
+        let (Wide3(x, y, z), Wide3(u, v, w)) = (self.linear, self.angular);
+        let rows = transpose([x, y, z, u, v, w, w, w]);
+        for lane in 0..LANES {
+            bodies[indices[lane] as usize].store(rows[lane]);
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The drift of a step, with its impacts in the order in which they happen.
+//!
+//! Each body has a clock of its own, and is moved on only when something strikes it. After an impact the bodies that it
+//! changed are swept again from that moment, and whatever was foreseen for them before is dropped.
+
+use super::Solver;
+use super::impact::{self, Face};
+use crate::collision::{Mode, Motion, Response};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// A body that is struck this often in one step is caught in a collapse, and its impacts stop bouncing.
+const MAX_BOUNCES: u32 = 64;
+/// Perfect bounces cannot collapse, and may go on for this long.
+const MAX_PERFECT_BOUNCES: u32 = 10_000;
+/// How many touching pairs beyond the struck one take part in an impact.
+const MAX_NEIGHBOURS: usize = 16;
+
+/// Ordered by time, then by the ids of the volumes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Event {
+    /// The bits of a time that is not negative, which sort as it does.
+    time: u64,
+    ids: [i64; 2],
+    pair: usize,
+    /// The bodies' counts of blows when it was foreseen.
+    blows: [u32; 2],
+}
+
+#[derive(Default)]
+pub struct Agenda(BinaryHeap<Reverse<Event>>);
+
+/// A pair that cannot meet until its bodies have travelled `clearance` between them since the frame began.
+pub struct Watch {
+    pub pair: usize,
+    pub slots: [usize; 2],
+    pub clearance: f64,
+}
+
+impl Solver<'_> {
+    fn motions(&self, pair: usize, time: f64) -> [Motion; 2] {
+        self.collisions[pair].slots.map(|slot| self.bodies[slot].motion_at(time, self.step))
+    }
+
+    pub(super) fn drift(&mut self) {
+        for index in 0..self.awake.len() {
+            let slot = self.awake[index];
+            self.bodies[slot].begin_drift(self.step);
+            self.extend_path(slot, 0.0);
+        }
+        for index in 0..self.watches.len() {
+            let Watch { pair, slots: [a, b], clearance } = self.watches[index];
+            if self.odometers[a] + self.odometers[b] >= clearance {
+                self.foresee(pair, 0.0);
+            }
+        }
+        while let Some(Reverse(event)) = self.agenda.0.pop() {
+            if self.collisions[event.pair].slots.map(|slot| self.bodies[slot].blows) == event.blows {
+                self.meet(event.pair, f64::from_bits(event.time));
+            }
+        }
+        self.awake.iter().for_each(|&slot| self.bodies[slot].end_drift(self.step));
+    }
+
+    /// Accounts for a body's path from `time` to the end of the step, and finds the pairs that it brings.
+    fn extend_path(&mut self, slot: usize, time: f64) {
+        let (body, left) = (&self.bodies[slot], self.step - time);
+        let travel =
+            (body.speed.norm() + 0.5 * body.path_acc.norm() * self.step + body.spin.norm() * body.swing) * left;
+        self.odometers[slot] += travel;
+        if self.odometers[slot] > self.leashes[slot] {
+            let mut found = Vec::new();
+            let room = self
+                .collisions
+                .follow(slot, &body.motion_at(time, self.step), left, self.world, &mut |pair| found.push(pair));
+            self.leashes[slot] = self.odometers[slot] - travel + room;
+            for pair in found {
+                self.enlist(pair);
+                self.watch(pair, f64::NEG_INFINITY);
+            }
+        }
+    }
+
+    fn foresee(&mut self, index: usize, time: f64) {
+        let pair = &self.collisions[index];
+        let is_settled = match pair.response {
+            Response::None => true,
+            Response::Solid(_) => false,
+            Response::Sensor(_) | Response::Penalty(_) => pair.touch.in_frame,
+        };
+        let (motions, left) = (self.motions(index, time), self.step - time);
+        let travel = (pair.pace(&motions) + 0.5 * (motions[0].acc - motions[1].acc).norm() * left) * left;
+        if is_settled || pair.clearance([&motions[0].pose, &motions[1].pose]) > travel + pair.slop() {
+            return;
+        }
+        if let Some(after) = self.collisions.query(index, &self.bodies).sweep(&motions, left) {
+            let mut ids = pair.slots.map(|slot| self.collisions.collider(slot).handle.id);
+            ids.sort_unstable();
+            let time = (time + after).min(self.step).to_bits();
+            self.agenda.0.push(Reverse(Event {
+                time,
+                ids,
+                pair: index,
+                blows: pair.slots.map(|slot| self.bodies[slot].blows),
+            }));
+        }
+    }
+
+    /// The patches at which a pair touches at `time`.
+    fn faces(&self, index: usize, time: f64) -> impl Iterator<Item = Face> + use<> {
+        let (slots, slop) = (self.collisions[index].slots, self.collisions[index].slop());
+        let (patches, _) = self
+            .collisions
+            .query(index, &self.bodies)
+            .patches(&self.motions(index, time).map(|motion| motion.pose), slop);
+        patches.into_iter().map(move |patch| Face {
+            pair: index,
+            slots,
+            patch,
+            bounce: 0.0,
+            friction: 0.0,
+            impulse: 0.0,
+        })
+    }
+
+    fn meet(&mut self, index: usize, time: f64) {
+        let mut faces: Vec<Face> = self.faces(index, time).collect();
+        let (pair, [a, b]) = (&self.collisions[index], self.motions(index, time));
+        let Response::Solid(rule) = pair.response else {
+            return faces.first().into_iter().for_each(|face| {
+                self.collisions[index].note_touch(self.time + time, face.centre(), face.patch.normal, 0.0)
+            });
+        };
+        let (slots, blows) =
+            (pair.slots, pair.slots.map(|slot| self.bodies[slot].blows).into_iter().max().unwrap_or(0));
+        let allowed = if rule.bounce >= 1.0 { MAX_PERFECT_BOUNCES } else { MAX_BOUNCES };
+        if blows > allowed + MAX_BOUNCES {
+            // Nothing resolves this squeeze; standing still for the rest of the step at least lets nothing through.
+            return slots.into_iter().for_each(|slot| self.bodies[slot].halt(time, self.step));
+        }
+        let (is_jammed, mut gentle) = (blows > allowed, 0.01 * pair.size / self.step);
+        for face in &mut faces {
+            let normal = face.patch.normal;
+            let approach = face
+                .patch
+                .spots
+                .iter()
+                .map(|spot| (a.speed_at(spot.position) - b.speed_at(spot.position)).dot(&normal))
+                .fold(0.0, f64::max);
+            let slowest = 2.0 * self.step * (a.acc - b.acc).dot(&normal);
+            face.friction = rule.friction;
+            face.bounce = if is_jammed || rule.bounce * approach < slowest { 0.0 } else { rule.bounce };
+            gentle = if rule.bounce > 0.0 && !is_jammed { gentle.min(slowest.max(1e-6 * approach)) } else { gentle };
+        }
+        let bounces = faces.iter().any(|face| face.bounce > 0.0);
+        self.collisions[index].mode = if bounces { Mode::Swept } else { Mode::Resting { gentle, is_watched: true } };
+
+        let mut struck: Vec<usize> = slots.into_iter().filter(|&slot| self.bodies[slot].is_dynamic()).collect();
+        self.add_neighbours(index, time, bounces, is_jammed, &mut faces, &mut struck);
+        self.strike(faces, struck, time);
+    }
+
+    /// Adds what the struck bodies lean on and cannot bounce off. Other moving bodies count only where the result would
+    /// otherwise be wrong: in a bounce, or in a collapse.
+    fn add_neighbours(
+        &self,
+        struck_pair: usize,
+        time: f64,
+        bounces: bool,
+        is_jammed: bool,
+        faces: &mut Vec<Face>,
+        struck: &mut Vec<usize>,
+    ) {
+        let (mut seen, mut next) = (vec![struck_pair], 0);
+        while let Some(&slot) = struck.get(next) {
+            next += 1;
+            for &index in self.collisions.pairs_of(slot) {
+                let (pair, other) = (&self.collisions[index], self.collisions[index].other(slot));
+                let Response::Solid(rule) = pair.response else { continue };
+                let leans = pair.is_resting() && rule.bounce == 0.0 && (bounces || !self.bodies[other].is_dynamic());
+                if !(leans || is_jammed) || seen.len() > MAX_NEIGHBOURS || seen.contains(&index) {
+                    continue;
+                }
+                let known = faces.len();
+                faces.extend(self.faces(index, time));
+                if faces.len() > known {
+                    seen.push(index);
+                    struck.extend((self.bodies[other].is_dynamic() && !struck.contains(&other)).then_some(other));
+                }
+            }
+        }
+    }
+
+    fn strike(&mut self, mut faces: Vec<Face>, mut struck: Vec<usize>, time: f64) {
+        let direct = struck.len();
+        let mut linked: Vec<usize> = struck.iter().filter_map(|&slot| self.mechanism_of[slot]).collect();
+        linked.sort_unstable();
+        linked.dedup();
+        for slot in linked.iter().flat_map(|&mechanism| self.mechanisms[mechanism].bodies()) {
+            struck.extend((!struck[..direct].contains(&slot)).then_some(slot));
+        }
+        for &slot in &struck {
+            self.wake(slot);
+            self.bodies[slot].stop_at(time, self.step);
+        }
+        let mut mechanisms: Vec<_> = self
+            .mechanisms
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| linked.contains(index))
+            .map(|(_, mechanism)| mechanism)
+            .collect();
+        impact::resolve(&mut faces, &mut mechanisms, &mut self.bodies, self.step);
+        struck.iter().for_each(|&slot| self.bodies[slot].go_on(self.step));
+
+        for face in faces.iter().filter(|face| face.impulse > 0.0) {
+            self.collisions[face.pair].note_touch(self.time + time, face.centre(), face.patch.normal, face.impulse);
+        }
+        for &slot in &struck {
+            self.extend_path(slot, time);
+        }
+        let mut pairs: Vec<usize> = struck.iter().flat_map(|&slot| self.collisions.pairs_of(slot)).copied().collect();
+        pairs.sort_unstable();
+        pairs.dedup();
+        for pair in pairs {
+            self.make_lively(pair, true);
+            self.foresee(pair, time);
+        }
+    }
+}

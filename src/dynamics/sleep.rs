@@ -1,0 +1,78 @@
+//! Puts to sleep the islands in which everything has come to rest.
+
+use super::Solver;
+use crate::world::{Rest, World};
+
+/// In seconds, and in frames: both must pass in stillness.
+const PATIENCE: (f64, f64) = (0.5, 30.0);
+
+/// Sets of bodies that hold each other.
+struct Islands(Vec<usize>);
+
+impl Islands {
+    fn root(&mut self, mut slot: usize) -> usize {
+        while self.0[slot] != slot {
+            self.0[slot] = self.0[self.0[slot]];
+            slot = self.0[slot];
+        }
+        slot
+    }
+
+    fn join(&mut self, [a, b]: [usize; 2]) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+}
+
+/// The speed below which a body of this size is still: a millimetre a second for a metre.
+fn still_speed(size: f64, dt: f64) -> f64 {
+    (1.5e-3 * size.sqrt()).min(0.02 * size) * (1.0 / (60.0 * dt)).min(1.0)
+}
+
+impl Solver<'_> {
+    /// Returns the new state of rest of each awake body.
+    pub(super) fn judge_rest(&self) -> Vec<Rest> {
+        let world: &World = self.world;
+        let needed = PATIENCE.0.max(PATIENCE.1 * self.dt);
+        let judge = |&slot: &usize| {
+            let (body, Some((_, volume))) = (&self.bodies[slot], world.volumes.at(slot)) else {
+                return Rest::default();
+            };
+            let (pace, limit) =
+                (body.speed.norm() + body.spin.norm() * volume.shape.reach, still_speed(volume.shape.size, self.dt));
+            // A body that is slowly gathering speed is not at rest, however slow it still is.
+            let is_still = pace < limit && pace <= 1.5 * volume.rest.pace + 0.01 * limit;
+            if is_still {
+                Rest { still_for: volume.rest.still_for + self.dt, ..volume.rest }
+            } else {
+                Rest { pace, ..Rest::default() }
+            }
+        };
+        let mut rests: Vec<Rest> = self.awake.iter().map(judge).collect();
+        if rests.iter().all(|rest| rest.still_for < needed) {
+            return rests;
+        }
+
+        let (mut islands, mut is_held) = (Islands((0..self.bodies.len()).collect()), vec![false; self.bodies.len()]);
+        let contacts = self
+            .pairs
+            .iter()
+            .map(|&pair| &self.collisions[pair])
+            .filter(|pair| pair.is_resting())
+            .map(|pair| pair.slots);
+        for slots in contacts
+            .chain(world.links.iter().filter_map(|(_, link)| self.ends_of(link)).map(|ends| ends.map(|end| end.body)))
+        {
+            slots.into_iter().for_each(|slot| is_held[slot] = true);
+            if slots.iter().all(|&slot| self.bodies[slot].is_dynamic()) {
+                islands.join(slots);
+            }
+        }
+        let mut is_restless = vec![false; self.bodies.len()];
+        for (&slot, rest) in self.awake.iter().zip(&rests) {
+            is_restless[islands.root(slot)] |= rest.still_for < needed || !is_held[slot];
+        }
+        self.awake.iter().zip(&mut rests).for_each(|(&slot, rest)| rest.is_asleep = !is_restless[islands.root(slot)]);
+        rests
+    }
+}

@@ -1,0 +1,107 @@
+//! Reads the triangles of OBJ, STL and glTF files. Materials and animations are passed over.
+
+use super::{BadShape, Mesh};
+use crate::math::Vec3;
+use nalgebra::{Matrix4, Point3};
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+#[derive(Debug, thiserror::Error)]
+pub enum MeshError {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("a mesh file's name must end in .obj, .stl, .gltf or .glb")]
+    UnknownFormat,
+    #[error("it is no valid OBJ file ({0})")]
+    Obj(#[from] tobj::LoadError),
+    #[error("it is no valid glTF file ({0})")]
+    Gltf(#[from] gltf::Error),
+    #[error("{0}")]
+    Shape(#[from] BadShape),
+}
+
+#[derive(Default)]
+struct Soup {
+    points: Vec<Vec3>,
+    faces: Vec<Vec<usize>>,
+}
+
+pub fn load_mesh(path: &Path) -> Result<Mesh, MeshError> {
+    let soup = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        Some("obj") => read_obj(path)?,
+        Some("stl") => read_stl(path)?,
+        Some("gltf" | "glb") => read_gltf(path)?,
+        _ => return Err(MeshError::UnknownFormat),
+    };
+    Ok(Mesh::new(&soup.points, soup.faces)?)
+}
+
+fn read_obj(path: &Path) -> Result<Soup, MeshError> {
+    let bytes = std::fs::read(path)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
+    let (models, _) =
+        tobj::load_obj_buf(&mut text.trim_start_matches('\u{feff}').as_bytes(), &options, |_| Ok(Default::default()))?;
+    let mut soup = Soup::default();
+    for tobj::Model { mesh, .. } in models {
+        let first = soup.points.len();
+        soup.points.extend(mesh.positions.as_chunks().0.iter().map(|point| Vec3::from(*point)));
+        // No list of arities means that all faces are triangles.
+        let arities = if mesh.face_arities.is_empty() { vec![3; mesh.indices.len() / 3] } else { mesh.face_arities };
+        let mut indices = mesh.indices.iter().map(|&index| first + index as usize);
+        soup.faces.extend(arities.iter().map(|&arity| indices.by_ref().take(arity as usize).collect()));
+    }
+    Ok(soup)
+}
+
+fn read_stl(path: &Path) -> Result<Soup, MeshError> {
+    let mesh = stl_io::read_stl(&mut BufReader::new(File::open(path)?))?;
+    let points = mesh.vertices.iter().map(|vertex| Vec3::from_fn(|axis, _| vertex[axis].into())).collect();
+    Ok(Soup { points, faces: mesh.faces.iter().map(|face| face.vertices.into()).collect() })
+}
+
+fn read_gltf(path: &Path) -> Result<Soup, MeshError> {
+    let gltf::Gltf { document, blob } = gltf::Gltf::open(path)?;
+    let buffers = gltf::import_buffers(&document, path.parent(), blob)?;
+    let scene = document.default_scene().or_else(|| document.scenes().next());
+    let mut pending: Vec<_> =
+        scene.iter().flat_map(|scene| scene.nodes()).map(|node| (node, Matrix4::identity())).collect();
+    let (mut soup, mut is_seen) = (Soup::default(), vec![false; document.nodes().len()]);
+    while let Some((node, parent)) = pending.pop() {
+        if std::mem::replace(&mut is_seen[node.index()], true) {
+            continue;
+        }
+        let transform = parent * Matrix4::from(node.transform().matrix()).cast::<f64>();
+        pending.extend(node.children().map(|child| (child, transform)));
+        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
+            let (reader, first) =
+                (primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data.0[..])), soup.points.len());
+            soup.points.extend(
+                reader
+                    .read_positions()
+                    .into_iter()
+                    .flatten()
+                    .map(|point| transform.transform_point(&Point3::from(point).cast()).coords),
+            );
+            let order: Vec<usize> = match reader.read_indices() {
+                Some(indices) => indices.into_u32().map(|index| first + index as usize).collect(),
+                None => (first..soup.points.len()).collect(),
+            };
+            let triangles: Vec<[usize; 3]> = match primitive.mode() {
+                gltf::mesh::Mode::Triangles => order.as_chunks().0.to_vec(),
+                gltf::mesh::Mode::TriangleStrip => (2..order.len())
+                    .map(|last| [order[last - 2 + last % 2], order[last - 1 - last % 2], order[last]])
+                    .collect(),
+                gltf::mesh::Mode::TriangleFan => {
+                    (2..order.len()).map(|last| [order[0], order[last - 1], order[last]]).collect()
+                }
+                _ => Vec::new(),
+            };
+            let is_mirrored = transform.determinant() < 0.0;
+            soup.faces
+                .extend(triangles.into_iter().map(|[a, b, c]| if is_mirrored { vec![a, c, b] } else { vec![a, b, c] }));
+        }
+    }
+    Ok(soup)
+}

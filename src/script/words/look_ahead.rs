@@ -1,0 +1,70 @@
+//! Trying the future out, and taking it back.
+
+use super::super::caller::Caller;
+use super::super::{Outcome, fail, frames};
+use super::{Call, Word, word};
+use crate::frame::Sim;
+use crate::world::props::types::COUNT;
+use rhai::{Dynamic, Engine};
+use std::rc::Rc;
+
+#[derive(Clone)]
+struct Snapshot(Rc<Sim>);
+
+pub const WORDS: &[Word] = &[
+    word(
+        &["snapshot()"],
+        0..=0,
+        |call| {
+            frames::allow_in_f1_only(call.session, "snapshot")
+                .map(|()| Dynamic::from(Snapshot(Rc::new(call.session.sim.borrow().clone()))))
+        },
+        "The whole world as it is now, for `restore`. Like `restore` and `simulate`, it works outside the frame loop and in F1.",
+        "let before = snapshot();",
+    ),
+    word(
+        &["restore(snapshot)"],
+        1..=1,
+        restore,
+        "Brings the world and its time back exactly, any number of times. Objects removed since exist again, and newer ones do not. Variables, callbacks, random numbers and outputs are not rewound.",
+        "let before = snapshot(); simulate(60); restore(before); assert(time == 0);",
+    ),
+    word(
+        &["simulate(n)"],
+        1..=1,
+        |call| {
+            frames::simulate(
+                call.session,
+                &Caller::within(call.context),
+                call.get(0, "number of frames", COUNT)?,
+                call.context.call_position(),
+            )
+            .map(Dynamic::from)
+        },
+        "Looks ahead by n frames: without F1, F5 or the display, and without counting them. `time` moves on, and `frame` does not.",
+        "simulate(120);",
+    ),
+    word(
+        &["simulating"],
+        0..=0,
+        super::frame::read_setting,
+        "Whether the frame under way belongs to `simulate`.",
+        "fn F3() { if !simulating { print(time); } }",
+    ),
+];
+
+fn restore(call: &Call) -> Outcome {
+    frames::allow_in_f1_only(call.session, "restore")?;
+    let snapshot = call.arguments[0]
+        .read_lock::<Snapshot>()
+        .ok_or_else(|| fail(format!("`restore` needs what `snapshot()` gave, not {}", call.value(0))))?;
+    call.session.sim.borrow_mut().restore(&snapshot.0);
+    Ok(Dynamic::UNIT)
+}
+
+pub fn register(engine: &mut Engine) {
+    engine.register_type_with_name::<Snapshot>("snapshot");
+    for name in ["to_string", "to_debug"] {
+        engine.register_fn(name, |snapshot: Snapshot| format!("snapshot(frame {})", snapshot.0.world.settings.frame));
+    }
+}
