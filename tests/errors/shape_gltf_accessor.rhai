@@ -1,0 +1,1 @@
+mesh("../scenes/contacts/modules/bad_accessor.gltf");
