@@ -1,0 +1,2 @@
+let b = ball(0.5, #{ mass: 1 });
+anc(b, b);

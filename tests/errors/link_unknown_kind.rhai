@@ -1,0 +1,1 @@
+anc(cube(1, #{ mass: 1 }), WORLD, #{ kind: "hindge" });

@@ -1,0 +1,27 @@
+// Joints at rest carry the loads of statics, and allow only their own freedom.
+gravity(9.81); yes dynamic;
+let beam = box(2, 0.1, 0.1, #{ mass: 3, position: [1, 0, 0] });
+let weld = anc(beam, WORLD, #{ kind: "weld", at: [0, 0, 0] });
+let flap = box(2, 0.1, 0.1, #{ mass: 3, position: [1, 0, 2] });
+let hinge = anc(WORLD, flap, #{ kind: "hinge", at: [0, 0, 2], limit: [-0.2, 0.5] });
+let bead = cube(0.1, #{ mass: 2, position: [0, 0, 4] });
+let wire = anc(bead, WORLD, #{ kind: "slider", axis: [0.8, -0.6, 0] });
+let lamp = ball(0.1, #{ mass: 1, position: [0, -0.1, 6] });
+let left = rod([-1, 0, 6], lamp);
+rod([1, 0, 6], lamp);
+let glued = cube(0.2, #{ mass: 5, position: [0, 0, 8] });
+let glue = attach(glued);
+let gate = box(2, 1, 0.1, #{ mass: 3, position: [1, 0, 10] });
+anc(gate, WORLD, #{ kind: "hinge", at: [0, 0, 10], axis: [0, 1, 0] });
+run(120);
+assert_near(beam.position, [1, 0, 0], 1e-4);
+assert_near(weld.force, 3 * 9.81, 0.03, "weld");
+assert_near(hinge.travel, 0.5, 1e-3, "the travel of a relative to b");
+assert_near(flap.angle, -0.5, 1e-3);
+assert_near(hinge.force, 3 * 9.81, 0.03, "hinge at its limit");
+assert_near(wire.travel, 0.6 * 9.81 * 2, 0.01, "g sin t² / 2");
+assert_near(wire.force, 2 * 9.81 * 0.8, 0.02, "slider");
+assert_near(left.force, 9.81 / 2 * sqrt(1.01) / 0.1, 0.05, "a shallow V");
+assert_near(glued.position, [0, 0, 8], 1e-5);
+assert_near(glue.force, 5 * 9.81, 0.05, "attach");
+assert_near(gate.position, [1, 0, 10], 1e-4);
