@@ -68,7 +68,10 @@ impl Collisions {
                 moved.push(slot);
             }
         }
-        if self.broad.changes > (self.broad.tree.leaf_count() as usize / 2).max(16) {
+        // parry builds a tree of fewer than three leaves wrongly.
+        if self.broad.changes > (self.broad.tree.leaf_count() as usize / 2).max(16)
+            && self.colliders.iter().flatten().filter(|collider| collider.room.is_some()).nth(2).is_some()
+        {
             let rooms = self
                 .colliders
                 .iter()

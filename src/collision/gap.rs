@@ -51,8 +51,8 @@ impl Gap {
     }
 }
 
-/// `size` is the length that tolerances are measured against.
-pub fn gap(a: &Posed, b: &Posed, size: f64) -> Gap {
+/// `size` is the length that tolerances are measured against. Beyond `limit`, the search may stop at any bound.
+pub fn gap(a: &Posed, b: &Posed, size: f64, limit: f64) -> Gap {
     let between_cores = match (&a.piece.core, &b.piece.core) {
         (Core::HalfSpace, _) => from_half_space(a, b),
         (_, Core::HalfSpace) => from_half_space(b, a).flipped(),
@@ -61,7 +61,7 @@ pub fn gap(a: &Posed, b: &Posed, size: f64) -> Gap {
         (Core::Cuboid { half: first }, Core::Cuboid { half: second }) => {
             between_cuboids(first, &a.frame, second, &b.frame, size)
         }
-        _ => by_gjk(a, b, size),
+        _ => by_gjk(a, b, size, limit + a.piece.rounding + b.piece.rounding),
     };
     Gap { distance: between_cores.distance - a.piece.rounding - b.piece.rounding, ..between_cores }
 }
@@ -169,7 +169,7 @@ impl SupportMap for Scaled<'_> {
     }
 }
 
-fn by_gjk(a: &Posed, b: &Posed, size: f64) -> Gap {
+fn by_gjk(a: &Posed, b: &Posed, size: f64, limit: f64) -> Gap {
     let middle = |posed: &Posed| {
         if let Core::Triangle(corners) = &posed.piece.core {
             posed.frame.apply(corners.iter().sum::<Vec3>() / 3.0)
@@ -186,12 +186,24 @@ fn by_gjk(a: &Posed, b: &Posed, size: f64) -> Gap {
     if !(toward.sum() + a.frame.rotation.w + b.frame.rotation.w).is_finite() {
         return Gap { distance: f64::INFINITY, normal: Vec3::y(), witness: None };
     }
+    // Most triangles near a shape are settled by their own plane.
+    for posed in [a, b] {
+        if let Core::Triangle(corners) = &posed.piece.core
+            && let Some(normal) = super::patch::normal_of(corners)
+        {
+            let normal = posed.frame.rotation * normal;
+            let by_plane = along(normal * 1f64.copysign(normal.dot(&toward)), None);
+            if by_plane.distance > limit {
+                return by_plane;
+            }
+        }
+    }
     let [first, second] = [a, b].map(|posed| Scaled { posed, origin, size });
     let found = contact_support_map_support_map_with_params(
         &parry3d_f64::math::Pose::IDENTITY,
         &first,
         &second,
-        f64::MAX,
+        limit / size,
         &mut VoronoiSimplex::new(),
         Some(to_parry(toward)),
     );
@@ -199,6 +211,12 @@ fn by_gjk(a: &Posed, b: &Posed, size: f64) -> Gap {
         GJKResult::ClosestPoints(_, on_second, normal) => from_parry(normal)
             .try_normalize(0.5)
             .map(|normal| along(normal, Some(origin + from_parry(on_second) * size))),
+        GJKResult::NoIntersection(normal)
+            if let beyond = along(from_parry(normal), None)
+                && beyond.distance > limit =>
+        {
+            return beyond;
+        }
         _ => None,
     };
     // Near a touch the search's direction is poorly determined, and a face's own normal is exact; so any of those that

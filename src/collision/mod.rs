@@ -12,7 +12,7 @@ mod ray;
 mod sweep;
 
 pub use events::Contact;
-pub use pair::{Manifold, Mode, Pair, Point, Response, Touch};
+pub use pair::{Manifold, Mode, Pair, Point, Response};
 pub use patch::{MAX_POINTS, Patch};
 pub use ray::raycast;
 
@@ -105,6 +105,18 @@ impl Collisions {
 
     pub fn pairs(&self) -> impl Iterator<Item = (usize, &Pair)> {
         self.pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, pair.as_ref()?)))
+    }
+
+    /// Clears what the last frame noted of the pairs that pass the test, and lists them.
+    pub fn open_frame(&mut self, mut takes_part: impl FnMut(&Pair) -> bool) -> Vec<usize> {
+        let living = self.pairs.iter_mut().enumerate().filter_map(|(index, pair)| Some((index, pair.as_mut()?)));
+        living
+            .filter(|(_, pair)| takes_part(pair))
+            .map(|(index, pair)| {
+                pair.forget_touch();
+                index
+            })
+            .collect()
     }
 
     /// One more than the greatest index of a pair.

@@ -2,16 +2,17 @@
 
 use super::gap::{Gap, Posed, gap, gap_along};
 use super::pair::{Manifold, Mode, Pair, Point, Response};
-use super::patch::Patch;
+use super::patch::{Patch, Spot};
 use super::{Collisions, Motion, SLOP, Scene};
-use crate::geometry::{Core, Pieces};
+use crate::geometry::{Core, Curvature, Pieces};
 use crate::math::{Pose, Vec3};
 use smallvec::SmallVec;
 
 /// Manifolds are used again until the pair has moved by this part of its size.
-pub(super) const RECYCLE: f64 = 0.02;
+const RECYCLE: f64 = 0.02;
 /// A pair that moves by less than this part of its size in a frame cannot pass a corner, and is safe with the solver.
 const SLOW: f64 = 0.25;
+const BURIED: f64 = 0.05;
 /// Normals closer than this cosine make one manifold.
 const PARALLEL: f64 = 0.999;
 const MAX_MANIFOLDS: usize = 16;
@@ -23,6 +24,7 @@ pub struct Query<'a> {
     pub(super) pair: &'a Pair,
     pub(super) pieces: [&'a Pieces; 2],
     pub(super) scene: &'a dyn Scene,
+    minds_moving_seams: bool,
 }
 
 /// A plane that holds one side of a pair up.
@@ -59,6 +61,7 @@ impl Collisions {
             pair,
             pieces: [0, 1].map(|side| self.collider(pair.slots[side]).shape.pieces(pair.views[side])),
             scene,
+            minds_moving_seams: true,
         }
     }
 
@@ -67,27 +70,40 @@ impl Collisions {
     /// moves so fast that it should be looked at again before then.
     pub fn settle(&mut self, index: usize, scene: &dyn Scene, horizon: f64, step: f64, mobility: f64) -> bool {
         let pair = &self[index];
-        let motions = pair.slots.map(|slot| scene.motion(slot));
-        let (relative, travel) = (motions[0].pose.to_local_pose(&motions[1].pose), pair.pace(&motions) * horizon);
-        let margin = 2.0 * pair.slop() + travel.min(SLOW * pair.size);
         let Response::Solid(rule) = pair.response else {
             (self[index].mode, self[index].manifolds) = (Mode::Swept, Vec::new());
             return false;
         };
+        let motions = [scene.motion(pair.slots[0]), scene.motion(pair.slots[1])];
+        let (relative, travel) = (motions[0].pose.to_local_pose(&motions[1].pose), pair.pace(&motions) * horizon);
+        let margin = 2.0 * pair.slop() + travel.min(SLOW * pair.size);
         if pair.gap - pair.drift(&relative, pair.swings[1]) > margin {
             self[index].manifolds.clear();
-        } else if pair.drift(&relative, pair.reach) > pair.tolerance || margin > pair.margin {
-            let margin = margin + pair.tolerance + pair.slop();
-            let (patches, gap) = self.query(index, scene).patches(&motions.map(|motion| motion.pose), margin);
-            let pair = &mut self[index];
-            pair.replace_manifolds(&patches, &motions);
-            (pair.compared_at, pair.gap, pair.margin) = (relative, gap, margin);
-        } else {
+        } else if pair.drift(&relative, pair.reach) <= pair.tolerance() && margin <= pair.margin {
             self[index].move_manifolds(&motions);
+        } else {
+            let (margin, poses) = (margin + pair.tolerance() + pair.slop(), [motions[0].pose, motions[1].pose]);
+            // Seams between moving volumes matter only to what slides along them.
+            let query = Query { minds_moving_seams: travel > pair.slop(), ..self.query(index, scene) };
+            let gap = match query.follow_ball(&poses, margin) {
+                Some((normal, spot)) => {
+                    self[index].move_only_point(normal, spot, &poses);
+                    spot.separation
+                }
+                None => {
+                    let (patches, gap) = query.patches(&poses, margin);
+                    self[index].replace_manifolds(&patches, &motions);
+                    gap
+                }
+            };
+            let pair = &mut self[index];
+            (pair.compared_at, pair.gap, pair.margin) = (relative, gap, margin);
         }
-        let is_slow = travel < SLOW * self[index].size;
-        self[index].choose_mode(&motions, rule.bounce > 0.0, is_slow.then_some(margin), step, mobility);
-        travel > RECYCLE * self[index].size
+        let pair = &mut self[index];
+        let bounces =
+            rule.bounce > 0.0 && !pair.manifolds.iter().any(|manifold| pair.is_buried(manifold.least_separation()));
+        pair.choose_mode(&motions, bounces, (travel < SLOW * pair.size).then_some(margin), step, mobility);
+        travel > pair.stride()
     }
 
     /// Whether the pair has moved so far that its manifolds should be found anew.
@@ -98,14 +114,40 @@ impl Collisions {
         let is_unchanging =
             pair.swings == [0.0; 2] && pair.is_resting() && self.collider(pair.slots[0]).shape.is_plane();
         let drift = pair.drift(&relative, pair.swings[1]);
-        !is_unchanging && drift > RECYCLE * pair.size && pair.gap - drift < 2.0 * pair.slop()
+        !is_unchanging && drift > pair.stride() && pair.gap - drift < 2.0 * pair.slop()
     }
 }
 
 impl Pair {
+    /// How far it may move before its manifolds must be found anew.
+    fn tolerance(&self) -> f64 {
+        match self.curvature {
+            Curvature::Flat => RECYCLE * self.size,
+            // An old point would trail behind what rolls, and drive it on.
+            Curvature::Round if self.manifolds.iter().any(|manifold| manifold.points.len() < 3) => 0.0,
+            Curvature::Round | Curvature::Faceted => self.slop(),
+        }
+    }
+
+    /// How far it may move within a frame before it is looked at again.
+    fn stride(&self) -> f64 {
+        RECYCLE * self.size * if self.curvature == Curvature::Faceted { 0.25 } else { 1.0 }
+    }
+
+    /// Whether an overlap is too deep to have come from an impact. Such a pair eases apart, and does not bounce.
+    pub fn is_buried(&self, separation: f64) -> bool {
+        separation < -BURIED * self.size
+    }
+
+    /// The speed up to which a blow that does not bounce can be left to the contact solver. It is above the speed at which
+    /// buried volumes are pushed out.
+    pub fn gentle_without_bounce(&self, separation: f64, step: f64) -> f64 {
+        self.size / step * if self.is_buried(separation) { 0.1 } else { 0.01 }
+    }
+
     /// Each old force goes to the nearest new point, so that what held the pair up goes on doing so.
     fn replace_manifolds(&mut self, patches: &[Patch], [a, b]: &[Motion; 2]) {
-        let point = |spot: &super::patch::Spot| Point {
+        let point = |spot: &Spot| Point {
             anchors: [a, b].map(|motion| motion.pose.to_local(spot.position)),
             offset: spot.separation,
             position: spot.position,
@@ -142,6 +184,19 @@ impl Pair {
         self.manifolds.extend(new);
     }
 
+    fn move_only_point(&mut self, normal: Vec3, Spot { position, separation }: Spot, [a, b]: &[Pose; 2]) {
+        let manifold = &mut self.manifolds[0];
+        (manifold.normal, manifold.local_normal) = (normal, a.rotation.inverse_transform_vector(&normal));
+        let point = &mut manifold.points[0];
+        *point = Point {
+            anchors: [a.to_local(position), b.to_local(position)],
+            offset: separation,
+            position,
+            separation,
+            ..*point
+        };
+    }
+
     fn move_manifolds(&mut self, [a, b]: &[Motion; 2]) {
         for manifold in &mut self.manifolds {
             manifold.normal = a.pose.rotation * manifold.local_normal;
@@ -157,14 +212,22 @@ impl Pair {
     /// in two steps.
     fn choose_mode(&mut self, [a, b]: &[Motion; 2], bounces: bool, reach: Option<f64>, step: f64, mobility: f64) {
         let (slop, mut gentle, mut is_held, mut is_struck) = (self.slop(), f64::INFINITY, false, false);
+        let dull_limit =
+            self.gentle_without_bounce(self.manifolds.iter().map(Manifold::least_separation).fold(0.0, f64::min), step);
         for manifold in &mut self.manifolds {
             let touches = manifold.least_separation() < slop;
             let load: f64 = manifold.points.iter().map(|point| point.force).sum();
-            let pressing = (a.acc - b.acc).dot(&manifold.normal).max(load * mobility);
-            let limit = if bounces {
-                2.0 * step * pressing + 1e-6 * (b.speed - a.speed).norm() + 1e-9 * self.size / step
+            // Before it bears a load, only the impact that brought it to rest knows what presses it together.
+            let borne = if let (Mode::Resting { gentle, .. }, 0.0) = (self.mode, load) {
+                gentle / (2.0 * step)
             } else {
-                0.01 * self.size / step
+                load * mobility
+            };
+            let pressing = (a.acc - b.acc).dot(&manifold.normal).max(borne);
+            let limit = if bounces {
+                (2.0 * step * pressing).max(1e-6 * (b.speed - a.speed).norm() + 1e-9 * self.size / step)
+            } else {
+                dull_limit
             };
             for point in &mut manifold.points {
                 point.is_held = if bounces {
@@ -219,8 +282,9 @@ impl Query<'_> {
         [0, 1].map(|side| Posed::new(&self.pieces[side].list[indices[side]], &poses[side]))
     }
 
-    pub(super) fn gap(&self, [a, b]: &[Posed; 2]) -> Gap {
-        let found = gap(a, b, self.pair.size);
+    /// Beyond `limit`, the distance may be only a bound.
+    pub(super) fn gap(&self, [a, b]: &[Posed; 2], limit: f64) -> Gap {
+        let found = gap(a, b, self.pair.size, limit);
         if !self.collisions.is_planar || found.normal.z.abs() < 0.99 || found.distance > 0.0 {
             return found;
         }
@@ -233,12 +297,37 @@ impl Query<'_> {
         }
     }
 
+    /// Whether the other side's corners could be seams to this side. A ball has no corners.
+    fn minds_seams(&self, side: usize) -> bool {
+        let [own, other] = [side, 1 - side].map(|side| self.collisions.collider(self.pair.slots[side]));
+        own.is_dynamic && other.swing > 0.0 && (self.minds_moving_seams || !other.is_dynamic)
+    }
+
+    /// The one point of a ball that goes on touching a convex volume, which is much quicker to find than a new patch.
+    fn follow_ball(&self, poses: &[Pose; 2], margin: f64) -> Option<(Vec3, Spot)> {
+        let ([a], [b], [manifold]) = (&self.pieces[0].list[..], &self.pieces[1].list[..], &self.pair.manifolds[..])
+        else {
+            return None;
+        };
+        let (ball, toward) = [(1, b), (0, a)]
+            .into_iter()
+            .find(|(_, piece)| matches!(piece.core, Core::Point))
+            .map(|(side, _)| (side, if side == 0 { 1.0 } else { -1.0 }))?;
+        let pieces = [Posed::new(a, &poses[0]), Posed::new(b, &poses[1])];
+        let Gap { distance, normal, .. } = self.gap(&pieces, margin);
+        // A turned normal may have come to a seam.
+        let is_usual = manifold.points.len() == 1 && distance <= margin && normal.dot(&manifold.normal) > 1.0 - 1e-9;
+        let is_seamless =
+            || distance <= margin && manifold.points.len() == 1 && !self.minds_seams(0) && !self.minds_seams(1);
+        let position = pieces[ball].frame.position + normal * (toward * (pieces[ball].piece.rounding + 0.5 * distance));
+        ((is_usual || is_seamless()) && (normal.z == 0.0 || !self.collisions.is_planar))
+            .then_some((normal, Spot { position, separation: distance }))
+    }
+
     /// The planes on which either side rests through its manifolds with other volumes; with `own`, with this one too.
     fn supports(&self, own: bool) -> Vec<Support> {
         let mut supports = Vec::new();
-        for (side, slot) in
-            self.pair.slots.into_iter().enumerate().filter(|(_, slot)| self.collisions.collider(*slot).is_dynamic)
-        {
+        for (side, slot) in self.pair.slots.into_iter().enumerate().filter(|(side, _)| self.minds_seams(*side)) {
             for &index in self
                 .collisions
                 .pairs_of(slot)
@@ -277,7 +366,7 @@ impl Query<'_> {
         let search = margin + 0.1 * size;
         let (mut found, mut least) = (SmallVec::<[_; 1]>::new(), if is_single { f64::INFINITY } else { search });
         self.near_pieces(poses, search, |indices| {
-            let gap = self.gap(&self.posed(indices, poses));
+            let gap = self.gap(&self.posed(indices, poses), if is_single { search } else { margin });
             least = least.min(gap.distance);
             found.extend((gap.distance <= margin).then_some((indices, gap)));
         });

@@ -1,9 +1,8 @@
 //! Two volumes that are near each other, and what is known of their contact.
 
-use super::narrow::RECYCLE;
 use super::patch::MAX_POINTS;
 use super::{Collider, Motion, SLOP};
-use crate::geometry::View;
+use crate::geometry::{Curvature, View};
 use crate::math::{Pose, Vec3};
 use crate::world::{Handle, Rule, World};
 use smallvec::SmallVec;
@@ -100,8 +99,7 @@ pub struct Pair {
     /// The length that its tolerances are measured against.
     pub size: f64,
     pub(super) swings: [f64; 2],
-    /// How far it may move before its manifolds must be found anew.
-    pub(super) tolerance: f64,
+    pub(super) curvature: Curvature,
     pub(super) reach: f64,
     pub(super) views: [View; 2],
     /// The second in the frame of the first, when they were last compared.
@@ -136,9 +134,7 @@ impl Pair {
             mode: Mode::Swept,
             size: a.shape.size.min(b.shape.size),
             swings: [a.swing, b.swing],
-            // Old points would trail behind a rolling ball, and brake it.
-            tolerance: a.shape.size.min(b.shape.size)
-                * if a.shape.is_round() || b.shape.is_round() { 2e-4 } else { RECYCLE },
+            curvature: a.shape.curvature.max(b.shape.curvature),
             reach: b.shape.reach,
             views: [view(a, b), view(b, a)],
             compared_at: Pose::IDENTITY,
@@ -178,6 +174,15 @@ impl Pair {
     /// The fastest that any point of one's surface can move against the other's.
     pub fn pace(&self, [a, b]: &[Motion; 2]) -> f64 {
         (b.speed - a.speed).norm() + a.spin.norm() * self.swings[0] + b.spin.norm() * self.swings[1]
+    }
+
+    /// The most that the distance between them can change in `duration`.
+    pub fn travel(&self, motions: &[Motion; 2], duration: f64) -> f64 {
+        (self.pace(motions) + 0.5 * (motions[1].acc - motions[0].acc).norm() * duration) * duration
+    }
+
+    pub fn forget_touch(&mut self) {
+        (self.touch.in_frame, self.touch.began, self.touch.impulse) = (false, false, 0.0);
     }
 
     /// Notes that the pair touches at `time`.

@@ -1,5 +1,6 @@
 //! The points at which two convex pieces touch, or soon may.
 
+use super::SLOP;
 use super::gap::{Gap, Posed};
 use crate::geometry::{Core, Polygon};
 use crate::math::Vec3;
@@ -79,7 +80,7 @@ impl Patch {
             _ => overlap(&corners(a, normal, Core::feature), &corners(b, -normal, Core::feature), normal, &mut add),
         }
         // Features that miss the nearest points, such as two crossed edges, leave those to be added.
-        let tolerance = 2e-3 * size;
+        let tolerance = SLOP * size;
         if gap.distance <= margin && spots.iter().all(|spot: &Spot| spot.separation > gap.distance + tolerance) {
             let inferred = || (gap.distance < -tolerance && spots.is_empty()).then(|| b.support(-normal));
             if let Some(witness) = gap.witness.or_else(inferred) {
@@ -113,14 +114,16 @@ impl Patch {
         let best = |score: &dyn Fn(&Spot) -> f64| {
             self.spots.iter().map(|spot| (score(spot), *spot)).max_by(|a, b| a.0.total_cmp(&b.0))
         };
-        // A slight slant breaks ties the same way from frame to frame.
+        // Spots that all touch count as equally deep, and a slight slant picks the same ones from frame to frame.
+        let touching = self.least_separation() + SLOP * size;
+        let height = |spot: &Spot| (spot.separation - touching).max(0.0);
         let Some((_, first)) =
-            best(&|spot| 1e-4 * (spot.position - origin).dot(&Vec3::new(0.8, 0.5, 0.3)) - spot.separation)
+            best(&|spot| 1e-4 * (spot.position - origin).dot(&Vec3::new(0.8, 0.5, 0.3)) - height(spot))
         else {
             return;
         };
         // Spots that touch are worth more than those that only may.
-        let weight = |spot: &Spot| 1.0 / (1.0 + 100.0 * (spot.separation - first.separation).max(0.0) / size);
+        let weight = |spot: &Spot| 1.0 / (1.0 + 200.0 * height(spot) / size);
         let (mut kept, least) = (SmallVec::from_slice(&[first]), 1e-3 * size);
         if let Some((_, second)) = best(&|spot| (spot.position - first.position).norm() * weight(spot))
             .filter(|(_, spot)| (spot.position - first.position).norm() > least)

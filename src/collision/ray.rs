@@ -39,8 +39,12 @@ pub fn raycast(world: &World, from: Vec3, direction: Vec3) -> Option<RayHit> {
 fn march(piece: &Posed, from: Vec3, direction: Vec3, size: f64) -> Option<(f64, Vec3)> {
     let (tip, mut distance, mut normal) = (Piece::new(Core::Point, 0.0), 0.0, None);
     for _ in 0..MAX_STEPS {
-        let left =
-            gap(piece, &Posed::new(&tip, &Pose { position: from + direction * distance, ..Pose::IDENTITY }), size);
+        let left = gap(
+            piece,
+            &Posed::new(&tip, &Pose { position: from + direction * distance, ..Pose::IDENTITY }),
+            size,
+            f64::MAX,
+        );
         if left.distance < 1e-9 * size {
             break;
         }
@@ -50,7 +54,8 @@ fn march(piece: &Posed, from: Vec3, direction: Vec3, size: f64) -> Option<(f64, 
     }
     // On a rounded piece the normal is known exactly at the surface itself.
     let at_surface = || {
-        gap(piece, &Posed::new(&tip, &Pose { position: from + direction * distance, ..Pose::IDENTITY }), size).normal
+        gap(piece, &Posed::new(&tip, &Pose { position: from + direction * distance, ..Pose::IDENTITY }), size, f64::MAX)
+            .normal
     };
     normal.map(|normal| (distance, if piece.piece.rounding > 0.0 { at_surface() } else { normal }))
 }

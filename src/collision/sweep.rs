@@ -23,7 +23,7 @@ fn first_root(gap: f64, closing: f64, pressing: f64) -> Option<f64> {
 impl Query<'_> {
     /// The time within `duration` at which a solid pair first strikes, or any other first touches.
     pub fn sweep(&self, motions: &[Motion; 2], duration: f64) -> Option<f64> {
-        let travel = (self.pair.pace(motions) + 0.5 * (motions[1].acc - motions[0].acc).norm() * duration) * duration;
+        let travel = self.pair.travel(motions, duration);
         let mut first = None;
         self.near_pieces(&motions.map(|motion| motion.pose), travel + self.pair.slop(), |indices| {
             first = self.sweep_pieces(indices, motions, first.unwrap_or(duration)).or(first);
@@ -42,7 +42,7 @@ impl Query<'_> {
         loop {
             let motions = if time == 0.0 { *start } else { start.map(|motion| motion.after(time)) };
             let ([a, b], pieces) = (&motions, self.posed(indices, &motions.map(|motion| motion.pose)));
-            let gap = self.gap(&pieces);
+            let gap = self.gap(&pieces, pair.travel(&motions, duration - time) + pair.slop());
             let mut room = gap.distance;
             if gap.distance < ARRIVAL * pair.size || (steps >= SAFE_STEPS && gap.distance < pair.slop()) {
                 if !matches!(pair.response, Response::Solid(_)) {
@@ -63,7 +63,11 @@ impl Query<'_> {
             let safe =
                 first_root(room, (a.speed - b.speed).dot(&gap.normal) + whirl, (a.acc - b.acc).dot(&gap.normal))?;
             steps += 1;
-            time += if steps > SAFE_STEPS { safe.max(duration / SAMPLES) } else { safe };
+            // Even a sample must not let the centres pass each other.
+            let sample = (duration / SAMPLES).min(0.2 * pair.size / (a.speed - b.speed).dot(&gap.normal).max(0.0));
+            let sample =
+                if gap.distance < 0.0 { sample.min(0.2 * pair.size / whirl).max(sample / 64.0) } else { sample };
+            time += if steps > SAFE_STEPS { safe.max(sample) } else { safe };
             if time > duration || time.is_nan() {
                 return None;
             }

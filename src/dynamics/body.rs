@@ -20,8 +20,6 @@ pub struct Body {
     pub inverse_inertia: Mat3,
     /// From gravity, standing acceleration and forces, all constant through a frame.
     pub acc: Vec3,
-    /// The length of `acc`.
-    pub pull: f64,
     pub turned: f64,
     pub is_asleep: bool,
     /// How far a turn of one radian can move its surface.
@@ -33,6 +31,8 @@ pub struct Body {
     clock: f64,
     /// The impacts that it took in this drift.
     pub blows: u32,
+    /// Those of them that did not bounce.
+    pub dull_blows: u32,
     /// How the last drift moved and turned it.
     pub shift: Vec3,
     pub turn: Vec3,
@@ -44,6 +44,8 @@ pub struct Body {
     tumbling: Option<Tumbling>,
     damping: [f64; 2],
     half_decay: [Decay; 2],
+    /// The factor that `inverse_mass` has been given for that.
+    response: f64,
     speed_limit: Option<f64>,
     spin_limit: Option<f64>,
 }
@@ -74,13 +76,13 @@ impl Body {
             inverse_mass: Vec3::zeros(),
             inverse_inertia: Mat3::zeros(),
             acc: Vec3::zeros(),
-            pull: 0.0,
             turned: 0.0,
             is_asleep: false,
             swing: 0.0,
             path_acc: Vec3::zeros(),
             clock: 0.0,
             blows: 0,
+            dull_blows: 0,
             shift: Vec3::zeros(),
             turn: Vec3::zeros(),
             opening_speed: Vec3::zeros(),
@@ -89,6 +91,7 @@ impl Body {
             tumbling: None,
             damping: [0.0; 2],
             half_decay: [Decay::new(0.0, 0.0); 2],
+            response: 1.0,
             speed_limit: None,
             spin_limit: None,
         }
@@ -114,7 +117,6 @@ impl Body {
             spin_limit: volume.spin_limit,
             ..Self::fixed(volume.position.component_mul(&along), volume.rotation)
         };
-        body.pull = body.acc.norm();
         if is_planar {
             let z = (volume.rotation * axes).inverse_transform_vector(&Vec3::z());
             body.inverse_inertia.m33 = 1.0 / z.component_mul(&z).dot(&moments);
@@ -141,7 +143,10 @@ impl Body {
 
     /// Must come before the first kick of each length of step.
     pub fn set_step(&mut self, step: f64) {
-        self.half_decay = self.damping.map(|rate| Decay::new(rate, 0.5 * step));
+        self.half_decay = [Decay::new(self.damping[0], 0.5 * step), Decay::new(self.damping[1], 0.5 * step)];
+        // Damping eats into a reaction as it does into gravity, or the two would not balance in a body at rest.
+        let response = self.half_decay[0].gain / (0.5 * step);
+        self.inverse_mass *= response / std::mem::replace(&mut self.response, response);
     }
 
     /// Applies half a step of the constant forces and the damping.
@@ -188,7 +193,7 @@ impl Body {
         if time > self.clock { now.after(time - self.clock) } else { now }
     }
 
-    fn follow_path(&mut self, until: f64, step: f64) {
+    pub fn follow_path(&mut self, until: f64, step: f64) {
         let duration = (until - self.clock).max(0.0);
         let bend = self.path_acc * (0.5 * (self.clock + until - step) * duration);
         self.shift += self.speed * duration + bend;
@@ -221,7 +226,7 @@ impl Body {
 
     pub fn end_drift(&mut self, step: f64) {
         self.follow_path(step, step);
-        (self.clock, self.blows) = (0.0, 0);
+        (self.clock, self.blows, self.dull_blows) = (0.0, 0, 0);
     }
 
     /// Moves for `duration` with no force, keeping its angular momentum.

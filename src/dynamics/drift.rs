@@ -5,7 +5,7 @@
 
 use super::Solver;
 use super::impact::{self, Face};
-use crate::collision::{Mode, Motion, Response};
+use crate::collision::{Mode, Motion, Pair, Patch, Response};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -13,6 +13,10 @@ use std::collections::BinaryHeap;
 const MAX_BOUNCES: u32 = 64;
 /// Perfect bounces cannot collapse, and may go on for this long.
 const MAX_PERFECT_BOUNCES: u32 = 10_000;
+/// A body that takes this many impacts without a bounce in one step is stopped.
+const MAX_DULL_BLOWS: u32 = 2 * MAX_BOUNCES;
+/// After a false alarm, a pair is swept again from at most this part of the step later.
+const RETRY: f64 = 1.0 / 512.0;
 /// How many touching pairs beyond the struck one take part in an impact.
 const MAX_NEIGHBOURS: usize = 16;
 
@@ -76,6 +80,7 @@ impl Solver<'_> {
             self.leashes[slot] = self.odometers[slot] - travel + room;
             for pair in found {
                 self.enlist(pair);
+                self.make_lively(pair, false);
                 self.watch(pair, f64::NEG_INFINITY);
             }
         }
@@ -89,8 +94,10 @@ impl Solver<'_> {
             Response::Sensor(_) | Response::Penalty(_) => pair.touch.in_frame,
         };
         let (motions, left) = (self.motions(index, time), self.step - time);
-        let travel = (pair.pace(&motions) + 0.5 * (motions[0].acc - motions[1].acc).norm() * left) * left;
-        if is_settled || pair.clearance([&motions[0].pose, &motions[1].pose]) > travel + pair.slop() {
+
+        if is_settled
+            || pair.clearance([&motions[0].pose, &motions[1].pose]) > pair.travel(&motions, left) + pair.slop()
+        {
             return;
         }
         if let Some(after) = self.collisions.query(index, &self.bodies).sweep(&motions, left) {
@@ -117,51 +124,80 @@ impl Solver<'_> {
             pair: index,
             slots,
             patch,
+            approach: 0.0,
+            slowest: 0.0,
             bounce: 0.0,
             friction: 0.0,
             impulse: 0.0,
         })
     }
 
-    fn meet(&mut self, index: usize, time: f64) {
-        let mut faces: Vec<Face> = self.faces(index, time).collect();
+    /// The faces of a solid pair, each with the bounce that it has at this moment.
+    fn struck_faces(&self, index: usize, time: f64, may_bounce: bool) -> Vec<Face> {
         let (pair, [a, b]) = (&self.collisions[index], self.motions(index, time));
-        let Response::Solid(rule) = pair.response else {
-            return faces.first().into_iter().for_each(|face| {
+        let Response::Solid(rule) = pair.response else { return Vec::new() };
+        let judge = |face: Face| {
+            let Patch { normal, spots } = &face.patch;
+            let approach = spots
+                .iter()
+                .map(|spot| (a.speed_at(spot.position) - b.speed_at(spot.position)).dot(normal))
+                .fold(0.0, f64::max);
+            let slowest = 2.0 * self.step * (a.acc - b.acc).dot(normal);
+            let bounces =
+                may_bounce && rule.bounce * approach >= slowest && !pair.is_buried(face.patch.least_separation());
+            Face { approach, slowest, friction: rule.friction, bounce: if bounces { rule.bounce } else { 0.0 }, ..face }
+        };
+        self.faces(index, time).map(judge).collect()
+    }
+
+    fn meet(&mut self, index: usize, time: f64) {
+        let Pair { slots, size, response, .. } = self.collisions[index];
+        let Response::Solid(rule) = response else {
+            let face = self.faces(index, time).next();
+            return face.into_iter().for_each(|face| {
                 self.collisions[index].note_touch(self.time + time, face.centre(), face.patch.normal, 0.0)
             });
         };
-        let (slots, blows) =
-            (pair.slots, pair.slots.map(|slot| self.bodies[slot].blows).into_iter().max().unwrap_or(0));
-        let allowed = if rule.bounce >= 1.0 { MAX_PERFECT_BOUNCES } else { MAX_BOUNCES };
-        if blows > allowed + MAX_BOUNCES {
-            // Nothing resolves this squeeze; standing still for the rest of the step at least lets nothing through.
-            return slots.into_iter().for_each(|slot| self.bodies[slot].halt(time, self.step));
+        let struck: Vec<usize> = slots.into_iter().filter(|&slot| self.bodies[slot].is_dynamic()).collect();
+        for &slot in &struck {
+            self.wake(slot);
+            self.bodies[slot].follow_path(time, self.step);
         }
-        let (is_jammed, mut gentle) = (blows > allowed, 0.01 * pair.size / self.step);
-        for face in &mut faces {
-            let normal = face.patch.normal;
-            let approach = face
-                .patch
-                .spots
-                .iter()
-                .map(|spot| (a.speed_at(spot.position) - b.speed_at(spot.position)).dot(&normal))
-                .fold(0.0, f64::max);
-            let slowest = 2.0 * self.step * (a.acc - b.acc).dot(&normal);
-            face.friction = rule.friction;
-            face.bounce = if is_jammed || rule.bounce * approach < slowest { 0.0 } else { rule.bounce };
-            gentle = if rule.bounce > 0.0 && !is_jammed { gentle.min(slowest.max(1e-6 * approach)) } else { gentle };
+        let blows = struck.iter().map(|&slot| self.bodies[slot].blows).max().unwrap_or(0);
+        let is_jammed = blows > if rule.bounce >= 1.0 { MAX_PERFECT_BOUNCES } else { MAX_BOUNCES };
+        let mut faces = self.struck_faces(index, time, !is_jammed);
+        if faces.iter().all(|face| face.approach <= 1e-9 * size / self.step) {
+            // The sweep saw a corner that turns out hidden, or a spin that has changed since.
+            let later = time
+                + (RETRY * self.step)
+                    .min(0.05 * size / (self.bodies[slots[0]].speed - self.bodies[slots[1]].speed).norm());
+            if later > time && later < self.step {
+                self.foresee(index, later);
+            }
+            return;
         }
         let bounces = faces.iter().any(|face| face.bounce > 0.0);
-        self.collisions[index].mode = if bounces { Mode::Swept } else { Mode::Resting { gentle, is_watched: true } };
+        if !bounces && struck.iter().any(|&slot| self.bodies[slot].dull_blows > MAX_DULL_BLOWS) {
+            // Nothing resolves this squeeze; standing still for the rest of the step at least lets nothing through.
+            return struck.into_iter().for_each(|slot| self.bodies[slot].halt(time, self.step));
+        }
+        struck.iter().for_each(|&slot| self.bodies[slot].dull_blows += u32::from(!bounces));
 
-        let mut struck: Vec<usize> = slots.into_iter().filter(|&slot| self.bodies[slot].is_dynamic()).collect();
-        self.add_neighbours(index, time, bounces, is_jammed, &mut faces, &mut struck);
+        let (pair, deepest) =
+            (&self.collisions[index], faces.iter().map(|face| face.patch.least_separation()).fold(0.0, f64::min));
+        let mut gentle = pair.gentle_without_bounce(deepest, self.step);
+        if rule.bounce > 0.0 && !is_jammed && !pair.is_buried(deepest) {
+            gentle = faces.iter().map(|face| face.slowest.max(1e-6 * face.approach)).fold(0.0, f64::max);
+        }
+        self.collisions[index].mode = if bounces { Mode::Swept } else { Mode::Resting { gentle, is_watched: true } };
+        let is_jammed = is_jammed || struck.iter().any(|&slot| self.bodies[slot].dull_blows > MAX_BOUNCES);
+        let struck = self.add_neighbours(index, time, bounces, is_jammed, &mut faces, struck);
         self.strike(faces, struck, time);
     }
 
-    /// Adds what the struck bodies lean on and cannot bounce off. Other moving bodies count only where the result would
-    /// otherwise be wrong: in a bounce, or in a collapse.
+    /// Adds the scenery that the struck bodies meet at the same moment, as in a flat landing across a seam, and what they
+    /// lean on and cannot bounce off. Other moving bodies count only where the result would otherwise be wrong: in a
+    /// bounce, or in a collapse. Returns all the bodies that take part.
     fn add_neighbours(
         &self,
         struck_pair: usize,
@@ -169,26 +205,40 @@ impl Solver<'_> {
         bounces: bool,
         is_jammed: bool,
         faces: &mut Vec<Face>,
-        struck: &mut Vec<usize>,
-    ) {
+        mut struck: Vec<usize>,
+    ) -> Vec<usize> {
         let (mut seen, mut next) = (vec![struck_pair], 0);
         while let Some(&slot) = struck.get(next) {
             next += 1;
             for &index in self.collisions.pairs_of(slot) {
                 let (pair, other) = (&self.collisions[index], self.collisions[index].other(slot));
-                let Response::Solid(rule) = pair.response else { continue };
-                let leans = pair.is_resting() && rule.bounce == 0.0 && (bounces || !self.bodies[other].is_dynamic());
-                if !(leans || is_jammed) || seen.len() > MAX_NEIGHBOURS || seen.contains(&index) {
+                let (Response::Solid(rule), is_scenery) = (pair.response, !self.bodies[other].is_dynamic()) else {
+                    continue;
+                };
+                let leans = is_jammed || (pair.is_resting() && rule.bounce == 0.0 && (bounces || is_scenery));
+                if !(leans || (is_scenery && !pair.is_resting()))
+                    || seen.len() > MAX_NEIGHBOURS
+                    || seen.contains(&index)
+                {
                     continue;
                 }
                 let known = faces.len();
-                faces.extend(self.faces(index, time));
+                if leans {
+                    faces.extend(self.faces(index, time));
+                } else {
+                    faces.extend(
+                        self.struck_faces(index, time, true)
+                            .into_iter()
+                            .filter(|face| face.approach > face.slowest.max(0.0)),
+                    );
+                }
                 if faces.len() > known {
                     seen.push(index);
-                    struck.extend((self.bodies[other].is_dynamic() && !struck.contains(&other)).then_some(other));
+                    struck.extend((!is_scenery && !struck.contains(&other)).then_some(other));
                 }
             }
         }
+        struck
     }
 
     fn strike(&mut self, mut faces: Vec<Face>, mut struck: Vec<usize>, time: f64) {

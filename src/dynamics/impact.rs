@@ -18,6 +18,9 @@ pub struct Face {
     pub pair: usize,
     pub slots: [usize; 2],
     pub patch: Patch,
+    /// The fastest that any of its spots approaches, and the slowest rebound that is still a bounce.
+    pub approach: f64,
+    pub slowest: f64,
     pub bounce: f64,
     pub friction: f64,
     /// The result: the sum of its normal impulses.

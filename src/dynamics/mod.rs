@@ -78,7 +78,7 @@ pub struct Outcome {
     awake: Vec<usize>,
     rests: Vec<Rest>,
     links: Vec<LinkReport>,
-    /// The pairs that took part.
+    /// The pairs that may have touched, or ceased to.
     pub pairs: Vec<usize>,
 }
 
@@ -180,23 +180,23 @@ impl<'a> Solver<'a> {
                     || self.world.volumes.at(slot).is_some_and(|(_, volume)| volume.is_disturbed)
             })
             .collect();
+        let pulls: Vec<f64> = self.bodies.iter().map(|body| body.acc.norm()).collect();
         let stirred = (0..self.world.volumes.slot_count())
             .filter(|&slot| is_stirred[slot])
             .map(|slot| (slot, self.bodies.motion(slot)));
         self.collisions.find_pairs(stirred, self.dt, self.world);
-        // Waking may have enlisted pairs that have been dropped since.
-        (self.pairs, self.duties, self.lively) = Default::default();
 
-        let (mut rate, mut awake_pairs) = (self.pace.rate(), Vec::new());
-        for (index, pair) in self.collisions.pairs().filter(|(_, pair)| pair.slots.iter().any(|&slot| is_stirred[slot]))
-        {
-            awake_pairs.push(index);
-            if let Response::Solid(_) = pair.response {
-                let pull = pair.slots.iter().map(|&slot| self.bodies[slot].pull).fold(0.0, f64::max);
-                rate = rate.max(pace::for_contact(pair.size, pull, self.dt));
+        let mut contact_rate = 0.0f64;
+        let pairs = self.collisions.open_frame(|pair| {
+            let [a, b] = pair.slots;
+            let takes_part = is_stirred[a] || is_stirred[b];
+            if takes_part && matches!(pair.response, Response::Solid(_)) {
+                contact_rate = contact_rate.max(pace::for_contact(pair.size, pulls[a].max(pulls[b]), self.dt));
             }
-        }
-        awake_pairs.into_iter().for_each(|pair| _ = self.enlist(pair));
+            takes_part
+        });
+        self.enlist_all(pairs);
+        let rate = self.pace.rate().max(contact_rate);
         self.pace.next_frame();
         self.contacts.begin(self.bodies.len(), self.step);
         self.refine((rate * self.step - 1e-6).ceil());
@@ -214,6 +214,10 @@ impl<'a> Solver<'a> {
         self.steps_per_substep *= factor;
         self.step /= f64::from(factor);
         self.awake.iter().for_each(|&slot| self.bodies[slot].set_step(self.step));
+        self.mechanisms
+            .iter_mut()
+            .filter(|mechanism| mechanism.is_awake(&self.bodies))
+            .for_each(|mechanism| mechanism.refresh(&self.bodies));
         self.contacts.set_step(self.step);
         factor
     }
@@ -285,7 +289,8 @@ impl<'a> Solver<'a> {
             self.contacts.read_back(pair, &mut self.collisions[pair], self.time);
         }
         let rests = if self.world.settings.is_on(Switch::Sleep) { self.judge_rest() } else { Vec::new() };
-        let Self { bodies, awake, springs, mechanisms, pairs, .. } = self;
+        let pairs = self.close_pairs();
+        let Self { bodies, awake, springs, mechanisms, .. } = self;
         let springs = springs.iter().filter(|spring| spring.ends.iter().any(|end| bodies[end.body].is_moving()));
         let springs = springs.map(|spring| LinkReport {
             link: spring.link,

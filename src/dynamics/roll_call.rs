@@ -2,7 +2,7 @@
 
 use super::Solver;
 use super::drift::Watch;
-use crate::collision::{Mode, Response, Touch};
+use crate::collision::{Mode, Response};
 
 /// A pair's part in the present frame.
 #[derive(Clone, Copy, Default)]
@@ -12,19 +12,33 @@ pub struct Duty {
     is_lively: bool,
     /// It must be, whether it has moved or not.
     is_due: bool,
+    /// It touched before this frame, or may have in it.
+    is_close: bool,
     /// Its place among the watches.
     watch: Option<u32>,
 }
 
 impl Solver<'_> {
+    /// Starts the frame with these pairs.
+    pub(super) fn enlist_all(&mut self, pairs: Vec<usize>) {
+        self.lively.clear();
+        self.duties = vec![Duty::default(); self.collisions.pair_count()];
+        pairs.iter().for_each(|&pair| self.duties[pair].is_enlisted = true);
+        self.pairs = pairs;
+    }
+
+    /// The pairs that stage 9 must look at.
+    pub(super) fn close_pairs(&self) -> Vec<usize> {
+        self.pairs.iter().copied().filter(|&pair| self.duties[pair].is_close || self.duties[pair].is_lively).collect()
+    }
+
     /// Takes a pair into the frame, once. Returns whether it is new to it.
     pub(super) fn enlist(&mut self, pair: usize) -> bool {
         self.duties.resize(self.duties.len().max(self.collisions.pair_count()), Duty::default());
         let is_new = !std::mem::replace(&mut self.duties[pair].is_enlisted, true);
         if is_new {
             self.pairs.push(pair);
-            let touch = &mut self.collisions[pair].touch;
-            *touch = Touch { since: touch.since, ..Touch::default() };
+            self.collisions[pair].forget_touch();
         }
         is_new
     }
@@ -89,6 +103,8 @@ impl Solver<'_> {
         self.contacts.seat(index, self.collisions, &self.bodies);
 
         let pair = &self.collisions[index];
+        self.duties[index].is_close |=
+            pair.is_touching || !pair.manifolds.is_empty() || !matches!(pair.response, Response::Solid(_));
         let clearance = match (pair.response, pair.mode) {
             (Response::None, _) | (_, Mode::Resting { is_watched: false, .. }) => f64::INFINITY,
             (_, Mode::Resting { .. }) => pair.slop(),

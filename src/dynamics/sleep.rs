@@ -40,6 +40,8 @@ impl Solver<'_> {
             };
             let (pace, limit) =
                 (body.speed.norm() + body.spin.norm() * volume.shape.reach, still_speed(volume.shape.size, self.dt));
+            // A long pendulum is very slow at its turning points.
+            let limit = if volume.links.is_empty() { limit } else { 0.1 * limit };
             // A body that is slowly gathering speed is not at rest, however slow it still is.
             let is_still = pace < limit && pace <= 1.5 * volume.rest.pace + 0.01 * limit;
             if is_still {

@@ -28,6 +28,10 @@ pub enum Core {
         radius: f64,
         half_height: f64,
     },
+    /// Between the chord and an arc of the circle about y: the one about +x that ends at (end.x, 0, ±end.z).
+    Arc {
+        end: Vec3,
+    },
     Triangle([Vec3; 3]),
     Polytope(Arc<Polytope>),
     /// All below y = 0.
@@ -72,6 +76,10 @@ impl Core {
             Self::Cone { radius, half_height } => {
                 farther(Vec3::y() * *half_height, outward(direction, 0.0) * *radius - Vec3::y() * *half_height)
             }
+            Self::Arc { end } => {
+                let on_circle = outward(direction, 0.0) * end.norm();
+                if on_circle.x >= end.x { on_circle } else { Vec3::new(end.x, 0.0, end.z.copysign(direction.z)) }
+            }
             Self::Triangle([a, b, c]) => farther(farther(*a, *b), *c),
             Self::Polytope(polytope) => polytope.points[polytope.extreme(direction)],
         }
@@ -102,6 +110,8 @@ impl Core {
                 }
                 smallvec![Vec3::y() * half_height, out * radius - Vec3::y() * half_height]
             }
+            Self::Arc { end } if direction.y.abs() > 0.999 => smallvec![end, Vec3::new(end.x, 0.0, -end.z)],
+            Self::Arc { .. } => smallvec![self.support(direction)],
             Self::Triangle(corners) => corners.into_iter().collect(),
             Self::Polytope(ref polytope) => {
                 let extreme = polytope.extreme(direction) as u32;

@@ -2,6 +2,7 @@
 
 use super::{BadShape, Mesh};
 use crate::math::Vec3;
+use gltf::accessor::{DataType, Dimensions};
 use nalgebra::{Matrix4, Point3};
 use std::fs::File;
 use std::io::BufReader;
@@ -17,6 +18,8 @@ pub enum MeshError {
     Obj(#[from] tobj::LoadError),
     #[error("it is no valid glTF file ({0})")]
     Gltf(#[from] gltf::Error),
+    #[error("it is damaged: {0}")]
+    Damaged(&'static str),
     #[error("{0}")]
     Shape(#[from] BadShape),
 }
@@ -28,10 +31,15 @@ struct Soup {
 }
 
 pub fn load_mesh(path: &Path) -> Result<Mesh, MeshError> {
+    if path.metadata()?.len() == 0 {
+        return Err(MeshError::Damaged("it is empty"));
+    }
     let soup = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
         Some("obj") => read_obj(path)?,
         Some("stl") => read_stl(path)?,
-        Some("gltf" | "glb") => read_gltf(path)?,
+        // The glTF reader panics on some indices that point nowhere.
+        Some("gltf" | "glb") => std::panic::catch_unwind(|| read_gltf(path))
+            .map_err(|_| MeshError::Damaged("it refers to data that it does not have"))??,
         _ => return Err(MeshError::UnknownFormat),
     };
     Ok(Mesh::new(&soup.points, soup.faces)?)
@@ -75,6 +83,11 @@ fn read_gltf(path: &Path) -> Result<Soup, MeshError> {
         let transform = parent * Matrix4::from(node.transform().matrix()).cast::<f64>();
         pending.extend(node.children().map(|child| (child, transform)));
         for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
+            let is_odd =
+                |points: gltf::Accessor| points.dimensions() != Dimensions::Vec3 || points.data_type() != DataType::F32;
+            if primitive.get(&gltf::Semantic::Positions).is_some_and(is_odd) {
+                return Err(MeshError::Damaged("its positions are not three floats each"));
+            }
             let (reader, first) =
                 (primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data.0[..])), soup.points.len());
             soup.points.extend(

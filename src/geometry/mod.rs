@@ -131,6 +131,30 @@ pub enum Form {
     Chain(Outline),
 }
 
+/// How a point of contact wanders over a shape as it turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Curvature {
+    /// It stays at a corner for long.
+    Flat,
+    /// It hops from corner to corner.
+    Faceted,
+    Round,
+}
+
+impl Form {
+    fn curvature(&self) -> Curvature {
+        let by_corners = |points: &[Vec3]| if points.len() > 32 { Curvature::Faceted } else { Curvature::Flat };
+        match self {
+            Self::Box { .. } | Self::Plane | Self::Rect { .. } | Self::Chain(_) => Curvature::Flat,
+            Self::Hull(hull) => by_corners(&hull.points),
+            Self::Mesh(mesh) => by_corners(&mesh.points),
+            Self::Polygon(outline) => by_corners(&outline.points),
+            Self::Compound(parts) => parts.iter().map(|part| part.shape.curvature).max().unwrap_or(Curvature::Flat),
+            _ => Curvature::Round,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct ShapeData {
     pub form: Form,
@@ -139,6 +163,7 @@ pub struct ShapeData {
     pub reach: f64,
     /// The length that tolerances are measured against: about half the thickness.
     pub size: f64,
+    pub curvature: Curvature,
     views: [OnceLock<Pieces>; View::COUNT],
 }
 
@@ -247,7 +272,14 @@ impl Shape {
             ),
             Form::Chain(outline) => (farthest(&outline.points), 0.0),
         };
-        Self(Arc::new(ShapeData { size: thickness.max(0.1 * reach), reach, mass, form, views: Default::default() }))
+        Self(Arc::new(ShapeData {
+            size: thickness.max(0.1 * reach),
+            reach,
+            mass,
+            curvature: form.curvature(),
+            form,
+            views: Default::default(),
+        }))
     }
 
     pub fn pieces(&self, view: View) -> &Pieces {
@@ -269,14 +301,6 @@ impl Shape {
 
     pub fn swing(&self, is_planar: bool) -> f64 {
         self.usual_pieces(is_planar).swing
-    }
-
-    /// Whether its point of contact wanders over its surface as it turns.
-    pub fn is_round(&self) -> bool {
-        match &self.form {
-            Form::Compound(parts) => parts.iter().any(|part| part.shape.is_round()),
-            form => self.wheel().is_some() || matches!(form, Form::Cone { .. }),
-        }
     }
 
     pub fn is_plane(&self) -> bool {

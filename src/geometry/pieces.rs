@@ -8,7 +8,7 @@ use parry3d_f64::query::Ray;
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::sync::Arc;
 
-/// A torus collides as this many capsules, which stray from its ring by 0.1% of the radius.
+/// A torus collides as this many convex pieces. They are exact on the outside, and fill 0.2% of the ring's radius inside.
 const TORUS_LINKS: usize = 48;
 
 /// The ways to cut a shape up, each right against a different partner.
@@ -100,11 +100,9 @@ fn cut(shape: &Shape, view: View, depth: f64) -> Vec<Piece> {
         }
         Form::Torus { ring, tube } => {
             let step = TAU / TORUS_LINKS as f64;
-            let middle = 2.0 * ring / (1.0 + 1.0 / libm::cos(0.5 * step));
-            let link = at(
-                Piece::new(Core::Segment { half_length: middle * libm::tan(0.5 * step) }, tube),
-                Vec3::x() * middle,
-                rotation_from(Vec3::x() * FRAC_PI_2),
+            let link = Piece::new(
+                Core::Arc { end: Vec3::new(libm::cos(0.5 * step), 0.0, libm::sin(0.5 * step)) * ring },
+                tube,
             );
             (0..TORUS_LINKS)
                 .map(|index| at(link.clone(), Vec3::zeros(), rotation_from(Vec3::y() * step * index as f64)))

@@ -56,6 +56,8 @@ pub struct Playback {
     pub(super) callback: Cell<Option<&'static str>>,
     pub(super) is_simulating: Cell<bool>,
     pub(super) is_stopping: Cell<bool>,
+    /// Whether any volume has been dynamic, though it may be gone by now.
+    has_had_movers: Cell<bool>,
     /// Whether a closure over pixels is running.
     pub(super) is_painting: Cell<bool>,
 }
@@ -253,6 +255,7 @@ fn play(player: &Player, count: u64, position: Position) -> Outcome<()> {
     let Playback { shown, is_stopping, .. } = &session.playback;
     let total = session.config.frame_limit.unwrap_or(shown.get().saturating_add(count));
     is_stopping.set(false);
+    note_movers(session);
     for done in 1..=count {
         if session.config.frame_limit.is_some_and(|limit| shown.get() >= limit) {
             return Err(Halt::FrameLimit.into());
@@ -271,10 +274,18 @@ fn play(player: &Player, count: u64, position: Position) -> Outcome<()> {
     Ok(())
 }
 
+fn note_movers(session: &Session) {
+    let has_had_movers = &session.playback.has_had_movers;
+    has_had_movers.set(has_had_movers.get() || session.world().volumes.iter().any(|(_, volume)| volume.is_dynamic()));
+}
+
 fn advise(session: &Session, position: Position, is_last_frame: bool) {
+    note_movers(session);
     let world = session.world();
     let has_callbacks = Callback::ALL.into_iter().any(|callback| callback_in(session, callback).is_some());
-    if let Some(reason) = why_still(&world, has_callbacks, is_last_frame) {
+    // Callbacks may yet make something dynamic.
+    let is_final = (is_last_frame || !has_callbacks) && !session.playback.has_had_movers.get();
+    if let Some(reason) = why_still(&world, has_callbacks, is_final) {
         let place = session.locate(position).map(|location| format!("{location}: ")).unwrap_or_default();
         session.warn_once("still", Position::NONE, || format!("{place}{reason}"));
     }
@@ -293,12 +304,10 @@ fn advise(session: &Session, position: Position, is_last_frame: bool) {
 }
 
 /// Why the frames show no motion, if a likely slip is the cause.
-fn why_still(world: &World, has_callbacks: bool, is_last_frame: bool) -> Option<&'static str> {
+fn why_still(world: &World, has_callbacks: bool, is_final: bool) -> Option<&'static str> {
     let volumes_could = world.volumes.iter().any(|(_, volume)| volume.is_dynamic());
     let images_could = world.images.iter().any(|(_, image)| image.can_move());
     let brushes_could = world.brushes.iter().any(|(_, painter)| painter.brush.dynamic);
-    // Callbacks may yet make something dynamic, or animate an image by themselves.
-    let is_final = is_last_frame || !has_callbacks;
     Some(match (world.settings.is_on(Switch::Dynamic), world.settings.is_on(Switch::Image)) {
         (false, false) if images_could => "nothing moves: images need `yes dynamic` and `yes image`",
         (false, _) if volumes_could || images_could || brushes_could => "nothing moves without `yes dynamic`",

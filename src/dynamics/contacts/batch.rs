@@ -14,6 +14,11 @@ use super::wide::{LANES, Lanes, Lanes3, Twist, Wide, Wide3, inverse};
 use crate::collision::MAX_POINTS;
 use fearless_simd::prelude::*;
 
+/// After a landing or while an overlap is pushed out, one round over a manifold's points would leave a hop behind. More
+/// are taken while one changes the load by a tenth, and the speed by this part of the push-out speed.
+const SETTLED: f32 = 3e-4;
+const MAX_ROUNDS: usize = 8;
+
 /// The angular part of a row: for each body its Jacobian, and that times its inverse inertia.
 #[derive(Clone, Copy, Default)]
 pub struct Levers {
@@ -247,24 +252,36 @@ impl Batch {
         let (mut both, normal) = (self.gather(simd, speeds), self.normal.load(simd));
         let (mobility, slowest) =
             (self.inverse_mass[0].load(simd) + self.inverse_mass[1].load(simd), -self.push_out.load(simd));
-        let (mut parting, mut added, mut load, mut grip) =
-            ((both[1].linear - both[0].linear).dot(normal), zero, zero, zero);
-        for point in &mut self.points[..self.point_count] {
-            let (separation, old, mass) =
-                (point.separation.load(simd), point.impulse.load(simd), point.mass.load(simd));
-            let speed = parting + point.levers.rate(simd, &both);
-            let if_apart = mass * (speed + separation * step_rate);
-            let if_pressed = mass * mass_scale * (speed + (separation * bias_rate).max(slowest)) + impulse_scale * old;
-            let new = (old - separation.simd_gt(zero).select(if_apart, if_pressed)).max(zero);
-            point.impulse.store(new);
-            turn(simd, &mut both, &point.levers.turns, new - old);
-            parting += (new - old) * mobility;
-            added += new - old;
-            load += new;
-            grip += new * point.radius.load(simd);
+        let (mut parting, mut added) = ((both[1].linear - both[0].linear).dot(normal), zero);
+        let (mut load, mut grip) = (zero, zero);
+        for _ in 0..if self.point_count > 1 { MAX_ROUNDS } else { 1 } {
+            let mut change = zero;
+            (load, grip) = (zero, zero);
+            for point in &mut self.points[..self.point_count] {
+                let (separation, old, mass) =
+                    (point.separation.load(simd), point.impulse.load(simd), point.mass.load(simd));
+                let speed = parting + point.levers.rate(simd, &both);
+                let if_apart = mass * (speed + separation * step_rate);
+                let if_pressed =
+                    mass * mass_scale * (speed + (separation * bias_rate).max(slowest)) + impulse_scale * old;
+                let new = (old - separation.simd_gt(zero).select(if_apart, if_pressed)).max(zero);
+                point.impulse.store(new);
+                turn(simd, &mut both, &point.levers.turns, new - old);
+                parting += (new - old) * mobility;
+                added += new - old;
+                change += (new - old).abs();
+                load += new;
+                grip += new * point.radius.load(simd);
+            }
+            if (change * mobility).simd_gt((load * mobility * 0.1).max(slowest * -SETTLED)).all_false() {
+                break;
+            }
         }
         self.push(simd, &mut both, normal * added);
-        self.rub(simd, &mut both, load, grip);
+        // Friction against the speeds of pushing out would walk a stack sideways.
+        if matches!(pass, Pass::Relaxed(_)) {
+            self.rub(simd, &mut both, load, grip);
+        }
         both[0].scatter(speeds, &self.bodies[0]);
         both[1].scatter(speeds, &self.bodies[1]);
     }

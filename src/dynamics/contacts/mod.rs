@@ -58,7 +58,8 @@ impl Clone for ContactSolver {
 }
 
 fn pack(linear: Vec3, angular: Vec3) -> Lanes {
-    Lanes([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, 0.0, 0.0].map(|value| value as f32))
+    let (linear, angular) = (linear.cast::<f32>(), angular.cast::<f32>());
+    Lanes([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, 0.0, 0.0])
 }
 
 fn add_to(body: &mut Body, change: impl Fn(usize) -> f64) {
@@ -161,7 +162,7 @@ impl ContactSolver {
             for (point, lanes) in manifold.points.iter_mut().filter(|point| point.is_held).zip(&batch.points) {
                 (point.force, point.separation) = (force(&lanes.impulse), lanes.separation.0[lane].into());
             }
-            let [u, v] = batch.tangents.each_ref().map(|tangent| tangent.get(lane));
+            let (u, v) = (batch.tangents[0].get(lane), batch.tangents[1].get(lane));
             manifold.friction = u * force(&batch.slide[0]) + v * force(&batch.slide[1]);
             manifold.torque =
                 manifold.normal * force(&batch.twist) + u * force(&batch.roll[0]) + v * force(&batch.roll[1]);

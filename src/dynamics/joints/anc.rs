@@ -63,10 +63,15 @@ impl Joint {
             AncKind::Weld | AncKind::Slider => self.hold_rotation(anc.reference, bodies, rows),
             AncKind::Hinge | AncKind::Wheel => {
                 for direction in across(anc.axis) {
-                    rows.push(
-                        self.template.at_zero(own_axis.dot(&direction), Group::Torque),
-                        self.about(own_axis.cross(&direction)),
-                    );
+                    // The sine of the tilt would vanish again upside down, so far from home the angle itself serves.
+                    let (value, about) = if own_axis.dot(&axis) > 0.5 {
+                        (own_axis.dot(&direction), own_axis)
+                    } else {
+                        let lean =
+                            (own_axis - axis * own_axis.dot(&axis)).try_normalize(1e-9).unwrap_or(across(anc.axis)[0]);
+                        (anc.swing(rotations) * lean.dot(&direction), axis)
+                    };
+                    rows.push(self.template.at_zero(value, Group::Torque), self.about(about.cross(&direction)));
                 }
             }
         }

@@ -20,7 +20,7 @@ const NEWTON_TOLERANCE: f64 = 1e-10;
 /// bounds the tension of a taut rope, and makes rows that repeat each other share their load.
 const RIGID_PHASE: f64 = 1600.0;
 
-/// In metres or radians. A smaller error is undone by the next step; a greater one is no work of the solver's.
+/// In metres or radians: the most of an error that one step undoes. More would be felt as a blow.
 const MISFIT: f64 = 2e-5;
 const MAX_ASSEMBLY_STEPS: usize = 60;
 /// In radians, for one of those steps.
@@ -31,8 +31,6 @@ pub struct Mechanism {
     /// The rows of each joint.
     spans: Vec<Range<usize>>,
     system: System,
-    /// The error of each row that could not be undone, as where joints contradict each other. It is put up with.
-    slack: Vec<f64>,
     trial: Rows,
     saved: Vec<Body>,
     dt: f64,
@@ -52,15 +50,7 @@ impl Mechanism {
             }
         }
         let system = System::new(rows, groups, bodies);
-        Self {
-            joints,
-            spans,
-            slack: vec![0.0; system.goals.len()],
-            system,
-            trial: Rows::default(),
-            saved: Vec::new(),
-            dt,
-        }
+        Self { joints, spans, system, trial: Rows::default(), saved: Vec::new(), dt }
     }
 
     /// Those that can move.
@@ -77,7 +67,7 @@ impl Mechanism {
         self.joints.iter().map(|joint| joint.pace(bodies)).fold(0.0, f64::max)
     }
 
-    fn refresh(&mut self, bodies: &[Body]) {
+    pub fn refresh(&mut self, bodies: &[Body]) {
         self.joints.iter_mut().for_each(|joint| joint.count_turns(bodies));
         Self::evaluate(&self.joints, bodies, &mut self.system.rows);
         self.system.assemble(bodies);
@@ -87,44 +77,49 @@ impl Mechanism {
     /// Left to the step, the same error would fling them.
     pub fn assemble(&mut self, bodies: &mut [Body]) {
         let is_binding = |row: &Row| row.softness == Softness::Rigid && row.cap.is_infinite();
-        let misfit = |rows: &Rows| {
-            rows.rows.iter().filter(|row| is_binding(row)).map(|row| row.error().abs()).fold(0.0, f64::max)
+        let errors = |rows: &Rows| {
+            rows.rows.iter().filter(|row| is_binding(row)).map(|row| row.error().abs()).collect::<Vec<_>>()
         };
-        if misfit(&self.system.rows) < MISFIT {
+        let misfit = |rows: &Rows| errors(rows).iter().map(|error| error * error).sum::<f64>().sqrt();
+        if self.system.rows.rows.iter().all(|row| !is_binding(row) || row.error().abs() < MISFIT) {
             return;
         }
         let speeds: Vec<_> = self.bodies().map(|body| (body, bodies[body].speed, bodies[body].spin)).collect();
-        let (mut best, mut idle_steps) = (f64::INFINITY, 0);
+        // Levenberg and Marquardt: a step that makes it worse is taken back, and the rows give way more in the next.
+        let (mut best, mut give) = (misfit(&self.system.rows), 1e-6);
         for _ in 0..MAX_ASSEMBLY_STEPS {
-            let now = misfit(&self.system.rows);
-            idle_steps = if now < 0.99 * best { 0 } else { idle_steps + 1 };
-            best = best.min(now);
-            if now < 1e-4 * MISFIT || idle_steps > 3 {
-                break;
-            }
             speeds.iter().for_each(|&(body, ..)| (bodies[body].speed, bodies[body].spin) = Default::default());
-            for (index, row) in self.system.rows.rows.clone().iter().enumerate() {
+            let before: Vec<Body> = self.bodies().map(|body| bodies[body].clone()).collect();
+            for index in 0..self.system.goals.len() {
+                let row = &self.system.rows.rows[index];
                 let (low, high) = match row.demand {
                     Demand::Position { value, low, high } if is_binding(row) => (low - value, high - value),
                     _ => (f64::NEG_INFINITY, f64::INFINITY),
                 };
-                // Where it makes no headway it gives way more, which finds the nearest fit of what cannot be met.
-                let give = if idle_steps > 0 { 1e-2 } else { 1e-6 };
                 self.system.goals[index] =
-                    Goal { low, high, compliance: give * self.system.mobility(index), cap: f64::INFINITY };
+                    Goal { low, high, compliance: give * self.system.base_mobility(index), cap: f64::INFINITY };
             }
             self.system.impulses.fill(0.0);
             self.system.solve(bodies);
-            let largest = |of: fn(&Body) -> f64| speeds.iter().map(|&(body, ..)| of(&bodies[body])).fold(0.0, f64::max);
-            let share = (MAX_ASSEMBLY_TURN / largest(|body| body.spin.norm()))
-                .min(2.0 * now / largest(|body| body.speed.norm()))
-                .min(1.0);
-            speeds.iter().for_each(|&(body, ..)| bodies[body].drift(share));
+            let share =
+                (MAX_ASSEMBLY_TURN / self.bodies().map(|body| bodies[body].spin.norm()).fold(0.0, f64::max)).min(1.0);
+            self.bodies().for_each(|body| bodies[body].drift(share));
             self.refresh(bodies);
+            let now = misfit(&self.system.rows);
+            let is_done = now < 1e-4 * MISFIT || (now < best && now > 0.9999 * best) || give > 1e2;
+            if now < best {
+                (best, give) = (now, (0.1 * give).max(1e-6));
+            } else {
+                give *= 30.0;
+                self.bodies().zip(before).for_each(|(body, saved)| bodies[body] = saved);
+                self.refresh(bodies);
+            }
+            if is_done {
+                break;
+            }
         }
         speeds.into_iter().for_each(|(body, speed, spin)| (bodies[body].speed, bodies[body].spin) = (speed, spin));
         self.system.impulses.fill(0.0);
-        self.slack = self.system.rows.rows.iter().map(|row| if is_binding(row) { row.error() } else { 0.0 }).collect();
     }
 
     /// Adds its rows to those of an impact, which must not change their rates. Returns the index of the first.
@@ -185,11 +180,8 @@ impl Mechanism {
         }
         for row in 0..self.system.goals.len() {
             let was_pressed = self.system.impulses[row];
-            let mut asked = self.system.rows.rows[row];
-            if let Demand::Position { value, .. } = &mut asked.demand {
-                *value -= self.slack[row];
-            }
-            self.system.goals[row] = goal(&asked, self.system.mobility(row), half, was_pressed, step, self.dt);
+            let mobilities = [self.system.mobility(row), self.system.base_mobility(row)];
+            self.system.goals[row] = goal(&self.system.rows.rows[row], mobilities, half, was_pressed, step, self.dt);
         }
         self.system.impulses.fill(0.0);
         self.system.curvature.fill(0.0);
@@ -208,8 +200,13 @@ impl Mechanism {
                 Demand::Speed(_) => 0.0,
             };
             let miss = (0..curvature.len()).map(|row| (bend(row) - curvature[row]).abs() * step).fold(0.0, f64::max);
-            if miss < NEWTON_TOLERANCE || miss > last_miss {
-                break;
+            if miss < NEWTON_TOLERANCE || (miss > last_miss && miss < MISFIT) {
+                return;
+            }
+            if miss > last_miss || miss.is_nan() {
+                // The step is too long for this motion. Without the curvature the solve is a projection, which gains no energy.
+                curvature.fill(0.0);
+                return self.system.solve(bodies);
             }
             last_miss = miss;
             curvature.iter_mut().enumerate().for_each(|(row, curvature)| *curvature = bend(row));
@@ -244,9 +241,9 @@ impl Mechanism {
 
 /// A soft row obeys F = −k·C − d·C′, where C is its error and F acts for half a step h. So C′ + (k/d)·C + 2P/(d·h) = 0
 /// for its impulse P. Adding k·h to the damping d makes that implicit; it is added as far as stability needs it.
-fn goal(row: &Row, mobility: f64, half: Half, was_pressed: f64, step: f64, dt: f64) -> Goal {
+fn goal(row: &Row, [mobility, base_mobility]: [f64; 2], half: Half, was_pressed: f64, step: f64, dt: f64) -> Goal {
     let cap = row.cap * 0.5 * step;
-    let rigid = mobility * 2.0 * (dt / (RIGID_PHASE * step)).powi(2);
+    let rigid = (base_mobility * 2.0 * (dt / (RIGID_PHASE * step)).powi(2)).max(1e-12 * mobility);
     let (value, low, high) = match row.demand {
         Demand::Speed(speed) => return Goal { low: speed, high: speed, compliance: rigid, cap },
         Demand::Position { value, low, high } => (value, low, high),
@@ -261,11 +258,15 @@ fn goal(row: &Row, mobility: f64, half: Half, was_pressed: f64, step: f64, dt: f
     };
     let (stiffness, damping) = match (row.softness, half) {
         (Softness::Rigid, Half::First) => {
+            // A row with a cap pulls back as hard as that lets it.
+            let most = if cap.is_finite() { f64::INFINITY } else { MISFIT };
+            let value = value - row.error() + row.error().clamp(-most, most);
             return Goal { low: (low - value) / step, high: (high - value) / step, compliance: rigid, cap };
         }
         (Softness::Rigid, Half::Second) => {
             let (low, high) = window(0.0, was_pressed > 0.0 || value <= low, was_pressed < 0.0 || value >= high);
-            return Goal { low, high, compliance: rigid, cap };
+            // It has given way to its load already, and must not go on doing so.
+            return Goal { low: low + rigid * was_pressed, high: high + rigid * was_pressed, compliance: rigid, cap };
         }
         (Softness::Spring { stiffness, damping, is_stiff }, _) => {
             let implicit = if is_stiff { 1.0 } else { (stiffness * mobility * step * step).powi(2).clamp(1e-6, 1.0) };

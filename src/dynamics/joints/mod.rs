@@ -15,7 +15,7 @@ pub use system::{Goal, System};
 use super::body::Body;
 use super::springs::SpringLink;
 use crate::math::{Quat, Vec3, turn_of};
-use crate::world::{Anc, Handle, Link, LinkKind, Torsion};
+use crate::world::{Anc, AncKind, Handle, Link, LinkKind, Torsion};
 
 /// In radians per step: how far a joint's fastest shiver may advance and stay stable, how far an arm may swing and stay
 /// exact, and how far a jointed body may turn for Newton's method to converge.
@@ -182,9 +182,17 @@ impl Joint {
                     .max(share * body.spin.cross(&(body.rotation * end.local)).norm() / arm);
             }
         }
-        if let Law::Distance([_, most]) = self.law {
+        if let Law::Anc(Anc { motor: Some(motor), kind, .. }, _) = self.law
+            && kind != AncKind::Slider
+            && motor.strength.is_infinite()
+        {
+            spin = spin.max(motor.speed.abs());
+        }
+        if let Law::Distance([least, most]) = self.law {
             let apart = a.position - b.position;
             let length = if most.is_finite() { apart.norm().max(most) } else { apart.norm() };
+            // A slack rope must not be crossed in one step.
+            spin = if least < most { spin.max(2.0 * (a.speed - b.speed).norm() / length) } else { spin };
             stiffness += force * self.ends.iter().map(|end| bodies[end.body].inverse_mass.x).sum::<f64>() / length;
             swing = swing.max((pull / length).sqrt()).max((a.speed - b.speed).cross(&apart).norm() / (length * length));
         }

@@ -103,6 +103,18 @@ impl System {
         self.matrix.diagonal(row)
     }
 
+    /// The same without turning, if the row moves anything along. A long arm on a small body makes the full mobility
+    /// huge, and says nothing of the load that the row will bear.
+    pub fn base_mobility(&self, row: usize) -> f64 {
+        let terms = self.rows.term_range(row);
+        let linear: f64 = self.rows.terms[terms.clone()]
+            .iter()
+            .zip(&self.responses[terms])
+            .map(|(term, response)| term.linear.dot(&response.linear))
+            .sum();
+        if linear > 0.0 { linear.max(1e-9 * self.mobility(row)) } else { self.mobility(row) }
+    }
+
     /// Rebuilds A after `rows` were evaluated anew.
     pub fn assemble(&mut self, bodies: &[Body]) {
         let respond = |term: &Term| Term {

@@ -274,10 +274,8 @@ fn compound(call: &Call) -> Outcome {
         let world = call.session.world();
         let mut seen = std::collections::BTreeSet::new();
         if let Some(bad) = handles.iter().find(|&&part| !seen.insert(part) || world.volumes[part].shape.is_plane()) {
-            return Err(fail(format!(
-                "{} cannot be a part of this compound: it is a plane, or is listed twice",
-                world.describe(*bad)
-            )));
+            let reason = if world.volumes[*bad].shape.is_plane() { "a plane has no end" } else { "it is listed twice" };
+            return Err(fail(format!("{bad} cannot be a part of this compound: {reason}")));
         }
         let volumes: Vec<&Volume> = handles.iter().map(|&part| &world.volumes[part]).collect();
         let parts = volumes
