@@ -103,3 +103,8 @@ impl Pose {
         Self { position: self.to_local(other.position), rotation: self.rotation.inverse() * other.rotation }
     }
 }
+
+/// Over the length of the shorter.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

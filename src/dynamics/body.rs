@@ -6,7 +6,9 @@ use crate::world::{Settings, Switch, Volume};
 
 /// The greatest turn, in radians, that one splitting step takes for a body with three different moments.
 const MAX_TUMBLE: f64 = 0.1;
-const MAX_TUMBLE_STEPS: f64 = 256.0;
+/// A body that spins faster than this allows only turns about its angular momentum, which keeps its energy.
+const MAX_TUMBLE_STEPS: f64 = 1024.0;
+const DULL_BLOWS_FORGIVEN: u32 = 4;
 
 #[derive(Clone, Debug)]
 pub struct Body {
@@ -31,7 +33,7 @@ pub struct Body {
     clock: f64,
     /// The impacts that it took in this drift.
     pub blows: u32,
-    /// Those of them that did not bounce.
+    /// Those that did not bounce, of which each step forgets only a few: a lasting squeeze must not cost in full each time.
     pub dull_blows: u32,
     /// How the last drift moved and turned it.
     pub shift: Vec3,
@@ -137,6 +139,16 @@ impl Body {
         self.is_dynamic() && !self.is_asleep
     }
 
+    pub fn kinetic_energy(&self) -> f64 {
+        let turning = match self.tumbling {
+            Some(Tumbling { moments, axes }) => {
+                (self.rotation * axes).inverse_transform_vector(&self.spin).map(|rate| rate * rate).dot(&moments)
+            }
+            None => self.spin.norm_squared() / self.inverse_inertia.m33,
+        };
+        0.5 * (self.speed.norm_squared() / self.inverse_mass.x + turning)
+    }
+
     pub fn pose(&self) -> Pose {
         Pose { position: self.position, rotation: self.rotation }
     }
@@ -226,7 +238,7 @@ impl Body {
 
     pub fn end_drift(&mut self, step: f64) {
         self.follow_path(step, step);
-        (self.clock, self.blows, self.dull_blows) = (0.0, 0, 0);
+        (self.clock, self.blows, self.dull_blows) = (0.0, 0, self.dull_blows.saturating_sub(DULL_BLOWS_FORGIVEN));
     }
 
     /// Moves for `duration` with no force, keeping its angular momentum.
@@ -282,8 +294,8 @@ impl Tumbling {
         let momentum = frame * frame.inverse_transform_vector(&spin).component_mul(&self.moments);
         let (least, greatest) = (self.moments.imin(), self.moments.imax());
         let middle = 1.0 / self.moments[3 - least - greatest];
-        let steps = (spin.norm() * duration / MAX_TUMBLE).ceil().clamp(1.0, MAX_TUMBLE_STEPS);
-        for _ in 0..steps as u32 {
+        let steps = (spin.norm() * duration / MAX_TUMBLE).ceil();
+        for _ in 0..if steps <= MAX_TUMBLE_STEPS { steps as u32 } else { 0 } {
             for (axis, share) in [(least, 0.5), (greatest, 1.0), (least, 0.5)] {
                 let rate = frame.inverse_transform_vector(&momentum)[axis] * (1.0 / self.moments[axis] - middle);
                 frame *= rotation_from(Vec3::ith(axis, rate * share * duration / steps));

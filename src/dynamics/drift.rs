@@ -164,7 +164,9 @@ impl Solver<'_> {
             self.bodies[slot].follow_path(time, self.step);
         }
         let blows = struck.iter().map(|&slot| self.bodies[slot].blows).max().unwrap_or(0);
-        let is_jammed = blows > if rule.bounce >= 1.0 { MAX_PERFECT_BOUNCES } else { MAX_BOUNCES };
+        let is_perfect = rule.bounce >= 1.0 && struck.iter().all(|&slot| self.mechanism_of[slot].is_none());
+        let is_jammed = blows > if is_perfect { MAX_PERFECT_BOUNCES } else { MAX_BOUNCES }
+            || struck.iter().any(|&slot| self.bodies[slot].dull_blows > MAX_BOUNCES);
         let mut faces = self.struck_faces(index, time, !is_jammed);
         if faces.iter().all(|face| face.approach <= 1e-9 * size / self.step) {
             // The sweep saw a corner that turns out hidden, or a spin that has changed since.
@@ -190,7 +192,6 @@ impl Solver<'_> {
             gentle = faces.iter().map(|face| face.slowest.max(1e-6 * face.approach)).fold(0.0, f64::max);
         }
         self.collisions[index].mode = if bounces { Mode::Swept } else { Mode::Resting { gentle, is_watched: true } };
-        let is_jammed = is_jammed || struck.iter().any(|&slot| self.bodies[slot].dull_blows > MAX_BOUNCES);
         let struck = self.add_neighbours(index, time, bounces, is_jammed, &mut faces, struck);
         self.strike(faces, struck, time);
     }

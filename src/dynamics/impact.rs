@@ -7,7 +7,7 @@
 use super::body::Body;
 use super::joints::{Demand, Goal, Group, Mechanism, Row, Rows, Softness, System, Term};
 use crate::collision::Patch;
-use crate::math::{Vec3, perpendiculars};
+use crate::math::{Vec3, dot, perpendiculars};
 use std::ops::Range;
 
 /// Rounds in which friction and the normal impulses that bound it adjust to each other.
@@ -116,32 +116,39 @@ impl Impact<'_> {
         }
     }
 
-    /// Returns each row's whole impulse. Friction and restitution together can create energy, so the work is watched:
-    /// an impulse P does P·(w₀ + w₁)/2, where w₀ and w₁ are its row's rates before and after.
+    /// Takes back as much of `impulses` as keeps their work within `allowed`, and returns that work.
+    ///
+    /// An impulse P does P·(w₀ + w₁)/2, where w₀ and w₁ are its row's rates before and after. So a share s of them all
+    /// does s·slope + s²·curve/2.
+    fn bound_work(&mut self, impulses: &mut [f64], before: &[f64], allowed: f64, bodies: &mut [Body]) -> f64 {
+        let slope = dot(impulses, before);
+        let curve = dot(impulses, &self.rates(bodies)) - slope;
+        if slope + 0.5 * curve <= allowed * (1.0 + 1e-9) {
+            return slope + 0.5 * curve;
+        }
+        let share = (((slope * slope + 2.0 * curve * allowed).sqrt() - slope) / curve).clamp(0.0, 1.0);
+        self.take_back(impulses, if share.is_nan() { 1.0 } else { 1.0 - share }, bodies);
+        allowed
+    }
+
+    /// Returns each row's whole impulse. Friction and restitution together can create energy, so the work is watched.
     fn compress_and_expand(&mut self, bodies: &mut [Body]) -> Vec<f64> {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let (before, mut given) = (self.rates(bodies), vec![0.0; self.system.goals.len()]);
         let mut compression = self.phase(&given, true, bodies);
         if dot(&compression, &before) + dot(&compression, &self.rates(bodies)) > 0.0 {
             self.take_back(&mut compression, 1.0, bodies);
             compression = self.phase(&given, false, bodies);
         }
+        let lost = -self.bound_work(&mut compression, &before, 0.0, bodies);
         if self.faces.iter().all(|face| face.bounce == 0.0) {
             return compression;
         }
         let between = self.rates(bodies);
-        let lost = -0.5 * (dot(&compression, &before) + dot(&compression, &between));
         for (face, span) in self.faces.iter().zip(&self.spans) {
             span.normal.clone().for_each(|row| given[row] = face.bounce * compression[row]);
         }
         let mut expansion = self.phase(&given, true, bodies);
-        // A share s of the expansion does the work s·slope + s²·curve/2.
-        let slope = dot(&expansion, &between);
-        let curve = dot(&expansion, &self.rates(bodies)) - slope;
-        if slope + 0.5 * curve > lost * (1.0 + 1e-9) && curve > 0.0 {
-            let share = (((slope * slope + 2.0 * curve * lost.max(0.0)).sqrt() - slope) / curve).clamp(0.0, 1.0);
-            self.take_back(&mut expansion, 1.0 - share, bodies);
-        }
+        self.bound_work(&mut expansion, &between, lost, bodies);
         compression.iter().zip(expansion).map(|(first, second)| first + second).collect()
     }
 }

@@ -24,7 +24,7 @@ use body::Body;
 use contacts::ContactSolver;
 use drift::{Agenda, Watch};
 use joints::{Anchor, Joint, Mechanism};
-use pace::{MAX_STEPS, Pace};
+use pace::{MAX_JOINT_STEPS, MAX_STEPS, Pace};
 use roll_call::Duty;
 use springs::{Half, SpringLink};
 
@@ -196,7 +196,7 @@ impl<'a> Solver<'a> {
             takes_part
         });
         self.enlist_all(pairs);
-        let rate = self.pace.rate().max(contact_rate);
+        let rate = self.pace.rate().min(MAX_JOINT_STEPS / self.dt).max(contact_rate);
         self.pace.next_frame();
         self.contacts.begin(self.bodies.len(), self.step);
         self.refine((rate * self.step - 1e-6).ceil());
@@ -240,6 +240,7 @@ impl<'a> Solver<'a> {
                 .map(|mechanism| mechanism.pace(&self.bodies))
                 .fold(0.0, f64::max);
             self.pace.note(rate);
+            let rate = rate.min(MAX_JOINT_STEPS / self.dt);
             if rate * self.step > 1.4 {
                 steps_left *= self.refine((rate * self.step).ceil());
             }

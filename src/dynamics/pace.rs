@@ -1,6 +1,8 @@
 //! How finely a frame is stepped. `dynamic` is a minimum; contacts and loaded joints ask for more.
 
+/// In a frame, unless `dynamic` asks for more: in all, and for the sake of joints.
 pub const MAX_STEPS: u32 = 1024;
+pub const MAX_JOINT_STEPS: f64 = 256.0;
 /// Frames for which a need is remembered. A step length that changed all the time would let energy drift.
 const MEMORY: u32 = 120;
 

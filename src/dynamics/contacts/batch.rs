@@ -15,7 +15,7 @@ use crate::collision::MAX_POINTS;
 use fearless_simd::prelude::*;
 
 /// After a landing or while an overlap is pushed out, one round over a manifold's points would leave a hop behind. More
-/// are taken while one changes the load by a tenth, and the speed by this part of the push-out speed.
+/// are taken while one changes the load by 2%, and the speed by this part of the push-out speed.
 const SETTLED: f32 = 3e-4;
 const MAX_ROUNDS: usize = 8;
 
@@ -273,7 +273,7 @@ impl Batch {
                 load += new;
                 grip += new * point.radius.load(simd);
             }
-            if (change * mobility).simd_gt((load * mobility * 0.1).max(slowest * -SETTLED)).all_false() {
+            if (change * mobility).simd_gt((load * mobility * 0.02).max(slowest * -SETTLED)).all_false() {
                 break;
             }
         }

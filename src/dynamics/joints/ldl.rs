@@ -3,6 +3,8 @@
 //! Row i is stored from its first non-zero column to the diagonal. Factorising fills in nothing outside of that, so a
 //! chain costs time in proportion to its length.
 
+use crate::math::dot;
+
 #[derive(Clone, Debug, Default)]
 pub struct Skyline {
     first: Vec<usize>,
@@ -11,10 +13,6 @@ pub struct Skyline {
     matrix: Vec<f64>,
     /// L, with 1/D on the diagonal; all zero in the rows and columns that were left out.
     factor: Vec<f64>,
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 impl Skyline {

@@ -20,7 +20,11 @@ const NEWTON_TOLERANCE: f64 = 1e-10;
 /// bounds the tension of a taut rope, and makes rows that repeat each other share their load.
 const RIGID_PHASE: f64 = 1600.0;
 
-/// In metres or radians: the most of an error that one step undoes. More would be felt as a blow.
+/// Following the curves adds a few percent to the kinetic energy in the middle of a step; far more means a singular pose.
+const MAX_GAIN: f64 = 1.2;
+/// How many times longer than its `pace` a step may be and still be stable.
+const MAX_OVERRUN: f64 = 1.8;
+/// In metres or radians: about the most of an error that a frame's steps undo. More would be felt as a blow.
 const MISFIT: f64 = 2e-5;
 const MAX_ASSEMBLY_STEPS: usize = 60;
 /// In radians, for one of those steps.
@@ -31,6 +35,9 @@ pub struct Mechanism {
     /// The rows of each joint.
     spans: Vec<Range<usize>>,
     system: System,
+    /// Whether the present step is too long for the motion. Its first half then only projects the speeds, which lets the
+    /// joints open a little and loses energy, but can never gain any.
+    is_projecting: bool,
     trial: Rows,
     saved: Vec<Body>,
     dt: f64,
@@ -50,7 +57,7 @@ impl Mechanism {
             }
         }
         let system = System::new(rows, groups, bodies);
-        Self { joints, spans, system, trial: Rows::default(), saved: Vec::new(), dt }
+        Self { joints, spans, system, is_projecting: false, trial: Rows::default(), saved: Vec::new(), dt }
     }
 
     /// Those that can move.
@@ -76,12 +83,11 @@ impl Mechanism {
     /// Moves the bodies to where their rigid joints hold, if a script put them elsewhere, without changing their speeds.
     /// Left to the step, the same error would fling them.
     pub fn assemble(&mut self, bodies: &mut [Body]) {
-        let is_binding = |row: &Row| row.softness == Softness::Rigid && row.cap.is_infinite();
         let errors = |rows: &Rows| {
-            rows.rows.iter().filter(|row| is_binding(row)).map(|row| row.error().abs()).collect::<Vec<_>>()
+            rows.rows.iter().filter(|row| row.is_binding()).map(|row| row.error().abs()).collect::<Vec<_>>()
         };
         let misfit = |rows: &Rows| errors(rows).iter().map(|error| error * error).sum::<f64>().sqrt();
-        if self.system.rows.rows.iter().all(|row| !is_binding(row) || row.error().abs() < MISFIT) {
+        if self.system.rows.rows.iter().all(|row| !row.is_binding() || row.error().abs() < MISFIT) {
             return;
         }
         let speeds: Vec<_> = self.bodies().map(|body| (body, bodies[body].speed, bodies[body].spin)).collect();
@@ -93,7 +99,7 @@ impl Mechanism {
             for index in 0..self.system.goals.len() {
                 let row = &self.system.rows.rows[index];
                 let (low, high) = match row.demand {
-                    Demand::Position { value, low, high } if is_binding(row) => (low - value, high - value),
+                    Demand::Position { value, low, high } if row.is_binding() => (low - value, high - value),
                     _ => (f64::NEG_INFINITY, f64::INFINITY),
                 };
                 self.system.goals[index] =
@@ -178,6 +184,7 @@ impl Mechanism {
         if half == Half::Second {
             self.refresh(bodies);
         }
+        self.is_projecting = half == Half::First && self.pace(bodies) * step > MAX_OVERRUN;
         for row in 0..self.system.goals.len() {
             let was_pressed = self.system.impulses[row];
             let mobilities = [self.system.mobility(row), self.system.base_mobility(row)];
@@ -189,29 +196,46 @@ impl Mechanism {
 
     pub fn solve(&mut self, bodies: &mut [Body], half: Half, step: f64) {
         self.system.solve(bodies);
-        let mut last_miss = f64::INFINITY;
-        for _ in 0..if half == Half::First { MAX_NEWTON_STEPS } else { 0 } {
+        if half == Half::Second || self.is_projecting {
+            return;
+        }
+        let energy = |mechanism: &Self, bodies: &[Body]| {
+            mechanism.bodies().map(|body| bodies[body].kinetic_energy()).sum::<f64>()
+        };
+        let mass: f64 = self.bodies().map(|body| 1.0 / bodies[body].inverse_mass.x).sum();
+        let allowed = MAX_GAIN * energy(self, bodies) + mass * (4.0 * MISFIT / self.dt).powi(2);
+        if !(self.follow_curves(bodies, step) && energy(self, bodies) <= allowed) {
+            self.is_projecting = true;
+            self.system.curvature.fill(0.0);
+            self.system.solve(bodies);
+        }
+    }
+
+    /// Newton's method, for a drift that ends on the constraints. Returns false if it runs away.
+    fn follow_curves(&mut self, bodies: &mut [Body], step: f64) -> bool {
+        let (mut last_miss, most) = (f64::INFINITY, 2.0 * MISFIT * step / self.dt);
+        for _ in 0..MAX_NEWTON_STEPS {
             self.try_drift(bodies, step);
             let System { rows, curvature, .. } = &mut self.system;
-            let bend = |row: usize| match rows.rows[row].demand {
-                Demand::Position { value, .. } => {
-                    (self.trial.rows[row].value() - value) / step - rows.rate(row, bodies)
+            let bend = |index: usize| {
+                let row = &rows.rows[index];
+                let undone = if row.is_binding() { row.error().clamp(-most, most) } else { 0.0 };
+                match row.demand {
+                    Demand::Position { value, .. } => {
+                        (self.trial.rows[index].value() - value + undone) / step - rows.rate(index, bodies)
+                    }
+                    Demand::Speed(_) => 0.0,
                 }
-                Demand::Speed(_) => 0.0,
             };
             let miss = (0..curvature.len()).map(|row| (bend(row) - curvature[row]).abs() * step).fold(0.0, f64::max);
-            if miss < NEWTON_TOLERANCE || (miss > last_miss && miss < MISFIT) {
-                return;
-            }
-            if miss > last_miss || miss.is_nan() {
-                // The step is too long for this motion. Without the curvature the solve is a projection, which gains no energy.
-                curvature.fill(0.0);
-                return self.system.solve(bodies);
+            if miss < NEWTON_TOLERANCE || miss >= last_miss {
+                return miss < MISFIT;
             }
             last_miss = miss;
             curvature.iter_mut().enumerate().for_each(|(row, curvature)| *curvature = bend(row));
             self.system.solve(bodies);
         }
+        true
     }
 
     /// Evaluates the rows where the bodies would be after a drift, and puts the bodies back.
@@ -258,9 +282,8 @@ fn goal(row: &Row, [mobility, base_mobility]: [f64; 2], half: Half, was_pressed:
     };
     let (stiffness, damping) = match (row.softness, half) {
         (Softness::Rigid, Half::First) => {
-            // A row with a cap pulls back as hard as that lets it.
-            let most = if cap.is_finite() { f64::INFINITY } else { MISFIT };
-            let value = value - row.error() + row.error().clamp(-most, most);
+            // A row with a cap pulls back as hard as that lets it; any other has its error undone by Newton's method.
+            let value = if row.is_binding() { value - row.error() } else { value };
             return Goal { low: (low - value) / step, high: (high - value) / step, compliance: rigid, cap };
         }
         (Softness::Rigid, Half::Second) => {

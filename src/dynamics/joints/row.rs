@@ -70,6 +70,11 @@ impl Row {
         Self { demand: Demand::Position { value, low: 0.0, high: 0.0 }, group, ..*self }
     }
 
+    /// Whether it holds exactly, whatever the load.
+    pub fn is_binding(&self) -> bool {
+        self.softness == Softness::Rigid && self.cap.is_infinite()
+    }
+
     pub fn value(&self) -> f64 {
         if let Demand::Position { value, .. } = self.demand { value } else { 0.0 }
     }
