@@ -221,7 +221,9 @@ fn by_gjk(a: &Posed, b: &Posed, size: f64, limit: f64) -> Gap {
     };
     // Near a touch the search's direction is poorly determined, and a face's own normal is exact; so any of those that
     // does as well is preferred.
-    let guess = searched.unwrap_or_else(|| along(toward, None));
+    // At an exact touch it can be any direction at all, so the line of centres is a candidate too.
+    let centres = along(toward, None);
+    let guess = searched.filter(|found| found.distance >= centres.distance - 1e-5 * size).unwrap_or(centres);
     let faces = [(a, 1.0), (b, -1.0)].into_iter().filter_map(|(posed, sign)| {
         let corners = posed.piece.core.feature(posed.frame.rotation.inverse_transform_vector(&(guess.normal * sign)));
         let normal = posed.frame.rotation * super::patch::normal_of(&corners)?;

@@ -287,9 +287,11 @@ fn goal(row: &Row, [mobility, base_mobility]: [f64; 2], half: Half, was_pressed:
             return Goal { low: (low - value) / step, high: (high - value) / step, compliance: rigid, cap };
         }
         (Softness::Rigid, Half::Second) => {
+            // It has given way to its load already, and must not go on doing so; but a stop must not spring back.
+            let most = if low == high { f64::INFINITY } else { MISFIT / dt };
+            let given = (rigid * was_pressed).clamp(-most, most);
             let (low, high) = window(0.0, was_pressed > 0.0 || value <= low, was_pressed < 0.0 || value >= high);
-            // It has given way to its load already, and must not go on doing so.
-            return Goal { low: low + rigid * was_pressed, high: high + rigid * was_pressed, compliance: rigid, cap };
+            return Goal { low: low + given, high: high + given, compliance: rigid, cap };
         }
         (Softness::Spring { stiffness, damping, is_stiff }, _) => {
             let implicit = if is_stiff { 1.0 } else { (stiffness * mobility * step * step).powi(2).clamp(1e-6, 1.0) };

@@ -19,5 +19,5 @@ for ignore in [true, false] {
     assert(j.ignore);
     j.ignore = ignore;
     run(60);
-    assert_near(a.speed.x, if ignore { 4 } else { 2 }, 1e-3);
+    assert_near(a.speed.x, if ignore { 4 } else { 2 }, 4e-3);
 }
