@@ -14,11 +14,12 @@ use super::plane::Reader;
 use super::{Border, Bounds, Image, Plane, Size};
 use crate::math::Decay;
 use crate::simd::prefetch;
-use fearless_simd::f32x8;
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
-pub(super) const LANES: usize = 8;
+/// Pixels in one turn of the fused loop: a cache line.
+pub(super) const LANES: usize = 16;
 
 /// Smaller offsets and speeds become zero, so that a wave which has died away costs nothing.
 const TINY: f32 = 1e-9;
@@ -268,8 +269,17 @@ impl<'a> Rows<'a> {
 
     /// One whole stage of a plain channel in a single loop, which keeps the processor busy while memory is read: the kick
     /// of a row, with the drift of the one above it, unless the stage `CLOSES` the frame, and with the record if it `OPENS` it.
-    #[inline(always)]
+    #[inline(never)]
     pub fn fused<S: Simd, const OPENS: bool, const CLOSES: bool>(&self, simd: S, row: FusedRow) {
+        // As a function of its own, the loop has all the registers.
+        simd.vectorize(
+            #[inline(always)]
+            || self.fused_loop::<S, OPENS, CLOSES>(simd, row),
+        );
+    }
+
+    #[inline(always)]
+    fn fused_loop<S: Simd, const OPENS: bool, const CLOSES: bool>(&self, simd: S, row: FusedRow) {
         let FusedRow { above, above_speed, middle, below, beyond, speed, record, ahead } = row;
         let Law { stiffness, tension, step, ref mass, .. } = *self.law;
         let (keep, scale) = scaled(mass.keep.at(0), OPENS || CLOSES);
@@ -277,7 +287,7 @@ impl<'a> Rows<'a> {
         let (stiffness, tension) = (stiffness * response, tension * response);
         let count = middle.len() / LANES;
         // Each vector's neighbours are those that start one pixel earlier and later; the two ends take in what is beyond.
-        let [first, last] = [0, count - 1].map(|i| f32x8::from_slice(simd, &middle[i * LANES..][..LANES]));
+        let [first, last] = [0, count - 1].map(|i| f32x16::from_slice(simd, &middle[i * LANES..][..LANES]));
         let (lefts, rights) =
             (&middle[LANES - 1..].as_chunks().0[..count - 1], &middle[1..].as_chunks().0[..count - 1]);
         let [middle, above_speed, below] = [middle, above_speed, below].map(|run| &run.as_chunks().0[..count]);
@@ -296,7 +306,7 @@ impl<'a> Rows<'a> {
                 kicked.store_array(&mut speed[$i]);
             }};
         }
-        let mut left = f32x8::splat(simd, beyond[0]).slide::<7>(first);
+        let mut left = f32x16::splat(simd, beyond[0]).slide::<15>(first);
         for i in 0..count - 1 {
             // Loaded after the stores, it would overlap them in the low bits of its address, and stall.
             let next_left = load(simd, &lefts[i]);
@@ -304,7 +314,7 @@ impl<'a> Rows<'a> {
             prefetch(ahead.wrapping_add(i * LANES));
             left = next_left;
         }
-        vector!(count - 1, left, last.slide::<1>(f32x8::splat(simd, beyond[1])));
+        vector!(count - 1, left, last.slide::<1>(f32x16::splat(simd, beyond[1])));
     }
 
     #[inline(always)]
@@ -329,6 +339,6 @@ pub(super) fn flush(value: f32) -> f32 {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> f32x8<S> {
-    f32x8::load_array_ref(simd, values)
+fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> f32x16<S> {
+    f32x16::load_array_ref(simd, values)
 }
