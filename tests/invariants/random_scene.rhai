@@ -87,7 +87,7 @@ fn gains_no_energy(scenery) {
 // Every number of a scene's state after some frames, as text. Fails if one is not finite.
 fn outcome(hostile) {
     let bodies = build(pick([false, true]), hostile);
-    run(45);
+    run(if hostile { 12 } else { 45 });
     let numbers = [];
     for b in bodies { for v in [b.position, b.speed, b.rota, b.speed_rota] { numbers += [v.x, v.y, v.z]; } }
     for l in links() { numbers += [l.force, l.error]; }

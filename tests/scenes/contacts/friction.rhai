@@ -10,6 +10,8 @@ for s in [0.01, 1.0, 100.0] { for floor in ["ground", "mesh"] { for kind in ["bo
         if pull == 0.0 { b.speed = vec(1.8, 0, 2.4); }
         run(60);
         let far = if pull == 0.0 { 9 / 9.81 } else { max(0.0, pull - 0.5) * 9.81 / 2 };
-        assert_near([b.position.x, b.position.z], [0.6 * far, 0.8 * far], 0.02 * far + 1.5e-3, `${kind} of ${s} m on ${floor}, pulled by ${pull}`);
+        // Just above the angle, the pull and the friction nearly cancel: 0.3% of the friction moves the block by 7 mm.
+        let tolerance = if pull > 0.5 { 0.003 * 0.5 * 9.81 / 2 } else { 0.02 * far + 5e-4 };
+        assert_near([b.position.x, b.position.z], [0.6 * far, 0.8 * far], tolerance, `${kind} of ${s} m on ${floor}, pulled by ${pull}`);
     }
 } } }

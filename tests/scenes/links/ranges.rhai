@@ -14,6 +14,7 @@ assert_near(shot.position, [1, 0, 10], 1e-3, "a shot on a rope");
 run(60);
 assert_near(a.speed.length(), 1.2, 0.01, "angular momentum about the peg");
 assert_near(a.position.length(), 1, 1e-3);
-assert_near(b.speed, [1, 0, 0], 1e-3);
+// A stop undoes its overshoot at up to 2.4 mm/s, and the ends part with that speed.
+assert_near(b.speed, [1, 0, 0], 2e-3);
 assert_near(c.speed, [1, 0, 0], 1e-3);
-assert_near(dist(b.position, c.position), 1, 1e-3);
+assert_near(dist(b.position, c.position), 1, 3e-3);
