@@ -77,6 +77,12 @@ fn from_half_space(plane: &Posed, other: &Posed) -> Gap {
     Gap { distance: (lowest - plane.frame.position).dot(&normal), normal, witness: Some(lowest) }
 }
 
+/// Whether the foot of `point` on a triangle's plane is inside it.
+fn lies_over(&[a, b, c]: &[Vec3; 3], point: Vec3) -> bool {
+    let face = (b - a).cross(&(c - a));
+    [[a, b], [b, c], [c, a]].iter().all(|[from, to]| (to - from).cross(&(point - from)).dot(&face) >= 0.0)
+}
+
 /// For the cores that have a closed form.
 fn to_point(core: &Core, frame: &Pose, point: Vec3) -> Option<Gap> {
     let apart = |offset: Vec3| (offset.norm(), offset.try_normalize(0.0).unwrap_or(Vec3::x()));
@@ -113,7 +119,7 @@ fn to_point(core: &Core, frame: &Pose, point: Vec3) -> Option<Gap> {
             let [a, b, c] = *corners;
             let face = (b - a).cross(&(c - a)).normalize();
             let edges = [[a, b], [b, c], [c, a]];
-            if edges.iter().all(|[from, to]| (to - from).cross(&(local - from)).dot(&face) >= 0.0) {
+            if lies_over(corners, local) {
                 let height = (local - a).dot(&face);
                 (height.abs(), face * 1f64.copysign(height))
             } else {
@@ -187,7 +193,7 @@ fn by_gjk(a: &Posed, b: &Posed, size: f64, limit: f64) -> Gap {
         return Gap { distance: f64::INFINITY, normal: Vec3::y(), witness: None };
     }
     // Most triangles near a shape are settled by their own plane.
-    for posed in [a, b] {
+    for (posed, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
         if let Core::Triangle(corners) = &posed.piece.core
             && let Some(normal) = super::patch::normal_of(corners)
         {
@@ -195,6 +201,12 @@ fn by_gjk(a: &Posed, b: &Posed, size: f64, limit: f64) -> Gap {
             let by_plane = along(normal * 1f64.copysign(normal.dot(&toward)), None);
             if by_plane.distance > limit {
                 return by_plane;
+            }
+            // So is one that the other's nearest point lies over, or just under.
+            let nearest = other.support(by_plane.normal * -sign);
+            if by_plane.distance > -0.05 * size && lies_over(corners, posed.frame.to_local(nearest)) {
+                let on_second = if sign > 0.0 { nearest } else { nearest + by_plane.normal * by_plane.distance };
+                return Gap { witness: Some(on_second), ..by_plane };
             }
         }
     }
