@@ -25,7 +25,7 @@ fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substep
         for (pixel, v) in v.iter_mut().enumerate() {
             let (x, y) = (pixel as isize % width, pixel as isize / width);
             let pull = (at(x, y - 1) + at(x, y + 1)) + (at(x - 1, y) + at(x + 1, y)) - 4.0 * at(x, y);
-            *v = *v * keep + (pull * (3600.0 * gain) - at(x, y) * (10.0 * gain));
+            *v = (*v * keep - at(x, y) * (10.0 * gain)) + pull * (3600.0 * gain);
         }
         if stage < substeps {
             u.iter_mut().zip(&*v).for_each(|(u, v)| *u += v * step as f32);

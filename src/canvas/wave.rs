@@ -24,7 +24,7 @@ pub(super) const LANES: usize = 16;
 /// Smaller offsets and speeds become zero, so that a wave which has died away costs nothing.
 const TINY: f32 = 1e-9;
 /// In substeps.
-const FLUSH_INTERVAL: u32 = 8;
+const FLUSH_INTERVAL: u32 = 32;
 /// A partly pinned pixel loses that part of its motion this many times a second.
 const PIN_RATE: f64 = 60.0;
 
@@ -246,7 +246,7 @@ impl<'a> Rows<'a> {
             let (keep, scale) = scaled(self.law.mass.keep.at(0), is_half);
             let response = self.law.mass.response.at(0) * scale;
             let (stiffness, tension) = (stiffness * response, tension * response);
-            return offsets.for_each(speed, |v, u, pull| *v = *v * keep + (pull * tension - u * stiffness));
+            return offsets.for_each(speed, |v, u, pull| *v = (*v * keep - u * stiffness) + pull * tension);
         }
         let count = speed.len();
         offsets.for_each(scratch, |spring, u, pull| *spring = pull * tension - u * stiffness);
@@ -296,7 +296,7 @@ impl<'a> Rows<'a> {
             ($i:expr, $left:expr, $right:expr) => {{
                 let (u, up, old) = (load(simd, &middle[$i]), load(simd, &above[$i]), load(simd, &speed[$i]));
                 let pull = (up + load(simd, &below[$i])) + ($left + $right) - u * 4.0;
-                let kicked = old * keep + (pull * tension - u * stiffness);
+                let kicked = (old * keep - u * stiffness) + pull * tension;
                 if !CLOSES {
                     (up + load(simd, &above_speed[$i]) * step).store_array(&mut above[$i]);
                 }

@@ -4,9 +4,12 @@
 //! the root of that parabola can never step past a touch, and for a ball and a plane lands on it at once.
 
 use super::Motion;
+use super::gap::Posed;
 use super::narrow::Query;
 use super::pair::{Mode, Response};
 use super::patch::Patch;
+use crate::geometry::Core;
+use crate::math::Vec3;
 
 /// Fast spin makes the safe steps tiny; past this many of them, the path is merely sampled.
 const SAFE_STEPS: usize = 24;
@@ -18,6 +21,17 @@ pub(super) const ARRIVAL: f64 = 1e-5;
 fn first_root(gap: f64, closing: f64, pressing: f64) -> Option<f64> {
     let denominator = closing + (closing * closing + 2.0 * pressing * gap).sqrt();
     (denominator > 0.0).then(|| 2.0 * gap / denominator)
+}
+
+/// The part of a spin, in rad/s, that moves a piece's outline. A wheel that turns on its axle keeps its outline.
+fn tumble(posed: &Posed, motion: &Motion) -> f64 {
+    let (axis, arm) = (posed.frame.rotation * Vec3::y(), posed.frame.position - motion.pose.position);
+    let is_round = matches!(posed.piece.core, Core::Cylinder { .. } | Core::Cone { .. } | Core::Segment { .. });
+    if is_round && arm.cross(&axis).norm() <= 1e-9 * arm.norm() {
+        motion.spin.cross(&axis).norm()
+    } else {
+        motion.spin.norm()
+    }
 }
 
 impl Query<'_> {
@@ -33,7 +47,8 @@ impl Query<'_> {
 
     fn sweep_pieces(&self, indices: [usize; 2], start: &[Motion; 2], duration: f64) -> Option<f64> {
         let pair = self.pair;
-        let whirl = start[0].spin.norm() * pair.swings[0] + start[1].spin.norm() * pair.swings[1];
+        let pieces = self.posed(indices, &start.map(|motion| motion.pose));
+        let whirl: f64 = (0..2).map(|side| tumble(&pieces[side], &start[side]) * pair.swings[side]).sum();
         let gentle = match pair.mode {
             Mode::Resting { gentle, .. } => gentle,
             Mode::Swept => 1e-9 * (pair.pace(start) + pair.size / duration.max(1e-3)),
