@@ -3,7 +3,7 @@
 use super::gap::{Gap, Posed, gap, gap_along};
 use super::pair::{Manifold, Mode, Pair, Point, Response};
 use super::patch::{Patch, Spot};
-use super::{Collisions, Motion, SLOP, Scene};
+use super::{Collisions, Motion, Scene};
 use crate::geometry::{Core, Curvature, Pieces};
 use crate::math::{Pose, Vec3};
 use smallvec::SmallVec;
@@ -258,9 +258,14 @@ impl Pair {
 }
 
 impl Query<'_> {
+    /// Whether each side is one convex piece.
+    fn is_single(&self) -> bool {
+        self.pieces.iter().all(|pieces| pieces.list.len() == 1)
+    }
+
     /// Visits at least the pairs of pieces that come within `distance` of each other.
     pub(super) fn near_pieces(&self, poses: &[Pose; 2], distance: f64, mut visit: impl FnMut([usize; 2])) {
-        if self.pieces.iter().all(|pieces| pieces.list.len() == 1) {
+        if self.is_single() {
             return visit([0, 0]);
         }
         let is_plane = |side: usize| matches!(self.pieces[side].list[0].core, Core::HalfSpace);
@@ -362,7 +367,7 @@ impl Query<'_> {
 
     /// The patches within `margin`, and a lower bound on the distance between the shapes.
     pub fn patches(&self, poses: &[Pose; 2], margin: f64) -> (Vec<Patch>, f64) {
-        let (size, is_single) = (self.pair.size, self.pieces.iter().all(|pieces| pieces.list.len() == 1));
+        let (size, is_single) = (self.pair.size, self.is_single());
         let search = margin + 0.1 * size;
         let (mut found, mut least) = (SmallVec::<[_; 1]>::new(), if is_single { f64::INFINITY } else { search });
         self.near_pieces(poses, search, |indices| {
@@ -377,7 +382,7 @@ impl Query<'_> {
         let mut patches: Vec<Patch> = Vec::new();
         for (indices, gap) in &found {
             let pieces = self.posed(*indices, poses);
-            if supports.iter().any(|support| support.hides(&pieces, gap.normal, SLOP * size)) {
+            if supports.iter().any(|support| support.hides(&pieces, gap.normal, self.pair.slop())) {
                 continue;
             }
             let mut patch = Patch::new(&pieces[0], &pieces[1], gap, margin, size);

@@ -108,9 +108,16 @@ impl Patch {
         self.normal = normal;
     }
 
-    /// Keeps the deepest spot, and up to three more that span the widest area with it.
+    /// If there are too many or some coincide, keeps the deepest spot, and up to three more that span the widest area with it.
     pub fn reduce(&mut self, size: f64) {
-        let Some(origin) = self.spots.first().map(|spot| spot.position) else { return };
+        let least = 1e-3 * size;
+        let is_distinct = |index: usize| {
+            self.spots[..index].iter().all(|other| (other.position - self.spots[index].position).norm() > least)
+        };
+        if self.spots.len() <= MAX_POINTS && (1..self.spots.len()).all(is_distinct) {
+            return;
+        }
+        let origin = self.spots[0].position;
         let best = |score: &dyn Fn(&Spot) -> f64| {
             self.spots.iter().map(|spot| (score(spot), *spot)).max_by(|a, b| a.0.total_cmp(&b.0))
         };
@@ -124,7 +131,7 @@ impl Patch {
         };
         // Spots that touch are worth more than those that only may.
         let weight = |spot: &Spot| 1.0 / (1.0 + 200.0 * height(spot) / size);
-        let (mut kept, least) = (SmallVec::from_slice(&[first]), 1e-3 * size);
+        let mut kept = SmallVec::from_slice(&[first]);
         if let Some((_, second)) = best(&|spot| (spot.position - first.position).norm() * weight(spot))
             .filter(|(_, spot)| (spot.position - first.position).norm() > least)
         {
@@ -140,12 +147,7 @@ impl Patch {
                     .map(|(_, spot)| spot),
             );
         }
-        let is_distinct = |index: usize| {
-            self.spots[..index].iter().all(|other| (other.position - self.spots[index].position).norm() > least)
-        };
-        if self.spots.len() > MAX_POINTS || !(1..self.spots.len()).all(is_distinct) {
-            self.spots = kept;
-        }
+        self.spots = kept;
     }
 }
 

@@ -132,6 +132,11 @@ impl<'a> Solver<'a> {
         link.acts(&self.world.settings).then(|| link.ends.map(anchor))
     }
 
+    /// Whether a body moves, or a script has changed it.
+    fn is_stirred(&self, slot: usize) -> bool {
+        self.bodies[slot].is_moving() || self.world.volumes.at(slot).is_some_and(|(_, volume)| volume.is_disturbed)
+    }
+
     fn gather_links(&mut self) {
         let (mut springs, mut joints) = (Vec::new(), Vec::new());
         for (handle, link) in self.world.links.iter() {
@@ -140,11 +145,7 @@ impl<'a> Solver<'a> {
             else {
                 continue;
             };
-            let is_stirred = |end: &Anchor| {
-                self.bodies[end.body].is_moving()
-                    || self.world.volumes.at(end.body).is_some_and(|(_, volume)| volume.is_disturbed)
-            };
-            if ends.iter().any(is_stirred) {
+            if ends.iter().any(|end| self.is_stirred(end.body)) {
                 ends.iter().for_each(|end| self.wake(end.body));
             }
             match link.kind {
@@ -174,12 +175,7 @@ impl<'a> Solver<'a> {
     }
 
     fn gather_pairs(&mut self) {
-        let is_stirred: Vec<bool> = (0..self.bodies.len())
-            .map(|slot| {
-                self.bodies[slot].is_moving()
-                    || self.world.volumes.at(slot).is_some_and(|(_, volume)| volume.is_disturbed)
-            })
-            .collect();
+        let is_stirred: Vec<bool> = (0..self.bodies.len()).map(|slot| self.is_stirred(slot)).collect();
         let pulls: Vec<f64> = self.bodies.iter().map(|body| body.acc.norm()).collect();
         let stirred = (0..self.world.volumes.slot_count())
             .filter(|&slot| is_stirred[slot])
@@ -253,9 +249,7 @@ impl<'a> Solver<'a> {
 
     fn half_step(&mut self, half: Half) {
         let Self { bodies, awake, springs, mechanisms, contacts, step, .. } = self;
-        let is_awake =
-            |spring: &&mut SpringLink, bodies: &[Body]| spring.ends.iter().any(|end| bodies[end.body].is_moving());
-        let mut springs: Vec<_> = springs.iter_mut().filter(|spring| is_awake(spring, bodies)).collect();
+        let mut springs: Vec<_> = springs.iter_mut().filter(|spring| spring.is_awake(bodies)).collect();
         springs.iter_mut().for_each(|spring| spring.measure(bodies, half));
         awake.iter().for_each(|&slot| bodies[slot].half_kick());
         springs.iter_mut().for_each(|spring| spring.push(bodies, 0.5 * *step));
@@ -272,8 +266,14 @@ impl<'a> Solver<'a> {
         }
         let mut coupled: Vec<_> =
             mechanisms.iter_mut().filter(|mechanism| mechanism.bodies().any(|slot| contacts.holds(slot))).collect();
-        let rounds = if coupled.is_empty() { 1 } else { COUPLED_ROUNDS };
-        for round in (0..rounds).filter(|_| !contacts.is_empty()).collect::<Vec<_>>() {
+        let rounds = if contacts.is_empty() {
+            0
+        } else if coupled.is_empty() {
+            1
+        } else {
+            COUPLED_ROUNDS
+        };
+        for round in 0..rounds {
             match half {
                 Half::First => contacts.solve_biased(bodies),
                 Half::Second => contacts.relax(bodies, round == 0, round + 1 == rounds),
@@ -292,7 +292,7 @@ impl<'a> Solver<'a> {
         let rests = if self.world.settings.is_on(Switch::Sleep) { self.judge_rest() } else { Vec::new() };
         let pairs = self.close_pairs();
         let Self { bodies, awake, springs, mechanisms, .. } = self;
-        let springs = springs.iter().filter(|spring| spring.ends.iter().any(|end| bodies[end.body].is_moving()));
+        let springs = springs.iter().filter(|spring| spring.is_awake(&bodies));
         let springs = springs.map(|spring| LinkReport {
             link: spring.link,
             impulse: spring.impulse,

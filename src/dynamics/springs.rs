@@ -23,6 +23,10 @@ pub enum Half {
 }
 
 impl SpringLink {
+    pub fn is_awake(&self, bodies: &[Body]) -> bool {
+        self.ends.iter().any(|end| bodies[end.body].is_moving())
+    }
+
     pub fn new(link: Handle, ends: [Anchor; 2], spring: Spring) -> Self {
         Self { link, ends, spring, impulse: Vec3::zeros(), opening_speed: Vec3::zeros(), force: Vec3::zeros() }
     }

@@ -83,10 +83,9 @@ impl Mechanism {
     /// Moves the bodies to where their rigid joints hold, if a script put them elsewhere, without changing their speeds.
     /// Left to the step, the same error would fling them.
     pub fn assemble(&mut self, bodies: &mut [Body]) {
-        let errors = |rows: &Rows| {
-            rows.rows.iter().filter(|row| row.is_binding()).map(|row| row.error().abs()).collect::<Vec<_>>()
+        let misfit = |rows: &Rows| {
+            rows.rows.iter().filter(|row| row.is_binding()).map(|row| row.error() * row.error()).sum::<f64>().sqrt()
         };
-        let misfit = |rows: &Rows| errors(rows).iter().map(|error| error * error).sum::<f64>().sqrt();
         if self.system.rows.rows.iter().all(|row| !row.is_binding() || row.error().abs() < MISFIT) {
             return;
         }
