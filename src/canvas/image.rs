@@ -1,5 +1,6 @@
 //! A dynamic image: what it holds, and what reading and writing each of its layers means.
 
+use super::closing::Closing;
 use super::sweep::Activity;
 use super::wave::MassCache;
 use super::{ALPHA, Area, Picture, Plane, Size};
@@ -63,6 +64,8 @@ pub(super) struct Channel {
     pub standing_force: Plane,
     /// Where `offset`, `speed` or `recoil` may be other than zero.
     pub activity: Activity,
+    /// Until it is closed, `speed` may be half a kick behind, and `recoil` stale.
+    pub closing: Closing,
 }
 
 #[derive(Clone, Debug)]
@@ -98,6 +101,7 @@ impl Image {
             force: Plane::ZERO,
             standing_force: Plane::ZERO,
             activity: Activity::default(),
+            closing: Closing::default(),
         };
         Self {
             size: picture.size,
@@ -131,6 +135,7 @@ impl Image {
     pub fn set_dynamic(&mut self, dynamic: Channels) {
         for (index, channel) in self.channels.iter_mut().enumerate() {
             if self.dynamic.contains(index) && !dynamic.contains(index) {
+                channel.close();
                 channel.speed = Plane::ZERO;
                 channel.recoil = Plane::ZERO;
             }
@@ -156,6 +161,7 @@ impl Image {
         if self.pin.is_zero() {
             return;
         }
+        self.channels.iter_mut().for_each(Channel::close);
         for plane in self.channels.iter_mut().flat_map(|channel| [&mut channel.offset, &mut channel.speed]) {
             match area {
                 Area::Whole if !plane.is_zero() => {
@@ -177,8 +183,8 @@ impl Image {
         let plane = match layer {
             Layer::Color => return [&channel.rest, &channel.offset],
             Layer::Rest | Layer::Picture => &channel.rest,
-            Layer::Speed => &channel.speed,
-            Layer::Acc => return [&channel.speed, &channel.recoil],
+            Layer::Speed => &channel.closed().speed,
+            Layer::Acc => return [&channel.closed().speed, &channel.closed().recoil],
             Layer::StandingAcc => &channel.standing_acc,
             Layer::Force => &channel.force,
             Layer::StandingForce => &channel.standing_force,
@@ -206,6 +212,10 @@ impl Image {
         let (size, frame_rate) = (self.size, self.frame_rate);
         for (index, channel) in self.channels.iter_mut().enumerate() {
             let Some(new) = values.channel(index) else { continue };
+            let changes_motion = !matches!(layer, Layer::Picture | Layer::Force | Layer::StandingForce);
+            if changes_motion {
+                channel.close();
+            }
             let get = |plane: &Plane| match area {
                 Area::Whole => plane.clone(),
                 Area::Pixel(pixel) => Plane::Flat(plane.at(pixel.0)),
@@ -244,7 +254,7 @@ impl Image {
                 }
             }
             match area {
-                _ if matches!(layer, Layer::Picture | Layer::Force | Layer::StandingForce) => {}
+                _ if !changes_motion => {}
                 Area::Whole => channel.activity.include_all(size),
                 Area::Pixel(pixel) => {
                     let column = pixel.0 % size.width;

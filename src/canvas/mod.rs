@@ -1,6 +1,7 @@
 //! Pictures, dynamic images and brushes.
 
 mod brush;
+mod closing;
 mod color;
 mod file;
 mod image;

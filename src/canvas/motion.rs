@@ -2,7 +2,7 @@
 
 use super::image::Channel;
 use super::wave::{Law, Range32};
-use super::{ALPHA, Image, Plane, Size, sweep};
+use super::{ALPHA, Image, Plane, Size};
 use crate::interrupt::{Interrupt, Interrupted};
 use rayon::prelude::*;
 
@@ -31,7 +31,7 @@ impl Image {
         for (index, channel) in self.channels.iter_mut().enumerate() {
             let limits = [self.speed_limit, self.acc_limit, self.color_limit].map(|bounds| Range32::of(bounds, index));
             if dynamic.contains(index) {
-                sweep::advance(channel, &law, limits, interrupt)?;
+                channel.advance(&law, limits, interrupt)?;
             } else if channel.drifts() || (index != ALPHA && self.color_limit.is_some()) {
                 coast(channel, size, &pin, dt as f32, limits);
             } else {

@@ -139,6 +139,7 @@ impl Stroke {
         let first_channel = if color == Color::rgba([0.0; 4]) { super::ALPHA } else { 0 };
         for (index, channel) in image.channels.iter_mut().enumerate().skip(first_channel) {
             let Some(paint) = color.channel(index) else { continue };
+            channel.close();
             let scale = |plane: &mut Plane, keep: f32, add: f32| plane.set(size, pixel, plane.at(pixel) * keep + add);
             let lasting = if dynamic.contains(index) { weight * self.ink } else { weight };
             let gap = paint as f32 - channel.rest.at(pixel);

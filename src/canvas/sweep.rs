@@ -50,7 +50,7 @@ impl Activity {
         self.0 = vec![0..size.width; size.height];
     }
 
-    fn include_where_set(&mut self, size: Size, plane: &Plane) {
+    pub fn include_where_set(&mut self, size: Size, plane: &Plane) {
         match plane {
             Plane::Flat(0.0) => {}
             Plane::Flat(_) => self.include_all(size),
@@ -62,10 +62,15 @@ impl Activity {
 }
 
 /// A kick, and the drift that follows all but the last of a frame.
-#[derive(Clone, Copy)]
-struct Stage {
-    opens_frame: bool,
-    closes_frame: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    /// A half kick, which records the speed before it.
+    Opens,
+    /// The half kick that the last frame put off, and the first of this one.
+    Resumes,
+    Continues,
+    /// A half kick.
+    Closes,
 }
 
 /// A rectangle that one thread advances, with copies of the rows above and below it.
@@ -93,13 +98,12 @@ pub(super) fn advance(
     channel: &mut Channel,
     law: &Law,
     limits: [Range32; 3],
+    stages: &[Stage],
     interrupt: &Interrupt,
 ) -> Result<(), Interrupted> {
     let size = law.size;
     let inputs = Inputs::of(channel);
     let equation = Rows::new(law, &inputs, limits);
-    let stages: Vec<Stage> =
-        (0..=law.substeps).map(|n| Stage { opens_frame: n == 0, closes_frame: n == law.substeps }).collect();
     if [&channel.offset, &channel.speed, &channel.recoil].iter().all(|plane| plane.is_zero()) {
         channel.activity = Activity::default();
     }
@@ -200,12 +204,10 @@ fn sweep<S: Simd>(simd: S, rows: &mut [Row], columns: Range<usize>, stages: &[St
     for front in 0..rows.len() + 2 * stages.len() {
         // Only the first stage waits for memory, so each stage fetches a share of what that one needs next.
         let [next, later] = [1, 2].map(|ahead| &rows[(front + ahead).min(rows.len() - 1)]);
-        let coming = [
-            later.offset.as_ptr(),
-            next.speed.as_ptr(),
-            next.record.as_ref().map_or(spare.as_ptr(), |(record, _)| record.as_ptr()),
-        ];
-        for (index, stage) in stages.iter().enumerate() {
+        let record = next.record.as_ref().filter(|_| stages.contains(&Stage::Opens));
+        let coming =
+            [later.offset.as_ptr(), next.speed.as_ptr(), record.map_or(spare.as_ptr(), |(record, _)| record.as_ptr())];
+        for (index, &stage) in stages.iter().enumerate() {
             let Some(at) = front.checked_sub(2 * index).filter(|&at| at <= rows.len()) else { continue };
             let (before, after) = rows.split_at_mut(at);
             // The columns up to here are done in one fused loop, and the rest by the general ones.
@@ -236,10 +238,11 @@ fn sweep<S: Simd>(simd: S, rows: &mut [Row], columns: Range<usize>, stages: &[St
                         record,
                         ahead: coming[index % 3],
                     };
-                    match (stage.opens_frame, stage.closes_frame) {
-                        (true, _) => equation.fused::<S, true, false>(simd, fused),
-                        (_, true) => equation.fused::<S, false, true>(simd, fused),
-                        _ => equation.fused::<S, false, false>(simd, fused),
+                    match stage {
+                        Stage::Opens => equation.fused::<S, { Stage::Opens as u8 }>(simd, fused),
+                        Stage::Resumes => equation.fused::<S, { Stage::Resumes as u8 }>(simd, fused),
+                        Stage::Continues => equation.fused::<S, { Stage::Continues as u8 }>(simd, fused),
+                        Stage::Closes => equation.fused::<S, { Stage::Closes as u8 }>(simd, fused),
                     }
                     beyond[0] = middle[done - 1];
                 }
@@ -247,20 +250,22 @@ fn sweep<S: Simd>(simd: S, rows: &mut [Row], columns: Range<usize>, stages: &[St
                     let above = &before.last().map_or(outside, |row| row.offset)[done..];
                     let stencil = Stencil { above, middle: &middle[done..], below: &below[done..], beyond };
                     let (speed, record) = (&mut row.speed[done..], &mut record[done..]);
-                    if stage.opens_frame {
+                    if stage == Stage::Opens {
                         record.iter_mut().zip(&*speed).for_each(|(record, speed)| *record = -speed);
                     }
-                    equation.kick(
-                        stage.opens_frame || stage.closes_frame,
-                        run.start + done..run.end,
-                        &stencil,
-                        speed,
-                        &mut scratch,
-                    );
+                    for _ in 0..1 + u8::from(stage == Stage::Resumes) {
+                        equation.kick(
+                            stage != Stage::Continues,
+                            run.start + done..run.end,
+                            &stencil,
+                            speed,
+                            &mut scratch,
+                        );
+                    }
                 }
             }
             let Some(row) = before.last_mut() else { continue };
-            if !stage.closes_frame {
+            if stage != Stage::Closes {
                 equation.drift(
                     pixels(row).start + done..pixels(row).end,
                     &mut row.offset[done..],
@@ -281,6 +286,9 @@ fn finish(row: &mut Row, first_column: usize, flushes: bool) {
     if flushes {
         row.offset.iter_mut().zip(row.speed.iter_mut()).for_each(|(u, v)| (*u, *v) = (flush(*u), flush(*v)));
     }
-    let moving = hull(hull(occupied(row.offset), occupied(row.speed)), occupied(record));
+    let count = row.offset.len();
+    let widen =
+        |moving: Range<usize>, run: &[f32]| if moving.len() == count { moving } else { hull(moving, occupied(run)) };
+    let moving = [&*row.offset, row.speed, record].into_iter().fold(0..0, widen);
     **active = moving.start + first_column..moving.end + first_column;
 }

@@ -56,16 +56,22 @@ fn the_sweep_equals_a_plain_loop_bit_for_bit() {
             }
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let mut plain_acc = Vec::new();
-            for _ in 0..40 {
+            for frame in 0..40 {
+                // A read of the speed forces a kick that was put off, and must change nothing.
+                if frame == 7 {
+                    assert_eq!(image.read(Layer::Speed).rgb[0].at(0), v[0]);
+                }
                 pool.install(|| image.step(DT, substeps, &Interrupt::default())).unwrap();
                 plain_acc = plain_frame(&mut u, &mut v, size, border, substeps, image.unflushed_steps == 0);
             }
             let [color, speed, acc] =
                 [Layer::Color, Layer::Speed, Layer::Acc].map(|layer| image.read(layer).rgb[0].clone());
+            // The acceleration may come from running the frame backward, which rounds differently.
+            let rounding = 1e-5 * plain_acc.iter().fold(10.0, |most: f32, acc| most.max(acc.abs()));
             for pixel in 0..size.pixels() {
-                let want = [u[pixel], v[pixel], plain_acc[pixel]];
-                let got = [color.at(pixel), speed.at(pixel), acc.at(pixel)];
-                assert_eq!(got, want, "pixel {pixel} of {size:?}, {border:?}, {substeps} substeps");
+                let place = format_args!("pixel {pixel} of {size:?}, {border:?}, {substeps} substeps");
+                assert_eq!([color.at(pixel), speed.at(pixel)], [u[pixel], v[pixel]], "{place}");
+                assert!((acc.at(pixel) - plain_acc[pixel]).abs() < rounding, "{place}");
             }
         }
     }

@@ -11,6 +11,7 @@
 use super::image::Channel;
 use super::motion::MAX_PHASE;
 use super::plane::Reader;
+use super::sweep::Stage;
 use super::{Border, Bounds, Image, Plane, Size};
 use crate::math::Decay;
 use crate::simd::prefetch;
@@ -36,7 +37,7 @@ pub(super) struct Range32 {
 
 impl Range32 {
     /// Wide enough to bind nothing that is meant, and narrow enough to keep every sum finite.
-    const OPEN: Self = Self { low: -1e18, high: 1e18 };
+    pub const OPEN: Self = Self { low: -1e18, high: 1e18 };
 
     pub fn of(bounds: Option<Bounds>, channel: usize) -> Self {
         let within = |value: f64| Self::OPEN.clamp(value as f32);
@@ -99,6 +100,7 @@ impl MassCache {
 }
 
 /// What all channels of an image share in one frame.
+#[derive(Clone, Debug)]
 pub(super) struct Law {
     pub size: Size,
     pub border: Border,
@@ -127,6 +129,35 @@ impl Law {
             tension: image.tension as f32,
             mass: MassCache::refresh(image, step),
         }
+    }
+
+    /// With one mass and no forces, pins or limits, a kick reads nothing but u and u′.
+    pub fn is_plain(&self, pushes: [&Plane; 2], limits: [Range32; 3]) -> bool {
+        let [mass, pin] = &self.mass.inputs;
+        matches!(mass, Plane::Flat(_))
+            && pin.is_zero()
+            && pushes.iter().all(|plane| plane.is_zero())
+            && limits == [Range32::OPEN; 3]
+    }
+
+    /// Whether a plain frame is short enough, and loses little enough to damping, to be run backward.
+    pub fn is_reversible(&self) -> bool {
+        self.substeps <= 8 && libm::powf(self.mass.keep.at(0), 2.0 * self.substeps as f32) > 0.5
+    }
+
+    /// The plain law that undoes this one.
+    pub fn reversed(&self) -> Self {
+        let (keep, response) = (self.mass.keep.at(0), self.mass.response.at(0));
+        let mass =
+            MassCache { keep: Plane::Flat(1.0 / keep), response: Plane::Flat(-response / keep), ..self.mass.clone() };
+        Self { step: -self.step, mass, ..self.clone() }
+    }
+
+    /// Whether two plain laws have the same half kick.
+    pub fn kicks_like(&self, other: &Self) -> bool {
+        let terms =
+            |law: &Self| (law.border, [law.stiffness, law.tension, law.mass.keep.at(0), law.mass.response.at(0)]);
+        terms(self) == terms(other)
     }
 }
 
@@ -202,7 +233,6 @@ impl Stencil<'_> {
 pub(super) struct Rows<'a> {
     law: &'a Law,
     limits: [Range32; 3],
-    /// With one mass and no forces, pins or limits, a kick reads nothing but u and u′.
     pub is_plain: bool,
     keep: Reader<'a>,
     response: Reader<'a>,
@@ -215,10 +245,8 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(law: &'a Law, inputs: &'a Inputs, limits: [Range32; 3]) -> Self {
-        let MassCache { keep, response, gain, hold, inputs: [mass, pin], .. } = &law.mass;
-        let is_plain = matches!(mass, Plane::Flat(_))
-            && [pin, &inputs.force, &inputs.acc].iter().all(|plane| plane.is_zero())
-            && limits == [Range32::OPEN; 3];
+        let MassCache { keep, response, gain, hold, .. } = &law.mass;
+        let is_plain = law.is_plain([&inputs.force, &inputs.acc], limits);
         let [keep, response, gain, hold, rest, force, acc] =
             [keep, response, gain, hold, &inputs.rest, &inputs.force, &inputs.acc]
                 .map(|plane| plane.reader(law.size.width));
@@ -268,21 +296,21 @@ impl<'a> Rows<'a> {
     }
 
     /// One whole stage of a plain channel in a single loop, which keeps the processor busy while memory is read: the kick
-    /// of a row, with the drift of the one above it, unless the stage `CLOSES` the frame, and with the record if it `OPENS` it.
+    /// of a row, with the drift of the one above it. `STAGE` is a [`Stage`].
     #[inline(never)]
-    pub fn fused<S: Simd, const OPENS: bool, const CLOSES: bool>(&self, simd: S, row: FusedRow) {
+    pub fn fused<S: Simd, const STAGE: u8>(&self, simd: S, row: FusedRow) {
         // As a function of its own, the loop has all the registers.
         simd.vectorize(
             #[inline(always)]
-            || self.fused_loop::<S, OPENS, CLOSES>(simd, row),
+            || self.fused_loop::<S, STAGE>(simd, row),
         );
     }
 
     #[inline(always)]
-    fn fused_loop<S: Simd, const OPENS: bool, const CLOSES: bool>(&self, simd: S, row: FusedRow) {
+    fn fused_loop<S: Simd, const STAGE: u8>(&self, simd: S, row: FusedRow) {
         let FusedRow { above, above_speed, middle, below, beyond, speed, record, ahead } = row;
         let Law { stiffness, tension, step, ref mass, .. } = *self.law;
-        let (keep, scale) = scaled(mass.keep.at(0), OPENS || CLOSES);
+        let (keep, scale) = scaled(mass.keep.at(0), STAGE != Stage::Continues as u8);
         let response = mass.response.at(0) * scale;
         let (stiffness, tension) = (stiffness * response, tension * response);
         let count = middle.len() / LANES;
@@ -296,11 +324,14 @@ impl<'a> Rows<'a> {
             ($i:expr, $left:expr, $right:expr) => {{
                 let (u, up, old) = (load(simd, &middle[$i]), load(simd, &above[$i]), load(simd, &speed[$i]));
                 let pull = (up + load(simd, &below[$i])) + ($left + $right) - u * 4.0;
-                let kicked = (old * keep - u * stiffness) + pull * tension;
-                if !CLOSES {
+                let mut kicked = (old * keep - u * stiffness) + pull * tension;
+                if STAGE == Stage::Resumes as u8 {
+                    kicked = (kicked * keep - u * stiffness) + pull * tension;
+                }
+                if STAGE != Stage::Closes as u8 {
                     (up + load(simd, &above_speed[$i]) * step).store_array(&mut above[$i]);
                 }
-                if OPENS {
+                if STAGE == Stage::Opens as u8 {
                     (-old).store_array(&mut record[$i]);
                 }
                 kicked.store_array(&mut speed[$i]);
