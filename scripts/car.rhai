@@ -21,10 +21,23 @@ for i in 0..=60 {
         if i < 60 && j < 30 { faces += [[k, k + 1, k + 32], [k, k + 32, k + 31]]; }
     }
 }
-mesh(points, faces);
+let land = image(960, 480, |x, y| {
+    let grass = mix("#7fb25a", "#b4cf7a", 0.5 + 0.35 * noise(x / 60, y / 60) + 0.15 * noise(x / 5, y / 5));
+    let track = mix("#d9c29a", "#c2a577", 0.5 + 0.5 * noise(x / 30, y / 3));
+    mix(track, grass, smoothstep(26, 34, abs(y - 240) + 6 * noise(x / 25, y / 25)))
+});
+mesh(points, faces, #{ texture: land });
 
 gravity(9.81);
 let car = rigs::car(#{ speed: speed, frequency: frequency });
+
+car.body.color = "#e8604c";
+color vol(car.wheels) = "white";
+texture vol(car.wheels) = image(64, 64, |x, y| {
+    let is_spoke = min(abs(x - 31.5), abs(y - 31.5)) < 3;
+    if hypot(x - 31.5, y - 31.5) < 19 && !is_spoke { rgb(0.8, 0.82, 0.85) } else { rgb(0.17, 0.18, 0.21) }
+});
+view(#{ follow: car.body, eye: [5.5, 4.5, 7.5], aim: [1, -0.4, 0], spring: 40 });
 
 let tilt = 0.0;
 let shaking = #{ body: 0.0, wheel: 0.0 };
@@ -33,10 +46,12 @@ fn F3() {
     tilt = max(tilt, acos(min(up.y, 1)));
     shaking.body += car.body.acc.y ** 2 * dt;
     shaking.wheel += car.wheels[0].acc.y ** 2 * dt;
+    trace("body (m/s²)", car.body.acc.y);
+    trace("wheel (m/s²)", car.wheels[0].acc.y);
     if car.body.position.x >= 50 { stop(); }
 }
 
-yes dynamic;
+yes dynamic; yes plot;
 interaction(3600);
 print(`${fixed(car.body.position.x, 1)} m of 50 in ${fixed(time, 1)} s, ${fixed(car.body.position.z, 1)} m off the line`);
 print(`greatest tilt: ${fixed(to_degrees(tilt), 1)}°`);

@@ -14,8 +14,19 @@ gravity(9.81);
 let balls = rigs::cradle(#{ count: count, lifted: lifted, angle: angle, bounce: bounce }).volumes;
 let start = energy();
 
-fn row(heights) { heights.reduce(|text, y| `${text} ${fixed(1000 * y, 1)}`, "") }
-print(`heights at release, mm:${row(balls.map(|b| b.position.y))}`);
+// The frame, which only holds the strings and so takes no part in the collisions.
+let length = 0.1 * count + 0.25;
+ground(#{ position: [0, -0.12, 0] });
+box(length + 0.1, 0.03, 0.42, #{ position: [0, -0.105, 0], color: "#b98a5a" });
+for z in [-0.15, 0.15] {
+    let steel = #{ color: "#c9d0da", collision: 0 };
+    capsule(0.012, length, steel + #{ position: [0, 0.5, z], angle: PI / 2 });
+    for x in [-0.5, 0.5] { capsule(0.012, 0.6, steel + #{ position: [x * length, 0.2, z] }); }
+}
+view(#{ eye: vec(0.55, 0.6, 1.6) * max(1, length), aim: [0, 0.19, 0] });
+
+fn listed(heights) { heights.reduce(|text, y| `${text} ${fixed(1000 * y, 1)}`, "") }
+print(`heights at release, mm:${listed(balls.map(|b| b.position.y))}`);
 
 // How high each ball gets in the first swing to the right.
 let heights = balls.map(|b| 0.0);
@@ -26,5 +37,5 @@ fn F3() {
 
 yes dynamic;
 interaction(600);
-print(`heights swung out, mm: ${row(heights)}`);
+print(`heights swung out, mm: ${listed(heights)}`);
 print(`energy after ${fixed(time, 0)} s: ${fixed(100 * energy() / start, 2)}%`);

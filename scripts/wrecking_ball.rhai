@@ -17,15 +17,19 @@ let blocks = [];
 for row in 0..rows {
     let count = 5 - row % 2;
     for i in 0..count {
-        blocks.push(box(0.25, 0.3, 0.6, #{ density: 1800, position: [0.8, 0.15 + 0.3 * row, 0.61 * (i - 0.5 * (count - 1))] }));
+        blocks.push(box(0.25, 0.3, 0.6, #{
+            density: 1800, position: [0.8, 0.15 + 0.3 * row, 0.61 * (i - 0.5 * (count - 1))], color: mix("#c8553d", "#f2a65a", random())
+        }));
     }
 }
 let places = blocks.map(|b| b.position);
 
 let jib = vec(0, 6.7, 0);
 let down = vec(-sin(angle), -cos(angle), 0);
-let wrecker = ball(0.4, #{ mass: mass, position: jib + 6 * down });
+let wrecker = ball(0.4, #{ mass: mass, position: jib + 6 * down, color: "#3d4654" });
 let hoist = rigs::chain(jib, jib + 5.6 * down, #{ count: 10, mass: 5, radius: 0.04, ends: [WORLD, wrecker] });
+color vol(hoist.volumes) = "#6b7482";
+view(#{ eye: [5, 2.8, 8.5], aim: [-0.3, 1.7, 0] });
 
 // What a point mass on a weightless string of 6 m would do at the bottom of its swing.
 let ideal_speed = sqrt(2 * 9.81 * 6 * (1 - cos(angle)));

@@ -129,7 +129,10 @@ pub fn run_frame<H: Host>(host: &H) -> Result<(), H::Error> {
     in_frame(host, || {
         call(host, Callback::F1)?; // 1
         move_on(host)?; // 2 to 11
-        timed(host, Part::Display, || host.display())?; // 12
+        timed(host, Part::Display, || {
+            host.sim().borrow_mut().world.prepare_display(); // 12
+            host.display()
+        })?;
         call(host, Callback::F5)?; // 13
         host.sim().borrow_mut().world.settings.frame += 1; // 14
         Ok(())
@@ -148,6 +151,7 @@ fn move_on<H: Host>(host: &H) -> Result<(), H::Error> {
     // 3 belongs to trajectories.
     call(host, Callback::F2)?; // 4
     native(Part::Limits, dynamics::apply_tethers); // 5
+    native(Part::Limits, dynamics::apply_hand);
     native(Part::Limits, dynamics::apply_dynamic_limits); // 6
     native(Part::Brushes, move_brushes); // 7
     let aftermath = long(host, Part::Volumes, move_volumes)?;

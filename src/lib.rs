@@ -28,6 +28,7 @@ mod render;
 mod script;
 mod simd;
 mod suggest;
+mod wide;
 mod world;
 
 #[doc(hidden)]
@@ -51,14 +52,14 @@ pub struct Error(String);
 fn settle<T: Default>(outcome: Result<T, Failure>) -> Result<T, Error> {
     outcome.or_else(|failure| match failure {
         Failure::Error(diagnostic) => Err(Error(diagnostic.to_string())),
-        Failure::Interrupted | Failure::Finished => Ok(T::default()),
+        Failure::Interrupted | Failure::Finished | Failure::Restart => Ok(T::default()),
     })
 }
 
 impl Interpreter {
     /// An empty world.
     pub fn new() -> Self {
-        Self { runtime: Runtime::new(Config::default(), Box::new(StandardStreams), Default::default()) }
+        Self { runtime: Runtime::new(Config::default(), std::rc::Rc::new(StandardStreams), Default::default()) }
     }
 
     /// Runs code, and returns its last value as the REPL would show it, if there is one.
@@ -73,7 +74,18 @@ impl Interpreter {
 
     /// Draws the world as it is now.
     pub fn frame(&self) -> Frame {
-        render::draw(&self.runtime.session.world(), None)
+        let session = &self.runtime.session;
+        render::draw(
+            &session.sim.borrow(),
+            &render::Viewing { chart: Some(&session.traces.borrow().chart), ..Default::default() },
+        )
+    }
+}
+
+/// Closes a film that is still being recorded. To hear of an error in that, evaluate `record(())` first.
+impl Drop for Interpreter {
+    fn drop(&mut self) {
+        self.runtime.session.finish().ok();
     }
 }
 

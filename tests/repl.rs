@@ -4,96 +4,8 @@
 
 mod common;
 
-use common::{PATIENCE, SIMRUN, Scratch};
-use rexpect::reader::Options;
-use rexpect::session::PtySession;
-use std::process::Command;
-
-const PROMPT: &str = "simrun> ";
-const CONTINUATION: &str = "...> ";
-const UP: &str = "\x1b[A";
-const CTRL_C: &str = "\x03";
-const CTRL_D: &str = "\x04";
-/// The line editor turns bracketed paste on as it starts to read a line and off as it ends, which marks both moments.
-const STARTS_READING: &str = "\x1b[?2004h";
-const ENDS_READING: &str = "\x1b[?2004l";
-
-struct Repl(PtySession);
-
-impl Repl {
-    /// The folder also holds the history.
-    fn spawn(scratch: &Scratch, arguments: &[&str]) -> Self {
-        let mut command = Command::new(SIMRUN);
-        command.args(arguments).current_dir(scratch.root()).env("TERM", "xterm");
-        command.env("XDG_STATE_HOME", scratch.root()).env("HOME", scratch.root());
-        let options = Options::new().timeout_ms(Some(PATIENCE.as_millis() as u64));
-        Self(rexpect::spawn_with_options(command, options).unwrap())
-    }
-
-    fn open(scratch: &Scratch) -> Self {
-        let mut repl = Self::spawn(scratch, &[]);
-        repl.await_prompt(PROMPT);
-        repl
-    }
-
-    fn press(&mut self, keys: &str) {
-        assert_eq!(self.0.send(keys).unwrap(), keys.len());
-        self.0.flush().unwrap();
-    }
-
-    /// Returns what came before the text.
-    #[track_caller]
-    fn await_text(&mut self, text: &str) -> String {
-        self.0.exp_string(text).unwrap()
-    }
-
-    #[track_caller]
-    fn await_prompt(&mut self, prompt: &str) -> String {
-        let before = self.await_text(STARTS_READING);
-        self.await_text(prompt);
-        without_escapes(&before).trim().to_owned()
-    }
-
-    /// Types the keys and Enter, and waits until the line is taken.
-    #[track_caller]
-    fn submit(&mut self, keys: &str) {
-        self.press(&format!("{keys}\r"));
-        self.await_text(ENDS_READING);
-    }
-
-    /// Returns the answer, without the echo of what was typed.
-    #[track_caller]
-    fn ask(&mut self, keys: &str) -> String {
-        self.submit(keys);
-        self.await_prompt(PROMPT)
-    }
-
-    #[track_caller]
-    fn begin(&mut self, line: &str) {
-        self.submit(line);
-        self.await_prompt(CONTINUATION);
-    }
-
-    #[track_caller]
-    fn leave(mut self) {
-        self.press(CTRL_D);
-        self.0.exp_eof().unwrap();
-        let status = self.0.process().wait().unwrap();
-        assert!(matches!(status, rexpect::process::WaitStatus::Exited(_, 0)), "{status:?}");
-    }
-}
-
-fn without_escapes(text: &str) -> String {
-    let mut pieces = text.split('\x1b');
-    let first = pieces.next();
-    let rest = pieces.filter_map(|piece| piece.split_once(char::is_alphabetic).map(|(_, after)| after));
-    first.into_iter().chain(rest).collect::<String>().replace('\r', "")
-}
-
-#[track_caller]
-fn assert_has(answer: &str, text: &str) {
-    assert!(answer.contains(text), "no {text:?} in:\n{answer}");
-}
+use common::Scratch;
+use common::pty::*;
 
 #[test]
 fn values_are_shown_unless_a_semicolon_follows() {
@@ -230,4 +142,61 @@ fn a_long_run_shows_its_progress_on_a_terminal() {
     repl.await_text(" left");
     repl.press(CTRL_C);
     repl.await_text("interrupted");
+}
+
+#[test]
+fn whole_phrases_are_completed() {
+    let scratch = Scratch::default();
+    let mut repl = Repl::open(&scratch);
+    repl.ask("let b = ball(1, #{ limit_force: 7 });");
+    assert_eq!(repl.ask("limit f\tb)"), "7.0");
+    assert_eq!(repl.ask("yes dy\t"), "");
+}
+
+#[test]
+fn input_is_highlighted_and_a_call_hints_at_its_parameters() {
+    let scratch = Scratch::default();
+    let mut repl = Repl::open(&scratch);
+    repl.press("let b = cone(");
+    repl.await_text("\x1b[35mlet\x1b[0m b = \x1b[36mcone\x1b[0m(\x1b[2mradius, height, options)");
+}
+
+#[test]
+fn a_saved_sitting_runs_as_it_was_typed() {
+    let scratch = Scratch::default();
+    scratch.write("start.rhai", "let log = []");
+    let mut repl = Repl::open(&scratch);
+    let lines = [
+        ":load start.rhai",
+        "fn step(n) { n + 1 }",
+        "run(1)  // before there is a callback",
+        "no_such_thing()",
+        "fn F2() { log.push(step(frame)); }",
+        "run(2)",
+        "fn step(n) { -n }",
+        "fn F2() { log.push(10 * step(frame)); }",
+        "help run",
+        "let point = #{ x: 1 }",
+        "run(1)",
+    ];
+    lines.iter().for_each(|line| drop(repl.ask(line)));
+    assert_eq!(repl.ask("print(log)"), "[2, 3, -30]");
+    assert!(repl.ask(":save start.rhai").contains("exists already"));
+    assert_eq!(repl.ask(":save sitting.rhai"), "");
+    assert_eq!(scratch.run(&["sitting.rhai"]).succeeds(), "[2, 3, -30]\n");
+
+    repl.ask(":reset");
+    assert!(repl.ask("log").contains("error"));
+    assert_eq!(repl.ask("frame"), "0");
+}
+
+#[test]
+fn show_draws_in_half_blocks_or_with_kitty_graphics() {
+    let scratch = Scratch::default();
+    let code = ["-e", "image(8, 8, \"#ff8000\"); show();"];
+    Repl::spawn(&scratch, &code).await_text("\x1b[38;2;255;128;0;48;2;255;128;0m");
+    let mut kitty = Repl::spawn_with(&scratch, &code, &[("TERM", "xterm-kitty")]);
+    kitty.await_text("\x1b_Ga=T,f=100");
+    // The first bytes of a PNG file.
+    kitty.await_text("m=0;iVBORw0KGgo");
 }

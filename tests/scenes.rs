@@ -64,9 +64,7 @@ fn example_scripts_write_frames_without_a_warning() {
     check_all(&files_with_extension(&in_repository("scripts"), "rhai"), |script| {
         let scratch = Scratch::default();
         let outcome = Outcome::of(scratch.simrun().arg(script).args(["--frames", "3", "--out", "frames"]));
-        // Scenes of volumes alone report in text, and say that there is nothing to see.
-        let is_quiet = outcome.stderr.lines().all(|line| line.contains("the frames are black"));
-        let passed = outcome.status == Some(0) && is_quiet && scratch.names_in("frames").len() == 3;
+        let passed = outcome.status == Some(0) && outcome.stderr.is_empty() && scratch.names_in("frames").len() == 3;
         verdict(passed, script.display(), &outcome)
     });
 }

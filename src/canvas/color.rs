@@ -19,6 +19,33 @@ impl Color {
         Self { rgb: [r, g, b], alpha: Some(a) }
     }
 
+    /// From `0xrrggbb`.
+    pub const fn hex(digits: u32) -> Self {
+        let [_, r, g, b] = digits.to_be_bytes();
+        Self { rgb: [r as f64 / 255.0, g as f64 / 255.0, b as f64 / 255.0], alpha: None }
+    }
+
+    /// A part of the way to another colour, with its own alpha.
+    pub fn towards(self, other: Self, part: f64) -> Self {
+        Self { rgb: [0, 1, 2].map(|index| self.rgb[index] + (other.rgb[index] - self.rgb[index]) * part), ..self }
+    }
+
+    pub fn opacity(self) -> f64 {
+        self.alpha.unwrap_or(1.0).clamp(0.0, 1.0)
+    }
+
+    pub fn faded(self, by: f64) -> Self {
+        Self { alpha: Some(self.opacity() * by), ..self }
+    }
+
+    pub fn is_dark(self) -> bool {
+        0.3 * self.rgb[0] + 0.6 * self.rgb[1] + 0.1 * self.rgb[2] < 0.5
+    }
+
+    pub fn to_bytes(self) -> [u8; 4] {
+        self.to_array().map(|level| (level * 255.0).round() as u8)
+    }
+
     /// Any CSS colour: a name, `#ff8800`, `hsl(…)` and so on.
     pub fn parse(text: &str) -> Option<Self> {
         let parsed = csscolorparser::parse(text).ok()?;

@@ -1,7 +1,7 @@
 //! The command line.
 
 use crate::canvas::Size;
-use crate::output::{Selection, Target, WriteGuard};
+use crate::output::{Selection, Target, WriteGuard, check_picture_name};
 use crate::script::Config;
 use clap::Parser;
 use clap::builder::TypedValueParser;
@@ -17,14 +17,23 @@ pub struct Arguments {
     /// Run this code, after the scene if there is one
     #[arg(short = 'e', value_name = "CODE", allow_hyphen_values = true)]
     pub code: Vec<String>,
+    /// Run one of the built-in example scenes, or list them
+    #[arg(long, value_name = "NAME", conflicts_with = "scene")]
+    pub example: Option<Option<String>>,
     /// Stay in the REPL afterwards
     #[arg(short = 'i')]
     pub interactive: bool,
     /// Only parse; run nothing
     #[arg(long, conflicts_with = "interactive")]
     pub check: bool,
+    /// Play in a window
+    #[arg(long)]
+    pub window: bool,
+    /// Start again whenever the scene, or a file that it read, is saved
+    #[arg(long, requires = "scene", conflicts_with_all = ["interactive", "check"])]
+    pub watch: bool,
 
-    /// Write frames: to a folder, a pattern such as shot_####.png, or one .png for the last frame
+    /// Write frames: to a folder, a pattern such as shot_####.png, one .png for the last frame, or a .gif, .mp4 or .webm film
     #[arg(long, value_name = "PATH", help_heading = "Frames", value_parser = clap::builder::PathBufValueParser::new().try_map(|path| Target::parse(&path)))]
     pub out: Option<Target>,
     /// Run exactly N frames in all: the script is cut short, or the loop goes on after it
@@ -36,9 +45,16 @@ pub struct Arguments {
     /// Write only every K-th frame, under its own number
     #[arg(long, value_name = "K", default_value = "1", value_parser = clap::value_parser!(u64).range(1..=i64::MAX as u64).try_map(NonZeroU64::try_from), help_heading = "Frames")]
     pub every: NonZeroU64,
-    /// The size of the frames [default: that of the image]
+    /// The size of the frames [default: 1280x720, or that of the image]
     #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Frames")]
     pub size: Option<Size>,
+
+    /// Write the traces as a table
+    #[arg(long, value_name = "FILE", help_heading = "Traces")]
+    pub csv: Option<PathBuf>,
+    /// Plot the traces as a picture
+    #[arg(long, value_name = "FILE", help_heading = "Traces", value_parser = clap::builder::PathBufValueParser::new().try_map(|path| check_picture_name(&path).map(|()| path)))]
+    pub plot: Option<PathBuf>,
 
     /// Override the default of param("NAME", …)
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_override, help_heading = "Parameters")]
@@ -62,6 +78,17 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    pub fn records(&self) -> bool {
+        self.out.is_some() || self.csv.is_some() || self.plot.is_some()
+    }
+
+    /// Of the window.
+    pub fn title(&self) -> String {
+        let file =
+            self.scene.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
+        file.or(self.example.clone().flatten()).map_or("simrun".into(), |name| format!("{name} - simrun"))
+    }
+
     pub fn config(&self) -> Config {
         Config {
             frame_limit: self.frames,
@@ -70,6 +97,7 @@ impl Arguments {
             overrides: self.set.clone(),
             seed: self.seed,
             guard: WriteGuard { allowed: self.allow_write.clone() },
+            ..Config::default()
         }
     }
 }

@@ -1,17 +1,17 @@
 //! Messages and the progress bar.
 
-use crate::script::{Console, StandardStreams};
+use crate::script::{Console, Display, StandardStreams};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::cell::{Cell, RefCell};
-use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 /// A run that is over sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(200);
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
-pub fn tell(line: impl Display) {
+pub fn tell(line: impl std::fmt::Display) {
     writeln!(io::stderr(), "{line}").ok();
 }
 
@@ -20,6 +20,8 @@ pub struct Terminal {
     shows_progress: bool,
     started: Cell<Option<Instant>>,
     bar: RefCell<Option<ProgressBar>>,
+    /// Set while frames run beside a prompt, which lines must not break.
+    pub above_prompt: RefCell<Option<Sender<String>>>,
 }
 
 impl Terminal {
@@ -29,6 +31,26 @@ impl Terminal {
             shows_progress: !is_quiet && io::stderr().is_terminal(),
             started: Cell::new(None),
             bar: RefCell::new(None),
+            above_prompt: RefCell::new(None),
+        }
+    }
+
+    /// Returns whether the line went above a prompt.
+    fn divert(&self, line: &str) -> bool {
+        self.above_prompt.borrow().as_ref().is_some_and(|lines| lines.send(line.into()).is_ok())
+    }
+
+    /// A line for standard error.
+    pub fn complain(&self, line: &str) {
+        if !(io::stderr().is_terminal() && self.divert(line)) {
+            self.above_bar(|| tell(line));
+        }
+    }
+
+    /// The same, unless `--quiet` was given.
+    pub fn note(&self, line: &str) {
+        if !self.is_quiet {
+            self.complain(line);
         }
     }
 
@@ -42,13 +64,26 @@ impl Terminal {
 
 impl Console for Terminal {
     fn print(&self, line: &str) -> io::Result<()> {
-        self.above_bar(|| StandardStreams.print(line))
+        if self.divert(line) { Ok(()) } else { self.above_bar(|| StandardStreams.print(line)) }
     }
 
     fn warn(&self, message: &str) {
-        if !self.is_quiet {
-            self.above_bar(|| StandardStreams.warn(message));
-        }
+        self.note(&format!("warning: {message}"));
+    }
+
+    fn display(&self) -> Display {
+        let says = |name: &str, words: &[&str]| {
+            std::env::var(name).is_ok_and(|value| words.iter().any(|word| value.contains(word)))
+        };
+        // A multiplexer in between would swallow the picture.
+        let has_graphics = (says("TERM", &["kitty", "ghostty"])
+            || says("TERM_PROGRAM", &["WezTerm", "ghostty"])
+            || says("KITTY_WINDOW_ID", &[""]))
+            && !says("TERM", &["screen", "tmux"])
+            && io::stdout().is_terminal();
+        let size = terminal_size::terminal_size().map(|(width, height)| (width.0.into(), height.0.into()));
+        let (columns, rows) = size.unwrap_or((Display::PLAIN.columns, Display::PLAIN.rows));
+        Display { columns, rows, has_graphics }
     }
 
     fn progress(&self, done: u64, total: u64) {

@@ -14,7 +14,7 @@ mod sweep;
 pub use events::Contact;
 pub use pair::{Manifold, Mode, Pair, Point, Response};
 pub use patch::{MAX_POINTS, Patch};
-pub use ray::raycast;
+pub use ray::{first_along, raycast};
 
 use crate::geometry::{Extent, Shape};
 use crate::math::{Pose, Vec3};

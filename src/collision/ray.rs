@@ -3,7 +3,7 @@
 use super::gap::{Posed, gap};
 use crate::geometry::{Core, Piece, View};
 use crate::math::{Pose, Vec3};
-use crate::world::{Handle, Switch, World};
+use crate::world::{Handle, Switch, Volume, World};
 
 const MAX_STEPS: usize = 64;
 
@@ -17,10 +17,19 @@ pub struct RayHit {
 /// The first solid along a unit direction. A ray passes out of any convex part that it starts in.
 pub fn raycast(world: &World, from: Vec3, direction: Vec3) -> Option<RayHit> {
     let view = if world.settings.is_on(Switch::Planar) { View::Planar } else { View::Exact };
+    first_along(world, from, direction, view, |volume| volume.surface.collides && !volume.surface.is_sensor)
+}
+
+/// The same among the volumes that `counts` chooses.
+pub fn first_along(
+    world: &World,
+    from: Vec3,
+    direction: Vec3,
+    view: View,
+    counts: fn(&Volume) -> bool,
+) -> Option<RayHit> {
     let mut best: Option<RayHit> = None;
-    for (handle, volume) in
-        world.volumes.iter().filter(|(_, volume)| volume.surface.collides && !volume.surface.is_sensor)
-    {
+    for (handle, volume) in world.volumes.iter().filter(|(_, volume)| counts(volume)) {
         let (pose, pieces) = (volume.pose(), volume.shape.pieces(view));
         if (pose.position - from).cross(&direction).norm() > pieces.swing.max(volume.shape.reach) * 1.5 {
             continue;

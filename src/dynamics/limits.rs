@@ -1,6 +1,6 @@
 //! The stages of a frame that bound forces, speeds and places.
 
-use crate::math::{Vec3, capped};
+use crate::math::{Mat3, Vec3, capped};
 use crate::world::{End, Handle, Leash, Switch, World};
 
 /// How a volume stands to a leash that it has outrun.
@@ -31,6 +31,27 @@ pub fn apply_tethers(world: &mut World) {
         let volume = &mut world.volumes[handle];
         volume.add_force_at(force, volume.position);
         leash.end.volume.into_iter().for_each(|other| world.volumes[other].add_force_at(-force, at));
+    }
+}
+
+/// Stage 5: the mouse pulls the point that it holds, by a blow that closes a part of the gap within the frame.
+pub fn apply_hand(world: &mut World) {
+    /// The part of the gap, and the part of the missing speed that the blow gives: close to critical damping.
+    const CLOSING: f64 = 0.25;
+    const FIRMNESS: f64 = 0.7;
+    let Some((end @ End { volume: Some(held), .. }, goal)) = world.hand else { return };
+    if !world.settings.is_on(Switch::Dynamic) || !world.volumes.get(held).is_some_and(|volume| volume.is_dynamic()) {
+        return;
+    }
+    let (at, dt, is_planar) = (end.position(world), world.settings.dt(), world.settings.is_on(Switch::Planar));
+    // Without this, what hangs from the hand would swing for ever.
+    world.volumes[held].spin *= 0.9;
+    let missing = (goal - at) * (CLOSING / dt) - speed_of(end, world) - world.settings.gravity * (0.5 * dt);
+    let volume = &mut world.volumes[held];
+    let arm = at - volume.position;
+    let response = |blow: Vec3| blow / volume.mass() + volume.spin_from(arm.cross(&blow), is_planar).cross(&arm);
+    if let Some(inertia) = Mat3::from_columns(&[Vec3::x(), Vec3::y(), Vec3::z()].map(response)).try_inverse() {
+        volume.strike(inertia * missing * FIRMNESS, Some(at), is_planar);
     }
 }
 

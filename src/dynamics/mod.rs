@@ -14,7 +14,7 @@ mod roll_call;
 mod sleep;
 mod springs;
 
-pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_tethers};
+pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_hand, apply_tethers};
 
 use crate::collision::{Collisions, Response, Scene};
 use crate::interrupt::{Interrupt, Interrupted};

@@ -1,6 +1,6 @@
-//! Reads the triangles of OBJ, STL and glTF files. Materials and animations are passed over.
+//! Reads the triangles of OBJ, STL and glTF files. Texture coordinates are kept; materials and animations are passed over.
 
-use super::{BadShape, Mesh};
+use super::{BadShape, Mesh, Uv};
 use crate::math::Vec3;
 use gltf::accessor::{DataType, Dimensions};
 use nalgebra::{Matrix4, Point3};
@@ -27,6 +27,7 @@ pub enum MeshError {
 #[derive(Default)]
 struct Soup {
     points: Vec<Vec3>,
+    uvs: Vec<Uv>,
     faces: Vec<Vec<usize>>,
 }
 
@@ -42,7 +43,7 @@ pub fn load_mesh(path: &Path) -> Result<Mesh, MeshError> {
             .map_err(|_| MeshError::Damaged("it refers to data that it does not have"))??,
         _ => return Err(MeshError::UnknownFormat),
     };
-    Ok(Mesh::new(&soup.points, soup.faces)?)
+    Ok(Mesh::textured(&soup.points, &soup.uvs, soup.faces)?)
 }
 
 fn read_obj(path: &Path) -> Result<Soup, MeshError> {
@@ -54,10 +55,18 @@ fn read_obj(path: &Path) -> Result<Soup, MeshError> {
     let mut soup = Soup::default();
     for tobj::Model { mesh, .. } in models {
         let first = soup.points.len();
-        soup.points.extend(mesh.positions.as_chunks().0.iter().map(|point| Vec3::from(*point)));
+        // Each corner becomes a point of its own, since it has texture coordinates of its own.
+        let (points, uvs) = (mesh.positions.as_chunks::<3>().0, mesh.texcoords.as_chunks::<2>().0);
+        for &index in &mesh.indices {
+            soup.points
+                .push((*points.get(index as usize).ok_or(MeshError::Damaged("a face has a missing point"))?).into());
+        }
+        soup.uvs.extend(
+            mesh.texcoord_indices.iter().filter_map(|&index| uvs.get(index as usize)).map(|&[u, v]| [u, 1.0 - v]),
+        );
         // No list of arities means that all faces are triangles.
         let arities = if mesh.face_arities.is_empty() { vec![3; mesh.indices.len() / 3] } else { mesh.face_arities };
-        let mut indices = mesh.indices.iter().map(|&index| first + index as usize);
+        let mut indices = first..soup.points.len();
         soup.faces.extend(arities.iter().map(|&arity| indices.by_ref().take(arity as usize).collect()));
     }
     Ok(soup)
@@ -66,7 +75,7 @@ fn read_obj(path: &Path) -> Result<Soup, MeshError> {
 fn read_stl(path: &Path) -> Result<Soup, MeshError> {
     let mesh = stl_io::read_stl(&mut BufReader::new(File::open(path)?))?;
     let points = mesh.vertices.iter().map(|vertex| Vec3::from_fn(|axis, _| vertex[axis].into())).collect();
-    Ok(Soup { points, faces: mesh.faces.iter().map(|face| face.vertices.into()).collect() })
+    Ok(Soup { points, uvs: Vec::new(), faces: mesh.faces.iter().map(|face| face.vertices.into()).collect() })
 }
 
 fn read_gltf(path: &Path) -> Result<Soup, MeshError> {
@@ -97,6 +106,11 @@ fn read_gltf(path: &Path) -> Result<Soup, MeshError> {
                     .flatten()
                     .map(|point| transform.transform_point(&Point3::from(point).cast()).coords),
             );
+            let is_float =
+                |uvs: gltf::Accessor| uvs.dimensions() == Dimensions::Vec2 && uvs.data_type() == DataType::F32;
+            let uvs =
+                primitive.get(&gltf::Semantic::TexCoords(0)).is_some_and(is_float).then(|| reader.read_tex_coords(0));
+            soup.uvs.extend(uvs.flatten().into_iter().flat_map(|uvs| uvs.into_f32()).map(|uv| uv.map(f64::from)));
             let order: Vec<usize> = match reader.read_indices() {
                 Some(indices) => indices.into_u32().map(|index| first + index as usize).collect(),
                 None => (first..soup.points.len()).collect(),

@@ -1,7 +1,7 @@
 //! Triangle meshes, which may be open, concave or cut through themselves.
 
 use super::polytope::Polytope;
-use super::{BadShape, from_parry, mass, to_parry};
+use super::{BadShape, Uv, from_parry, mass, to_parry};
 use crate::math::{Vec3, perpendiculars};
 use parry3d_f64::transformation::vhacd::{VHACD, VHACDParameters};
 use std::collections::HashMap;
@@ -10,6 +10,8 @@ use std::collections::HashMap;
 pub struct Mesh {
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
+    /// For each triangle; or empty, if it has no texture coordinates.
+    pub uvs: Vec<[Uv; 3]>,
 }
 
 /// Cuts a face of any number of corners, concave too, into triangles that face the same way.
@@ -35,10 +37,20 @@ pub(super) fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
 impl Mesh {
     /// Joins points that coincide, and drops triangles without area and points without a triangle.
     pub fn new(points: &[Vec3], faces: impl IntoIterator<Item = impl AsRef<[usize]>>) -> Result<Self, BadShape> {
+        Self::textured(points, &[], faces)
+    }
+
+    /// `uvs` count only if there is one for each point.
+    pub(super) fn textured(
+        points: &[Vec3],
+        uvs: &[Uv],
+        faces: impl IntoIterator<Item = impl AsRef<[usize]>>,
+    ) -> Result<Self, BadShape> {
         if let Some(index) = points.iter().position(|point| !point.iter().all(|x| x.abs() <= 1e15)) {
             return Err(BadShape(format!("point {index} of the mesh is not finite")));
         }
-        let (mut mesh, mut index_of) = (Self { points: Vec::new(), triangles: Vec::new() }, HashMap::new());
+        let (mut mesh, mut index_of) =
+            (Self { points: Vec::new(), triangles: Vec::new(), uvs: Vec::new() }, HashMap::new());
         for (number, face) in faces.into_iter().enumerate() {
             let missing = |index: usize| {
                 BadShape(format!(
@@ -57,7 +69,8 @@ impl Mesh {
                     corners.len()
                 )));
             }
-            for [a, b, c] in triangulate(&corners).into_iter().map(|triangle| triangle.map(|corner| corners[corner])) {
+            for cut in triangulate(&corners) {
+                let [a, b, c] = cut.map(|corner| corners[corner]);
                 if (b - a).cross(&(c - a)).norm() > 1e-12 * (b - a).norm() * (c - a).norm() {
                     let triangle = [a, b, c].map(|point| {
                         *index_of.entry(point.map(|x| (x + 0.0).to_bits())).or_insert_with(|| {
@@ -66,6 +79,7 @@ impl Mesh {
                         })
                     });
                     mesh.triangles.push(triangle);
+                    mesh.uvs.extend((uvs.len() == points.len()).then(|| cut.map(|corner| uvs[face.as_ref()[corner]])));
                 }
             }
         }

@@ -7,12 +7,14 @@ mod mesh;
 mod outline;
 mod pieces;
 mod polytope;
+mod tessellation;
 
 pub use convex::{Core, Piece, Polygon};
 pub use file::load_mesh;
 pub use mass::MassShape;
 pub use mesh::Mesh;
 pub use pieces::{Pieces, View};
+pub use tessellation::{Corner, Tessellation, Uv, globe_uv};
 
 use crate::math::{Pose, Quat, Vec3};
 use outline::Outline;
@@ -44,6 +46,28 @@ impl Extent {
         Self { low: centre - half, high: centre + half }
     }
 
+    /// Around some points; with none, a point at the origin.
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().map(|point| Self { low: point, high: point }).reduce(Self::union).unwrap_or_default()
+    }
+
+    pub fn centre(&self) -> Vec3 {
+        0.5 * (self.low + self.high)
+    }
+
+    /// From the centre to a corner.
+    pub fn radius(&self) -> f64 {
+        0.5 * (self.high - self.low).norm()
+    }
+
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|bits| Vec3::from_fn(|axis, _| [self.low, self.high][bits >> axis & 1][axis]))
+    }
+
+    pub fn towards(&self, other: &Self, part: f64) -> Self {
+        Self { low: self.low.lerp(&other.low, part), high: self.high.lerp(&other.high, part) }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { low: self.low.inf(&other.low), high: self.high.sup(&other.high) }
     }
@@ -69,7 +93,7 @@ impl Extent {
     /// Holds this box, as it lies after `pose`.
     pub fn moved(&self, pose: &Pose) -> Self {
         let turned = pose.rotation.to_rotation_matrix().into_inner().abs();
-        Self::around(pose.apply(0.5 * (self.low + self.high)), turned * (0.5 * (self.high - self.low)))
+        Self::around(pose.apply(self.centre()), turned * (0.5 * (self.high - self.low)))
     }
 
     pub fn to_parry(self) -> Aabb {
@@ -165,6 +189,7 @@ pub struct ShapeData {
     pub size: f64,
     pub curvature: Curvature,
     views: [OnceLock<Pieces>; View::COUNT],
+    tessellation: OnceLock<Arc<Tessellation>>,
 }
 
 /// Cheap to copy.
@@ -279,11 +304,23 @@ impl Shape {
             curvature: form.curvature(),
             form,
             views: Default::default(),
+            tessellation: OnceLock::new(),
         }))
     }
 
     pub fn pieces(&self, view: View) -> &Pieces {
         self.views[view as usize].get_or_init(|| Pieces::new(self, view))
+    }
+
+    pub fn tessellation(&self) -> &Arc<Tessellation> {
+        self.tessellation.get_or_init(|| Arc::new(Tessellation::of(&self.form)))
+    }
+
+    pub fn is_flat(&self) -> bool {
+        match &self.form {
+            Form::Compound(parts) => parts.iter().all(|part| part.shape.is_flat()),
+            form => matches!(form, Form::Disc { .. } | Form::Rect { .. } | Form::Polygon(_) | Form::Chain(_)),
+        }
     }
 
     /// Whether the two are one and the same, and not only equal.

@@ -1,15 +1,25 @@
-//! Writes frames and pictures to files.
+//! Writes frames, films, tables and meshes to files.
 
 mod encoder;
+mod film;
+mod gif;
 mod guard;
+mod model;
+mod partial;
 mod recorder;
 mod still;
+mod table;
 mod target;
+pub mod terminal;
+mod video;
 
 pub use guard::WriteGuard;
+pub use model::save_volumes;
+pub use partial::write_whole;
 pub use recorder::{Recorder, Selection};
-pub use still::save;
-pub use target::Target;
+pub use still::{check_picture_name, save};
+pub use table::{Cell, Table};
+pub use target::{Target, try_place};
 
 use std::path::{Path, PathBuf};
 

@@ -1,23 +1,31 @@
 //! Writes one picture file, whole or not at all.
 
+use super::partial::write_whole;
 use super::{OutputError, extension_of};
 use crate::render::Frame;
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use std::io::{self, Cursor};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+
+fn format_of(path: &Path) -> Result<ImageFormat, OutputError> {
+    let format = ImageFormat::from_extension(extension_of(path)).filter(ImageFormat::writing_enabled);
+    format.ok_or_else(|| {
+        OutputError::refused(path, "a picture's name must end in .png, .jpg, .gif, .webp, .bmp, .tiff or .tga")
+    })
+}
+
+pub fn check_picture_name(path: &Path) -> Result<(), OutputError> {
+    format_of(path).map(drop)
+}
 
 /// In the format that the extension names.
 pub fn save(frame: &Frame, path: &Path) -> Result<(), OutputError> {
-    let format = ImageFormat::from_extension(extension_of(path)).filter(ImageFormat::writing_enabled);
-    let format = format.ok_or_else(|| {
-        OutputError::refused(path, "a picture's name must end in .png, .jpg, .gif, .webp, .bmp, .tiff or .tga")
-    })?;
+    let format = format_of(path)?;
     let bytes = if format == ImageFormat::Png { encode_png(frame) } else { encode_other(frame, format) };
     bytes.and_then(|bytes| write_whole(path, &bytes)).map_err(OutputError::io(path))
 }
 
-fn encode_png(frame: &Frame) -> io::Result<Vec<u8>> {
+pub(super) fn encode_png(frame: &Frame) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, frame.width(), frame.height());
     encoder.set_color(png::ColorType::Rgba);
@@ -42,20 +50,4 @@ fn encode_other(frame: &Frame, format: ImageFormat) -> io::Result<Vec<u8>> {
     }
     .map_err(io::Error::other)?;
     Ok(bytes.into_inner())
-}
-
-/// Writes under a temporary name and renames, so that no reader or crash ever meets half a file.
-pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    static WRITES: AtomicU64 = AtomicU64::new(0);
-    let partial =
-        path.with_file_name(format!(".simrun-{}-{}.part", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed)));
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder)?;
-    }
-    let written = std::fs::write(&partial, bytes).and_then(|()| std::fs::rename(&partial, path));
-    if written.is_err() {
-        // The first error is the one worth reporting.
-        std::fs::remove_file(&partial).ok();
-    }
-    written
 }

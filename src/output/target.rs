@@ -1,20 +1,26 @@
 //! Where frames go, as read from the path that the user gave.
 
+use super::film::Format;
 use super::{OutputError, extension_of};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     /// One file for each frame: `prefix`, the frame's number in at least `digits` digits, `suffix`.
-    Sequence { folder: PathBuf, prefix: String, digits: usize, suffix: String },
+    Sequence {
+        folder: PathBuf,
+        prefix: String,
+        digits: usize,
+        suffix: String,
+    },
     /// One file, which holds the last frame.
     Last(PathBuf),
+    Film(PathBuf, Format),
 }
 
 /// Endings that ask for a file which frames cannot be written as. Any other name is a folder's.
-const OTHER_FORMATS: [&str; 16] = [
-    "gif", "mp4", "webm", "mov", "avi", "mkv", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "tga", "exr", "csv", "rhai",
-];
+const OTHER_FORMATS: [&str; 13] =
+    ["mov", "avi", "mkv", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "tga", "exr", "csv", "rhai"];
 
 impl Target {
     pub fn parse(path: &Path) -> Result<Self, OutputError> {
@@ -23,6 +29,10 @@ impl Target {
         let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
         if path.as_os_str().is_empty() {
             return Err(OutputError::refused(Path::new("frames"), "the path is empty"));
+        }
+        let films = [("gif", Format::Gif), ("mp4", Format::Mp4), ("webm", Format::WebM)];
+        if let Some((_, format)) = films.into_iter().find(|(ending, _)| !is_folder && *ending == extension) {
+            return Ok(Self::Film(path.into(), format));
         }
         if is_folder || (extension != "png" && !name.contains('#') && !OTHER_FORMATS.contains(&extension.as_str())) {
             return Ok(Self::Sequence {
@@ -35,7 +45,7 @@ impl Target {
         if extension != "png" {
             return Err(OutputError::refused(
                 path,
-                "frames go to a folder, a pattern such as shot_####.png, or one .png file",
+                "frames go to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4 or .webm film",
             ));
         }
         let Some((before, suffix)) = name.rsplit_once('#') else { return Ok(Self::Last(path.into())) };
@@ -54,22 +64,28 @@ impl Target {
             Self::Sequence { folder, prefix, digits, suffix } => {
                 folder.join(format!("{prefix}{number:0digits$}{suffix}"))
             }
-            Self::Last(path) => path.clone(),
+            Self::Last(path) | Self::Film(path, _) => path.clone(),
         }
     }
 
-    /// Makes the folder and tries it, so that a bad place is found before any time is spent.
     pub(super) fn prepare(&self) -> Result<(), OutputError> {
         let first = self.path_of(0);
-        let probe = first.with_file_name(format!(".simrun-{}.probe", std::process::id()));
-        let place = if let Self::Sequence { folder, .. } = self { folder } else { &first };
-        super::still::write_whole(&probe, &[]).and_then(|()| std::fs::remove_file(&probe)).map_err(|error| match error
-            .kind()
-        {
-            std::io::ErrorKind::AlreadyExists => OutputError::refused(place, "a file is in the way of the folder"),
-            _ => OutputError::io(place)(error),
-        })
+        try_beside(&first, if let Self::Sequence { folder, .. } = self { folder } else { &first })
     }
+}
+
+/// Makes the folder of a file and tries it, so that a bad place is found before any time is spent.
+pub fn try_place(file: &Path) -> Result<(), OutputError> {
+    if file.is_dir() { Err(OutputError::refused(file, "it is a folder")) } else { try_beside(file, file) }
+}
+
+/// An error names `place`.
+fn try_beside(file: &Path, place: &Path) -> Result<(), OutputError> {
+    let tried = super::partial::Partial::new(file).and_then(|probe| std::fs::write(&probe.path, []));
+    tried.map_err(|error| match error.kind() {
+        std::io::ErrorKind::AlreadyExists => OutputError::refused(place, "a file is in the way of the folder"),
+        _ => OutputError::io(place)(error),
+    })
 }
 
 #[cfg(test)]

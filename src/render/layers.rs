@@ -5,15 +5,18 @@ use crate::canvas::{ALPHA, Border, Image, Layer, Picture, Plane, Size, Taps};
 use crate::simd::vectorised;
 use rayon::prelude::*;
 
-/// The images, bottom first, at `size` or else at the size of the bottom one.
-pub(super) fn draw(images: &[&Image], size: Option<Size>) -> Option<Frame> {
-    let bottom = images.first()?;
-    let size = size.unwrap_or(bottom.size());
-    if images.len() == 1 && size == bottom.size() && bottom.opacity == 1.0 && bottom.refract == 0.0 {
-        return Some(quantise(size, [0, 1, 2, 3].map(|channel| bottom.terms(Layer::Color, channel))));
+/// The images, bottom first, over a backdrop if there is one.
+pub(super) fn draw(images: &[&Image], backdrop: Option<Picture>, size: Size) -> Frame {
+    if let ([only], None) = (images, &backdrop)
+        && size == only.size()
+        && only.opacity == 1.0
+        && only.refract == 0.0
+    {
+        return quantise(size, [0, 1, 2, 3].map(|channel| only.terms(Layer::Color, channel)));
     }
     let layers = images.iter().map(|image| fit(&appearance(image), image.opacity as f32, size));
-    layers.reduce(over).map(|planes| to_frame(&Picture::rgba(size, planes)))
+    let planes = backdrop.iter().map(|backdrop| fit(backdrop, 1.0, size)).chain(layers).reduce(over);
+    to_frame(&Picture::rgba(size, planes.unwrap_or([Plane::ZERO; 4])))
 }
 
 /// How an image looks: its colours, or with `refract` its rest picture bent by the waves.

@@ -9,8 +9,10 @@ use std::fmt;
 pub enum Failure {
     Error(Diagnostic),
     Interrupted,
-    /// It ended early and well: by `exit`, because `--frames` were run, or because its reader went away.
+    /// It ended early and well: by `exit`, because `--frames` were run or its window closed, or because its reader went away.
     Finished,
+    /// It is to run again from its start.
+    Restart,
 }
 
 impl From<Diagnostic> for Failure {

@@ -121,7 +121,8 @@ pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
         EvalAltResult::Exit(..) => return Failure::Finished,
         EvalAltResult::ErrorTerminated(token, _) => match token.try_cast::<Halt>() {
             Some(Halt::Interrupted) | None => return Failure::Interrupted,
-            Some(Halt::FrameLimit | Halt::CannotPrint(std::io::ErrorKind::BrokenPipe)) => return Failure::Finished,
+            Some(Halt::Finished | Halt::CannotPrint(std::io::ErrorKind::BrokenPipe)) => return Failure::Finished,
+            Some(Halt::Restart) => return Failure::Restart,
             Some(Halt::CannotPrint(kind)) => format!("cannot print: {kind}"),
             Some(Halt::TooDeep) => "calls are nested too deeply; does a function call itself without end?".into(),
         },

@@ -18,6 +18,8 @@ fn set_up(kind: Kind) -> &'static str {
         }
         Kind::Image => "let im = image(64, 48);",
         Kind::Brush => "let pen = brush(image(64, 48));",
+        Kind::Light => "let sun = light();",
+        Kind::View => "let camera = view();",
     }
 }
 
@@ -210,6 +212,22 @@ pub fn completions(after_dot: bool) -> Vec<String> {
         .collect()
 }
 
+/// Every phrase, up to its opening bracket.
+pub fn phrases() -> Vec<String> {
+    let switches = Switch::WORDS.iter().flat_map(|entry| ["yes", "no"].map(|word| format!("{word} {}", entry.word)));
+    let properties = TABLE.props.iter().flat_map(|prop| {
+        let (words, kind) = (prop.words, prop.kind.word());
+        let per_pixel = matches!(prop.holds, Holds::Pixels(_)).then(|| format!("{words} pixel("));
+        [format!("{words} {kind}("), format!("{kind} {words}(")].into_iter().chain(per_pixel)
+    });
+    switches.chain(properties).chain(["interaction func(".into()]).collect()
+}
+
+/// What follows the opening bracket of a function.
+pub fn parameters(function: &str) -> Option<&'static str> {
+    words::find(function)?.forms.iter().find_map(|form| form.strip_prefix(function)?.strip_prefix('('))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -283,11 +301,14 @@ mod tests {
         let of_props = TABLE.props.iter().map(|prop| format!("{} {}", set_up(prop.kind), prop.example));
         for example in of_props.chain(words::all().map(|word| word.example.to_string())) {
             let inside = |name: &str| format!("{:?}", folder.path().join(name));
-            let code = example.replace("\"frames\"", &inside("frames")).replace("\"gold.png\"", &inside("gold.png"))
+            let code = example
+                .replace("\"frames\"", &inside("frames"))
+                .replace("\"gold.png\"", &inside("gold.png"))
+                .replace("\"sweep.csv\"", &inside("sweep.csv"))
                 + " yes dynamic; yes image; run(2);";
             let mut config = Config::default();
             config.guard.allowed.push(folder.path().into());
-            let mut runtime = Runtime::new(config, Box::new(StandardStreams), Default::default());
+            let mut runtime = Runtime::new(config, std::rc::Rc::new(StandardStreams), Default::default());
             runtime
                 .eval(Source::new(Origin::Typed("example"), &code))
                 .unwrap_or_else(|failure| panic!("{example}: {failure:?}"));

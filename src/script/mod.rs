@@ -1,5 +1,6 @@
 //! The only module that knows Rhai: it compiles and runs scripts, and gives them the words of the language.
 
+mod advice;
 mod caller;
 mod compile;
 mod convert;
@@ -8,23 +9,28 @@ mod explain;
 mod frames;
 pub mod help;
 mod kernel;
+pub mod live;
 mod lower;
 mod modules;
+mod play;
 mod session;
 mod source;
+pub mod syntax;
+mod traces;
+mod watch;
 mod words;
 
 pub use diagnostic::{Diagnostic, Failure};
-pub use session::{Config, Console, Session, StandardStreams};
+pub use session::{Config, Console, Display, Session, StandardStreams};
 pub use source::{Origin, Source};
+pub use watch::Watch;
 
 use crate::interrupt::Interrupt;
 use caller::Caller;
 use frames::Halt;
-use lower::{Names, Tokens};
+use lower::Names;
 use rhai::{
     AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Position, Scope, StmtBlock,
-    Token,
 };
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
@@ -52,7 +58,7 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(config: Config, console: Box<dyn Console>, interrupt: Interrupt) -> Self {
+    pub fn new(config: Config, console: Rc<dyn Console>, interrupt: Interrupt) -> Self {
         let session = Rc::new(Session::new(config, console, interrupt));
         let engine = new_engine(&session);
         let mut state = engine.new_global_runtime_state();
@@ -87,10 +93,23 @@ impl Runtime {
 
     /// Runs frames as `run(count)` does.
     pub fn run_frames(&mut self, count: u64) -> Result<(), Failure> {
+        self.with_caller(|session, caller| play::run(session, caller, count, Position::NONE))
+    }
+
+    /// Plays as `interaction` does.
+    pub fn interact(&mut self) -> Result<(), Failure> {
+        self.with_caller(|session, caller| play::interact(session, caller, words::DEFAULT_INTERACTION, Position::NONE))
+    }
+
+    /// Gives a turn to the window that plays beside the prompt.
+    pub fn play_on(&mut self, live: &live::Live) -> Result<(), Failure> {
+        self.with_caller(|session, caller| play::play_on(session, caller, live))
+    }
+
+    fn with_caller(&mut self, work: impl FnOnce(&Session, &Caller) -> Outcome<()>) -> Result<(), Failure> {
         self.guarded(|runtime| {
             let caller = Caller::new(&runtime.engine, &runtime.state);
-            frames::run(&runtime.session, &caller, count, Position::NONE)
-                .map_err(|error| explain::failure(runtime, *error))
+            work(&runtime.session, &caller).map_err(|error| explain::failure(runtime, *error))
         })
     }
 
@@ -181,19 +200,10 @@ fn new_engine(session: &Rc<Session>) -> Engine {
             None if operations % 64 == 0 && stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE) => {
                 Halt::TooDeep
             }
+            None if operations % 65_536 == 0 && shared.has_stale_files() => Halt::Restart,
             None => return None,
         };
         Some(Dynamic::from(halt))
     });
     engine
-}
-
-/// Whether typed input stops in the middle of something, so that the REPL should ask for another line.
-pub fn is_incomplete(text: &str) -> bool {
-    let tokens = Tokens::new(text);
-    let last = tokens.token(tokens.list.len().wrapping_sub(1));
-    let continues = last.precedence().is_some()
-        || last.is_op_assignment()
-        || matches!(last, Token::Equals | Token::Comma | Token::Period | Token::Else | Token::DoubleArrow);
-    tokens.is_open || (continues && tokens.text[tokens.gap(tokens.list.len())].trim().is_empty())
 }

@@ -3,13 +3,16 @@
 use super::compile::Globals;
 use super::convert::Kept;
 use super::frames::Playback;
+use super::live::Live;
 use super::modules::Modules;
 use super::source::{Location, Sources};
+use super::traces::Traces;
+use super::watch::Watch;
 use super::words::{Chance, MeshCache, Params};
 use crate::canvas::Size;
 use crate::frame::{Sim, Timings};
 use crate::interrupt::Interrupt;
-use crate::output::{Selection, WriteGuard};
+use crate::output::{OutputError, Recorder, Selection, WriteGuard};
 use crate::world::World;
 use rhai::{Module, Position};
 use std::cell::{Cell, Ref, RefCell, RefMut};
@@ -33,6 +36,22 @@ pub trait Console {
     fn progress(&self, _done: u64, _total: u64) {}
 
     fn end_progress(&self) {}
+
+    fn display(&self) -> Display {
+        Display::PLAIN
+    }
+}
+
+/// What `show` can draw on.
+pub struct Display {
+    pub columns: usize,
+    pub rows: usize,
+    /// Whether it speaks kitty's protocol for pictures.
+    pub has_graphics: bool,
+}
+
+impl Display {
+    pub const PLAIN: Self = Self { columns: 80, rows: 25, has_graphics: false };
 }
 
 pub struct StandardStreams;
@@ -49,17 +68,21 @@ pub struct Config {
     pub overrides: Vec<(String, String)>,
     pub seed: i64,
     pub guard: WriteGuard,
+    /// If there is a screen.
+    pub live: Option<Rc<Live>>,
+    pub watch: Option<Rc<Watch>>,
 }
 
 pub struct Session {
     pub config: Config,
-    pub console: Box<dyn Console>,
+    pub console: Rc<dyn Console>,
     pub interrupt: Interrupt,
     pub sim: RefCell<Sim>,
     pub timings: RefCell<Timings>,
     pub playback: Playback,
     pub chance: RefCell<Chance>,
     pub params: RefCell<Params>,
+    pub traces: RefCell<Traces>,
     pub(super) sources: RefCell<Sources>,
     pub(super) globals: RefCell<Globals>,
     pub(super) modules: RefCell<Modules>,
@@ -75,7 +98,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub(super) fn new(config: Config, console: Box<dyn Console>, interrupt: Interrupt) -> Self {
+    pub(super) fn new(config: Config, console: Rc<dyn Console>, interrupt: Interrupt) -> Self {
         Self {
             chance: RefCell::new(Chance::new(config.seed)),
             config,
@@ -85,6 +108,7 @@ impl Session {
             timings: RefCell::default(),
             playback: Playback::default(),
             params: RefCell::default(),
+            traces: RefCell::default(),
             sources: RefCell::default(),
             globals: RefCell::default(),
             modules: RefCell::default(),
@@ -109,6 +133,44 @@ impl Session {
         if let Err(error) = self.console.print(line) {
             self.print_error.set(Some(error.kind()));
         }
+    }
+
+    pub(super) fn has_function(&self, name: &str, arity: usize) -> bool {
+        self.functions.borrow().get_script_fn(name, arity).is_some()
+    }
+
+    /// Whether frames or traces are being written.
+    pub fn is_recording(&self) -> bool {
+        let traces = self.traces.borrow();
+        self.playback.recorders().iter().any(|recorder| recorder.borrow().is_some())
+            || traces.table.is_some()
+            || traces.plot.is_some()
+    }
+
+    /// Waits for the pictures and rows that are on their way to the disk.
+    pub(super) fn drain(&self) -> Result<(), OutputError> {
+        let drained =
+            self.playback.recorders().map(|recorder| recorder.borrow_mut().as_mut().map_or(Ok(()), Recorder::drain));
+        drained.into_iter().fold(self.traces.borrow_mut().flush(), Result::and)
+    }
+
+    /// Goes on with the outputs that the command line gave to an earlier session.
+    pub fn take_outputs_of(&self, earlier: &Self) {
+        self.playback.main_recorder.swap(&earlier.playback.main_recorder);
+        self.playback.shown.set(earlier.playback.shown.get());
+        self.traces.swap(&earlier.traces);
+    }
+
+    /// Closes all outputs, each whatever became of the others.
+    pub fn finish(&self) -> Result<(), OutputError> {
+        let finished =
+            self.playback.recorders().map(|recorder| recorder.take().map_or(Ok(()), |mut recorder| recorder.finish()));
+        let traced = self.traces.borrow_mut().finish(self.config.size.unwrap_or(crate::render::DEFAULT_SIZE));
+        finished.into_iter().fold(traced, Result::and)
+    }
+
+    pub(super) fn has_stale_files(&self) -> bool {
+        self.config.watch.as_ref().is_some_and(|watch| watch.has_changed())
     }
 
     pub(super) fn locate(&self, position: Position) -> Option<Location> {
@@ -139,6 +201,7 @@ impl Session {
     }
 
     pub(super) fn find_file(&self, path: &Path, position: Position) -> Option<PathBuf> {
-        self.search_folders(position).iter().map(|folder| folder.join(path)).find(|path| path.is_file())
+        let note = |path: &PathBuf| self.config.watch.iter().for_each(|watch| watch.note_read(path));
+        self.search_folders(position).iter().map(|folder| folder.join(path)).inspect(note).find(|path| path.is_file())
     }
 }

@@ -21,7 +21,7 @@ pub enum Origin {
     Typed(&'static str),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub origin: Origin,
     pub text: String,

@@ -1,6 +1,7 @@
 //! Links between volumes, and their ends.
 
 use super::{Handle, Settings, Switch, World};
+use crate::canvas::Color;
 use crate::math::{Pose, Quat, Vec3, turn_of, unwrap_near};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -145,6 +146,8 @@ pub struct Link {
     pub grip: Grip,
     /// The length of the mean reaction over the last frame, in newtons.
     pub force: f64,
+    pub color: Option<Color>,
+    pub is_visible: bool,
 }
 
 fn beyond(value: f64, [low, high]: [f64; 2]) -> f64 {
@@ -165,7 +168,11 @@ impl Link {
             is_removed_on_break: true,
             ignores_collisions: matches!(kind, LinkKind::Attach | LinkKind::Anc(_)),
         };
-        Self { ends, kind, grip, force: 0.0 }
+        Self { ends, kind, grip, force: 0.0, color: None, is_visible: true }
+    }
+
+    pub fn color(&self) -> Color {
+        self.color.unwrap_or(Color::hex(0x5b_6472))
     }
 
     pub fn volumes(&self) -> impl Iterator<Item = Handle> + use<> {

@@ -1,22 +1,30 @@
-//! What exists, as plain data: volumes, links, images, brushes and the settings.
+//! What exists, as plain data: volumes, links, images, brushes, lights, the view and the settings.
 
+mod framing;
 mod link;
+mod look;
 mod painter;
 pub mod props;
 mod settings;
 mod store;
+mod studio;
 mod surface;
 mod totals;
+mod view;
 mod volume;
 
 pub use link::{Anc, AncKind, End, Grip, Link, LinkKind, Motor, Spring};
+pub use look::{Look, Shown, palette};
 pub use painter::Painter;
 pub use settings::{Settings, Switch};
 pub use store::{Handle, Kind, Roster, Store};
+pub use studio::{Align, Backdrop, Beam, Figure, Light, Mark, Spot, Studio};
 pub use surface::{Materials, Override, Rule, Surface};
+pub use view::{Lens, Shot, View};
 pub use volume::{Leash, Rest, ScriptValue, Torsion, Volume};
 
 use crate::canvas::Image;
+use crate::math::Vec3;
 
 /// Why the world would not do what it was asked. It is then as it was.
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +48,12 @@ pub struct World {
     pub links: Store<Link>,
     pub images: Store<Image>,
     pub brushes: Store<Painter>,
+    pub lights: Store<Light>,
+    /// Holds one at most.
+    pub views: Store<View>,
+    pub studio: Studio,
+    /// A point of a volume that the mouse holds, and where it wants it.
+    pub hand: Option<(End, Vec3)>,
     pub materials: Materials,
     /// The images to show, bottom first; empty leaves the choice to the renderer.
     pub display: Vec<Handle>,
@@ -85,6 +99,8 @@ stored_in! {
     Link => links, Link;
     Image => images, Image;
     Painter => brushes, Brush;
+    Light => lights, Light;
+    View => views, View;
 }
 
 impl Default for World {
@@ -95,6 +111,10 @@ impl Default for World {
             links: Store::new(Kind::Link),
             images: Store::new(Kind::Image),
             brushes: Store::new(Kind::Brush),
+            lights: Store::new(Kind::Light),
+            views: Store::new(Kind::View),
+            studio: Studio::default(),
+            hand: None,
             materials: Materials::default(),
             display: Vec::new(),
             in_frame: false,
@@ -163,6 +183,8 @@ impl World {
                 self.forget_image_in_brushes(handle);
             }
             Kind::Brush => drop(self.brushes.take(handle)),
+            Kind::Light => _ = self.lights.take(handle),
+            Kind::View => _ = self.views.take(handle),
         }
     }
 

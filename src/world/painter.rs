@@ -17,6 +17,17 @@ impl World {
         Stroke::new(brush, path, self.images[*image].size(), palette).paint(&mut self.images[*image]);
     }
 
+    /// A stroke of the mouse: with the image's first brush, or else with a white one.
+    pub fn paint_by_hand(&mut self, image: Handle, path: &[Point]) {
+        let first = self.brushes.roster.handles().find(|&brush| self.brushes[brush].image == image);
+        if let Some(brush) = first {
+            return self.paint(brush, path);
+        }
+        let (size, mut brush) = (self.images[image].size(), Brush::default());
+        brush.radius = (size.width.min(size.height) as f64 / 50.0).max(1.5);
+        Stroke::new(&brush, path, size, None).paint(&mut self.images[image]);
+    }
+
     /// Moves every brush through one frame, in the order of their ids; those that are down stroke as they go.
     pub fn move_brushes(&mut self) {
         let (dt, has_inertia) = (self.settings.dt(), self.settings.is_on(Switch::Dynamic));

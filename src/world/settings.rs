@@ -14,6 +14,10 @@ pub enum Switch {
     Attach,
     Brush,
     Sleep,
+    Overlay,
+    Plot,
+    Drag,
+    Orbit,
 }
 
 pub struct SwitchWord {
@@ -28,7 +32,7 @@ const fn entry(switch: Switch, word: &'static str, starts_on: bool, help: &'stat
 }
 
 impl Switch {
-    pub const WORDS: [SwitchWord; 10] = [
+    pub const WORDS: [SwitchWord; 14] = [
         entry(Self::Dynamic, "dynamic", false, "Lets things move by the laws of motion."),
         entry(Self::Image, "image", false, "Lets images move, together with `yes dynamic`."),
         entry(Self::Planar, "planar", false, "Keeps every dynamic volume in the plane z = 0, turning about z alone."),
@@ -39,6 +43,10 @@ impl Switch {
         entry(Self::Attach, "attach", true, "Lets `attach` links hold."),
         entry(Self::Brush, "brush", true, "Lets brushes move and stroke in each frame."),
         entry(Self::Sleep, "sleep", true, "Lets volumes that have come to rest fall asleep, which saves time."),
+        entry(Self::Overlay, "overlay", false, "Draws speeds, forces, contacts and links over the volumes."),
+        entry(Self::Plot, "plot", false, "Draws the traces over the frame."),
+        entry(Self::Drag, "drag", true, "In a window, lets the mouse pull dynamic volumes and paint on an image."),
+        entry(Self::Orbit, "orbit", true, "In a window, lets the mouse orbit, pan and zoom."),
     ];
 }
 

@@ -11,10 +11,12 @@ pub enum Kind {
     Link,
     Image,
     Brush,
+    Light,
+    View,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Volume, Self::Link, Self::Image, Self::Brush];
+    pub const ALL: [Self; 6] = [Self::Volume, Self::Link, Self::Image, Self::Brush, Self::Light, Self::View];
 
     /// The word that names this kind in a phrase.
     pub const fn word(self) -> &'static str {
@@ -23,6 +25,8 @@ impl Kind {
             Self::Link => "link",
             Self::Image => "image",
             Self::Brush => "brush",
+            Self::Light => "light",
+            Self::View => "view",
         }
     }
 }
@@ -36,6 +40,13 @@ pub struct Handle {
     pub slot: u32,
     /// Never repeats, not even after `reset`, so an old handle cannot come to mean a new object.
     serial: u64,
+}
+
+impl Handle {
+    /// Greater for an object that was made later.
+    pub(super) fn serial(self) -> u64 {
+        self.serial
+    }
 }
 
 impl fmt::Display for Handle {

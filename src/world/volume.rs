@@ -1,6 +1,6 @@
 //! A rigid volume.
 
-use super::{End, Handle, Surface};
+use super::{End, Handle, Look, Surface};
 use crate::geometry::{Placed, Shape};
 use crate::math::{Pose, Quat, Vec3, unwrap_near};
 use std::sync::Arc;
@@ -69,6 +69,7 @@ impl Rest {
 pub struct Volume {
     pub shape: Shape,
     pub surface: Surface,
+    pub look: Box<Look>,
     mass: f64,
     /// What the script chose, if it did; else having a mass decides.
     pub chosen_dynamic: Option<bool>,
@@ -117,6 +118,7 @@ impl Volume {
     pub fn new(Placed { shape, pose }: Placed) -> Self {
         Self {
             surface: Surface::default(),
+            look: Box::default(),
             shape,
             mass: 1.0,
             chosen_dynamic: None,
@@ -168,7 +170,7 @@ impl Volume {
         self.rest.wake();
     }
 
-    fn spin_from(&self, momentum: Vec3, is_planar: bool) -> Vec3 {
+    pub fn spin_from(&self, momentum: Vec3, is_planar: bool) -> Vec3 {
         let (axes, moments) = (self.rotation * self.shape.mass.axes, self.shape.mass.moments * self.mass);
         if is_planar {
             return Vec3::z() * (momentum.z / (self.shape.mass.tensor(self.rotation).m33 * self.mass));
@@ -192,6 +194,11 @@ impl Volume {
 
     pub fn is_dynamic(&self) -> bool {
         self.chosen_dynamic.unwrap_or(self.has_mass)
+    }
+
+    /// Whether the script gave it one.
+    pub fn has_mass(&self) -> bool {
+        self.has_mass
     }
 
     pub fn mass(&self) -> f64 {

@@ -3,6 +3,9 @@
 // Each test file is a crate of its own, and uses only some of these.
 #![allow(dead_code)]
 
+#[cfg(unix)]
+pub mod pty;
+
 use image::RgbaImage;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -37,7 +40,7 @@ pub fn name_of(path: &Path) -> String {
 
 pub fn simrun_in(folder: &Path) -> assert_cmd::Command {
     let mut command = assert_cmd::Command::new(SIMRUN);
-    command.current_dir(folder).timeout(PATIENCE);
+    command.current_dir(folder).timeout(PATIENCE).env("SIMRUN_NO_WINDOW", "1");
     command
 }
 
@@ -121,5 +124,25 @@ impl Scratch {
 
     pub fn picture(&self, name: &str) -> RgbaImage {
         image::open(self.path(name)).unwrap_or_else(|error| panic!("cannot read {name}: {error}")).into_rgba8()
+    }
+}
+
+/// Waits for something that another process brings about.
+#[track_caller]
+pub fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !is_so() {
+        assert!(start.elapsed() < PATIENCE, "it never came about: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// A process that is ended when this is dropped.
+pub struct Running(pub std::process::Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
     }
 }

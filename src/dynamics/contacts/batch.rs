@@ -10,8 +10,9 @@
 //! and the pass after the drift by −m·v, which takes back the speed that pushing out gave. A point that is still apart
 //! may close by s/h in a step of h seconds. Friction acts once for a manifold, at the centre of its points.
 
-use super::wide::{LANES, Lanes, Lanes3, Twist, Wide, Wide3, inverse};
+use super::twist::Twist;
 use crate::collision::MAX_POINTS;
+use crate::wide::{LANES, Lanes, Lanes3, Wide, Wide3, inverse};
 use fearless_simd::prelude::*;
 
 /// After a landing or while an overlap is pushed out, one round over a manifold's points would leave a hop behind. More

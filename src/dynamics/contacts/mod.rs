@@ -4,17 +4,17 @@
 //! The batches of one colour are independent of each other.
 
 mod batch;
-mod wide;
+mod twist;
 
 use super::body::Body;
 use crate::collision::{Collisions, MAX_POINTS, Manifold, Pair, Response};
 use crate::math::{Vec3, perpendiculars};
 use crate::simd::level;
+use crate::wide::{LANES, Lanes};
 use batch::{Batch, Pass, Spring};
 use fearless_simd::dispatch;
 use smallvec::SmallVec;
 use std::f64::consts::TAU;
-use wide::{LANES, Lanes};
 
 /// The springs swing through this part of a turn in a step: 30 Hz at 240 steps a second.
 const TURNS_PER_STEP: f64 = 0.125;

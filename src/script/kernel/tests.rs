@@ -16,7 +16,7 @@ const SET_UP: &str = r#"
 
 /// Whether the closure could be traced. Panics unless the two ways agree.
 fn compare(body: &str) -> bool {
-    let mut runtime = Runtime::new(Config::default(), Box::new(StandardStreams), Default::default());
+    let mut runtime = Runtime::new(Config::default(), std::rc::Rc::new(StandardStreams), Default::default());
     let mut eval = |code: &str| {
         runtime.eval(Source::new(Origin::Typed("test"), code)).unwrap_or_else(|failure| panic!("{body}: {failure:?}"))
     };

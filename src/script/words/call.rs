@@ -5,8 +5,8 @@ use super::super::session::Session;
 use super::super::{Outcome, fail};
 use super::{Word, access};
 use crate::suggest::did_you_mean;
-use crate::world::props::types::{Plain, Type};
-use crate::world::props::{TABLE, Value};
+use crate::world::props::types::{Plain, TEXT, Type};
+use crate::world::props::{TABLE, Value, canonical};
 use crate::world::{Handle, Object};
 use rhai::{Dynamic, Map, NativeCallContext};
 use std::path::{Path, PathBuf};
@@ -91,6 +91,14 @@ impl<'a> Call<'a> {
         })
     }
 
+    /// The argument as a path that the script may write.
+    pub fn path_to_write(&self, index: usize) -> Outcome<PathBuf> {
+        let path = PathBuf::from(self.get(index, "path", TEXT)?);
+        self.session.config.guard.check(&path).map_err(fail)?;
+        self.session.config.watch.iter().for_each(|watch| watch.note_written(&path));
+        Ok(path)
+    }
+
     pub fn give(&self, value: Value) -> Outcome {
         Ok(from_value(self.session, value))
     }
@@ -108,8 +116,8 @@ impl<'a> Call<'a> {
 impl Options<'_> {
     pub fn take<T: Type>(&mut self, name: &'static str, value_type: T) -> Outcome<Option<T::Of>> {
         self.taken.push(name);
-        self.map
-            .remove(name)
+        let key = self.map.keys().find(|key| canonical(key) == name).cloned();
+        key.and_then(|key| self.map.remove(&key))
             .map(|value| self.call.accept(&to_value(&value), &format!("option `{name}`"), value_type))
             .transpose()
     }
@@ -124,9 +132,12 @@ impl Options<'_> {
         self.map.keys().next().map_or(Ok(()), |name| Err(self.unknown(name, std::iter::empty())))
     }
 
-    /// Adds the object with these options, or leaves the world as it was.
-    pub fn create<O: Object>(mut self, object: O) -> Outcome {
-        let id = self.take("id", ID)?;
+    pub fn has(&self, name: &str) -> bool {
+        self.map.keys().any(|key| canonical(key) == name)
+    }
+
+    /// Writes the options as properties, in the order of the table.
+    fn write<O: Object>(&self, handle: Handle) -> Outcome<()> {
         let mut settings = Vec::new();
         for (name, value) in &self.map {
             let writable = TABLE.of_kind(O::KIND).filter(|prop| prop.is_writable()).map(|prop| prop.name());
@@ -136,15 +147,24 @@ impl Options<'_> {
             ));
         }
         settings.sort_by_key(|(prop, _)| *prop);
-
         let Call { session, context, .. } = *self.call;
+        settings
+            .into_iter()
+            .try_for_each(|(prop, value)| access::write(session, context, &TABLE.props[prop], &[handle.into()], value))
+    }
+
+    /// Adds the object with these options, or leaves the world as it was.
+    pub fn create<O: Object>(mut self, object: O) -> Outcome {
+        let (id, session) = (self.take("id", ID)?, self.call.session);
         let addition = session.world_mut().add(id, object).map_err(fail)?;
-        let set = |handle: Handle| {
-            settings.into_iter().try_for_each(|(prop, value)| {
-                access::write(session, context, &TABLE.props[prop], &[handle.into()], value)
-            })
-        };
-        set(addition.handle).inspect_err(|_| session.world_mut().withdraw(addition))?;
+        self.write::<O>(addition.handle).inspect_err(|_| session.world_mut().withdraw(addition))?;
         Ok(from_handle(addition.handle))
+    }
+
+    /// Changes an object by these options, or leaves it as it was.
+    pub fn amend<O: Object + Clone>(self, handle: Handle) -> Outcome<()> {
+        let session = self.call.session;
+        let before = O::store(&session.world())[handle].clone();
+        self.write::<O>(handle).inspect_err(|_| O::store_mut(&mut session.world_mut())[handle] = before)
     }
 }

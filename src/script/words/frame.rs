@@ -3,7 +3,7 @@
 use super::super::caller::Caller;
 use super::super::frames::{self, Slot};
 use super::super::session::Session;
-use super::super::{Outcome, convert, fail, help};
+use super::super::{Outcome, convert, fail, help, play};
 use super::{BareWord, Call, Chance, Word, internal, word};
 use crate::canvas::MAX_SUBSTEPS;
 use crate::frame::{Callback, Sim};
@@ -16,7 +16,7 @@ use rhai::{Array, Dynamic, Engine, FnPtr};
 use std::path::Path;
 use std::rc::Rc;
 
-const DEFAULT_INTERACTION: u64 = 300;
+pub const DEFAULT_INTERACTION: u64 = 300;
 
 const SUBSTEPS: Plain<u32> = Plain::new(
     "a whole number from 1 to 10000",
@@ -44,6 +44,7 @@ pub const BARE_WORDS: &[BareWord] = &[
     ("fps", |session| session.world().settings.fps.into()),
     ("dynamic", |session| i64::from(session.world().settings.substeps).into()),
     ("simulating", |session| session.playback.is_simulating.get().into()),
+    ("mouse", super::input::mouse),
     ("gravity", |session| Dynamic::from(session.world().settings.gravity)),
 ];
 
@@ -51,15 +52,17 @@ pub const WORDS: &[Word] = &[
     word(
         &["run(n)"],
         1..=1,
-        |call| run(call, call.get(0, "number of frames", COUNT)?),
+        |call| run(call, play::run, call.get(0, "number of frames", COUNT)?),
         "Runs n frames now.",
         "run(60);",
     ),
     word(
         &["interaction", "interaction(n)", "interaction func(slot) = function"],
         0..=1,
-        |call| run(call, call.get_optional(0, "number of frames", COUNT)?.unwrap_or(DEFAULT_INTERACTION)),
-        "Runs n frames, or 300. The phrase puts any function or closure in the place of F1 to F5, and () empties the slot.",
+        |call| {
+            run(call, play::interact, call.get_optional(0, "number of frames", COUNT)?.unwrap_or(DEFAULT_INTERACTION))
+        },
+        "Plays in a window until Esc; in the REPL, beside the prompt. With no screen, or while recording, runs n frames, or 300. The phrase puts any function or closure in the place of F1 to F5, and () empties the slot.",
         "interaction func(2) = || print(frame); interaction(3);",
     ),
     word(&["stop()"], 0..=0, stop, "Ends the run after this frame.", "fn F3() { if time > 1 { stop(); } } run(1000);"),
@@ -109,7 +112,7 @@ pub const WORDS: &[Word] = &[
         &["record(path)", "record(())"],
         1..=1,
         record,
-        "Writes the following frames to a folder, a pattern such as shot_####.png, or one .png file, until record(()).",
+        "Writes the following frames to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4 or .webm film, until record(()).",
         "image(32, 32, \"teal\"); record(\"frames\"); run(2); record(());",
     ),
     word(
@@ -146,9 +149,8 @@ fn setting<T: Type>(call: &Call, what: &str, value_type: T, set: fn(&mut Setting
     Ok(Dynamic::UNIT)
 }
 
-fn run(call: &Call, count: u64) -> Outcome {
-    frames::refuse_in_frame(call.session, call.word.name())?;
-    frames::run(call.session, &Caller::within(call.context), count, call.context.call_position()).map(Dynamic::from)
+fn run(call: &Call, how: fn(&Session, &Caller, u64, rhai::Position) -> Outcome<()>, count: u64) -> Outcome {
+    how(call.session, &Caller::within(call.context), count, call.context.call_position()).map(Dynamic::from)
 }
 
 fn stop(call: &Call) -> Outcome {
@@ -164,7 +166,7 @@ fn record(call: &Call) -> Outcome {
     };
     let new = call.get(0, "path", Optional(TEXT))?.map(open).transpose().map_err(fail)?;
     let old = call.session.playback.script_recorder.replace(new);
-    old.map_or(Ok(()), |mut old| old.drain()).map(Dynamic::from).map_err(fail)
+    old.map_or(Ok(()), |mut old| old.finish()).map(Dynamic::from).map_err(fail)
 }
 
 fn reset(call: &Call) -> Outcome {

@@ -33,10 +33,10 @@ pub const WORDS: &[Word] = &[
         "let stripes = picture(64, 48, |x, y| x % 8 / 7); print(stripes.mean);",
     ),
     word(
-        &["save(image or picture, \"file.png\")"],
+        &["save(image or picture, \"file.png\")", "save(volume or [volumes], \"file.obj\" or \"file.glb\")"],
         2..=2,
         save,
-        "Writes a picture, or an image as it looks, in the format that the name ends with.",
+        "Writes a picture, or an image as it looks, in the format that the name ends with. Volumes are written as meshes where they are now, with their colours and textures; an OBJ file gets a .mtl file beside it.",
         "save(image(8, 8, \"gold\"), \"gold.png\");",
     ),
     word(
@@ -50,7 +50,7 @@ pub const WORDS: &[Word] = &[
         &["display(image)", "display([bottom, top])", "display()"],
         0..=8,
         display,
-        "Chooses what frames show: one image, or several laid over each other by their alpha and `opacity`. With none, the first image.",
+        "Chooses what frames show: one image, or several laid over each other by their alpha and `opacity`. With none, frames show the volumes, or else the first image.",
         "display([image(8, 8, \"navy\"), image(8, 8, \"#ffffff80\")]);",
     ),
     word(
@@ -117,16 +117,21 @@ fn image(call: &Call) -> Outcome {
 }
 
 fn save(call: &Call) -> Outcome {
-    let picture = match call.value(0) {
+    let (subject, path) = (call.value(0), call.path_to_write(1)?);
+    let is_volume = |item: &Value| matches!(item, Value::Handle(handle) if handle.kind == Kind::Volume);
+    let picture = match subject {
         Value::Picture(picture) => *picture,
+        _ if matches!(subject, Value::List(_)) || is_volume(&subject) => {
+            let volumes =
+                subject.items().iter().map(|item| call.accept(item, "subject", VOLUME)).collect::<Outcome<Vec<_>>>()?;
+            return output::save_volumes(&call.session.world(), &volumes, &path).map(Dynamic::from).map_err(fail);
+        }
         _ => {
             let image = call.get(0, "subject", IMAGE)?;
             render::appearance(&call.session.world().images[image])
         }
     };
-    let path = call.get(1, "path", TEXT)?;
-    call.session.config.guard.check(Path::new(&path)).map_err(fail)?;
-    output::save(&render::to_frame(&picture), Path::new(&path)).map(Dynamic::from).map_err(fail)
+    output::save(&render::to_frame(&picture), &path).map(Dynamic::from).map_err(fail)
 }
 
 fn files(call: &Call) -> Outcome {

@@ -1,7 +1,7 @@
 //! Trying the future out, and taking it back.
 
 use super::super::caller::Caller;
-use super::super::{Outcome, fail, frames};
+use super::super::{Outcome, fail, frames, play};
 use super::{Call, Word, word};
 use crate::frame::Sim;
 use crate::world::props::types::COUNT;
@@ -19,7 +19,7 @@ pub const WORDS: &[Word] = &[
             frames::allow_in_f1_only(call.session, "snapshot")
                 .map(|()| Dynamic::from(Snapshot(Rc::new(call.session.sim.borrow().clone()))))
         },
-        "The whole world as it is now, for `restore`. Like `restore` and `simulate`, it works outside the frame loop and in F1.",
+        "The whole world as it is now, for `restore`. Like `restore` and `simulate`, it works outside the frame loop and in F1 and `on_key`.",
         "let before = snapshot();",
     ),
     word(
@@ -33,7 +33,7 @@ pub const WORDS: &[Word] = &[
         &["simulate(n)"],
         1..=1,
         |call| {
-            frames::simulate(
+            play::simulate(
                 call.session,
                 &Caller::within(call.context),
                 call.get(0, "number of frames", COUNT)?,

@@ -5,9 +5,11 @@ mod assertions;
 mod call;
 mod chance;
 mod collisions;
+mod display;
 mod frame;
 mod handles;
 mod images;
+mod input;
 mod links;
 mod look_ahead;
 mod math;
@@ -15,13 +17,14 @@ mod objects;
 mod operators;
 mod params;
 mod pictures;
+mod tables;
 mod values;
 mod volumes;
 
 pub use access::{object, places, read};
 pub use chance::Chance;
 pub use collisions::contact_map;
-pub use frame::BARE_WORDS;
+pub use frame::{BARE_WORDS, DEFAULT_INTERACTION};
 pub use math::UNARY;
 pub use operators::compare;
 pub use params::Params;
@@ -93,10 +96,13 @@ pub static SECTIONS: &[Section] = &[
     Section { title: "Contacts and totals", words: collisions::WORDS },
     Section { title: "Looking ahead", words: look_ahead::WORDS },
     Section { title: "Images and brushes", words: images::WORDS },
+    Section { title: "Display", words: display::WORDS },
+    Section { title: "Keys and the mouse", words: input::WORDS },
     Section { title: "Vectors and colours", words: values::WORDS },
     Section { title: "Numbers", words: math::WORDS },
     Section { title: "Chance", words: chance::WORDS },
     Section { title: "Parameters", words: params::WORDS },
+    Section { title: "Measurements", words: tables::WORDS },
     Section { title: "Assertions", words: assertions::WORDS },
 ];
 
@@ -158,6 +164,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     operators::register(engine, session);
     frame::register(engine, session);
     handles::register(engine, session);
+    input::register(engine, session);
     look_ahead::register(engine);
     math::register(engine);
     pictures::register(engine, session);

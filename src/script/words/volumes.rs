@@ -20,12 +20,6 @@ const SCALE: Plain<Vec3> = Plain::new(
     Value::Vector,
 );
 
-const PLACE: Plain<Vec3> = Plain::new(
-    "a vector of two or three finite numbers",
-    |value, _| vector(value).filter(|point| point.amax() <= 1e15),
-    Value::Vector,
-);
-
 pub const WORDS: &[Word] = &[
     word(
         &["ball(radius, options)"],
@@ -94,7 +88,7 @@ pub const WORDS: &[Word] = &[
         &["compound([volumes], options)"],
         1..=2,
         compound,
-        "One rigid volume that replaces its parts, and keeps their places, masses and momentum. It is dynamic if any part was, and takes its friction and the like from the first.",
+        "One rigid volume that replaces its parts, and keeps their places, colours, masses and momentum. It is dynamic if any part was, and takes its friction and the like from the first.",
         "compound([ball(0.2, #{ mass: 5, position: [-1, 0, 0] }), box(2, 0.1, 0.1)]);",
     ),
     word(
@@ -285,7 +279,9 @@ fn compound(call: &Call) -> Outcome {
         if volumes.is_empty() {
             return Err(fail("a compound needs at least one part"));
         }
-        Volume::merged(Placed::compound(parts), &volumes)
+        let mut whole = Volume::merged(Placed::compound(parts), &volumes);
+        whole.look.parts = handles.iter().map(|&part| world.volumes[part].look_as_part(part)).collect();
+        whole
     };
     let created = call.options(1)?.create(whole)?;
     handles.into_iter().for_each(|part| call.session.world_mut().remove(part));

@@ -7,6 +7,7 @@ mod brush;
 mod builder;
 mod image;
 mod link;
+mod look;
 mod surface;
 pub mod types;
 mod value;
@@ -132,7 +133,7 @@ pub struct Table {
 
 pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut props = Vec::new();
-    for declare in [volume::declare, surface::declare, link::declare, image::declare, brush::declare] {
+    for declare in [volume::declare, surface::declare, link::declare, image::declare, brush::declare, look::declare] {
         declare(&mut props);
     }
     let by_words =

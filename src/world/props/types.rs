@@ -229,6 +229,23 @@ pub const TEXT: Plain<String> = Plain::new(
 pub const VECTOR: Plain<Vec3> =
     Plain::new("a vector of two or three finite numbers", |value, _| vector(value), Value::Vector);
 
+pub const PLACE: Plain<Vec3> = Plain::new(
+    "a vector of two or three finite numbers",
+    |value, _| vector(value).filter(|point| point.amax() <= 1e15),
+    Value::Vector,
+);
+
+/// Any value, as the text that `print` would show.
+pub const CAPTION: Plain<String> = Plain::new(
+    "a text or a number",
+    |value, _| match value {
+        Value::Text(text) => Some(text.clone()),
+        Value::None | Value::Other(_) | Value::Script(_) => None,
+        other => Some(other.to_string()),
+    },
+    Value::Text,
+);
+
 pub const TURN: Plain<Vec3> = Plain::new(
     "a vector along the axis, or one finite number for a turn about z",
     |value, _| finite(value).map(|angle| Vec3::z() * angle).or_else(|| vector(value)),

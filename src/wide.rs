@@ -1,4 +1,4 @@
-//! Eight contacts at a time. There are eight lanes on every CPU, so the bits are the same on all.
+//! Eight numbers or vectors at a time. There are eight lanes on every CPU, so the bits are the same on all.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
@@ -55,6 +55,29 @@ pub struct Wide3<S: Simd>(pub Wide<S>, pub Wide<S>, pub Wide<S>);
 
 impl<S: Simd> Wide3<S> {
     #[inline(always)]
+    pub fn splat(simd: S, [x, y, z]: [f32; 3]) -> Self {
+        Self(Wide::splat(simd, x), Wide::splat(simd, y), Wide::splat(simd, z))
+    }
+
+    /// Component by component.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self(self.0 * other.0, self.1 * other.1, self.2 * other.2)
+    }
+
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        self * (Wide::splat(self.0.simd, 1.0) / (self.dot(self) + 1e-30).sqrt())
+    }
+
+    /// The product of a matrix, given by its rows, with each vector.
+    #[inline(always)]
+    pub fn through(self, [x, y, z]: &[[f32; 3]; 3]) -> Self {
+        let simd = self.0.simd;
+        Self(self.dot(Self::splat(simd, *x)), self.dot(Self::splat(simd, *y)), self.dot(Self::splat(simd, *z)))
+    }
+
+    #[inline(always)]
     pub fn dot(self, other: Self) -> Wide<S> {
         self.0 * other.0 + self.1 * other.1 + self.2 * other.2
     }
@@ -102,42 +125,9 @@ pub fn inverse<S: Simd>(x: Wide<S>, floor: Wide<S>) -> Wide<S> {
     x.simd_gt(floor).select(Wide::splat(x.simd, 1.0) / x, Wide::splat(x.simd, 0.0))
 }
 
-/// Speed and spin in each lane; or a displacement and a turn.
-#[derive(Clone, Copy)]
-pub struct Twist<S: Simd> {
-    pub linear: Wide3<S>,
-    pub angular: Wide3<S>,
-}
-
-/// Turns eight rows of eight numbers into eight columns.
+/// `x` within two bounds. NaN becomes `low` on every CPU, which the vector `min` and `max` do not promise.
 #[inline(always)]
-fn transpose<S: Simd>(rows: [Wide<S>; 8]) -> [Wide<S>; 8] {
-    #[inline(always)]
-    fn shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [Wide<S>; 8]) -> [Wide<S>; 8] {
-        let (ae, bf, cg, dh) = (a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h));
-        [ae.0, ae.1, bf.0, bf.1, cg.0, cg.1, dh.0, dh.1]
-    }
-    shuffle(shuffle(shuffle(rows)))
-}
-
-impl<S: Simd> Twist<S> {
-    /// Each body has its six numbers side by side in one `Lanes`.
-    #[inline(always)]
-    pub fn gather(simd: S, bodies: &[Lanes], indices: &[u32; LANES]) -> Self {
-        let mut rows = [Wide::splat(simd, 0.0); LANES];
-        for lane in 0..LANES {
-            rows[lane] = bodies[indices[lane] as usize].load(simd);
-        }
-        let [x, y, z, u, v, w, ..] = transpose(rows);
-        Self { linear: Wide3(x, y, z), angular: Wide3(u, v, w) }
-    }
-
-    #[inline(always)]
-    pub fn scatter(self, bodies: &mut [Lanes], indices: &[u32; LANES]) {
-        let (Wide3(x, y, z), Wide3(u, v, w)) = (self.linear, self.angular);
-        let rows = transpose([x, y, z, u, v, w, w, w]);
-        for lane in 0..LANES {
-            bodies[indices[lane] as usize].store(rows[lane]);
-        }
-    }
+pub fn bounded<S: Simd>(x: Wide<S>, low: f32, high: f32) -> Wide<S> {
+    let (low, high) = (Wide::splat(x.simd, low), Wide::splat(x.simd, high));
+    x.simd_gt(low).select(x, low).min(high)
 }

@@ -1,0 +1,39 @@
+//! The example scenes, which are built into the binary.
+
+use crate::script::{Origin, Source};
+use crate::suggest::did_you_mean;
+
+macro_rules! embed {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scripts/", $name, ".rhai")))),*] };
+}
+
+const EXAMPLES: &[(&str, &str)] = embed!(
+    "car",
+    "cradle",
+    "dissolve",
+    "dominoes",
+    "double_pendulum",
+    "dynamic_brush",
+    "incline",
+    "morph",
+    "ripples",
+    "shapes",
+    "wrecking_ball"
+);
+
+/// Each name with the first sentence of its scene.
+pub fn list() -> String {
+    let line = |(name, text): &(&str, &str)| {
+        let first = text.lines().next().unwrap_or_default().trim_start_matches("// ");
+        format!("{name:<18}{}\n", first.split_inclusive(". ").next().unwrap_or_default().trim_end())
+    };
+    EXAMPLES.iter().map(line).collect::<String>() + "\nRun one with: simrun --example NAME"
+}
+
+pub fn find(name: &str) -> anyhow::Result<Source> {
+    let found = EXAMPLES.iter().find(|example| example.0 == name.trim_end_matches(".rhai"));
+    let guess = || did_you_mean(name, EXAMPLES.iter().map(|example| example.0));
+    let (name, text) = found
+        .ok_or_else(|| anyhow::anyhow!("there is no example `{name}`; `simrun --example` lists them{}", guess()))?;
+    Ok(Source::new(Origin::Typed(name), text))
+}

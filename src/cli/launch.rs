@@ -1,0 +1,100 @@
+//! Starts a scene, as often as is needed: its sources, its outputs and its window.
+
+use super::arguments::Arguments;
+use super::terminal::Terminal;
+use super::{examples, window};
+use crate::interrupt::Interrupt;
+use crate::output::{self, Recorder, Table};
+use crate::script::live::{Live, Showing};
+use crate::script::{Config, Origin, Runtime, Source, Watch};
+use anyhow::Context;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::rc::Rc;
+
+pub struct Launcher<'a> {
+    pub arguments: &'a Arguments,
+    pub live: Option<Rc<Live>>,
+    pub watch: Option<Rc<Watch>>,
+    pub interrupt: Interrupt,
+    pub terminal: Rc<Terminal>,
+    pub opens_repl: bool,
+    /// A scene that is no file, and is read only once.
+    fixed_scene: Option<Source>,
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(arguments: &'a Arguments, screen: window::Remote) -> anyhow::Result<Self> {
+        let is_piped =
+            arguments.code.is_empty() && !arguments.interactive && (arguments.check || !io::stdin().is_terminal());
+        let piped = || {
+            io::read_to_string(io::stdin())
+                .context("cannot read standard input")
+                .map(|text| Source::new(Origin::Typed("<stdin>"), &text))
+        };
+        let fixed_scene = match (arguments.scene.as_deref(), arguments.example.as_ref().and_then(Option::as_deref)) {
+            (_, Some(name)) => Some(examples::find(name)?),
+            (Some(path), _) if path != Path::new("-") => None,
+            (None, _) if !is_piped => None,
+            _ => Some(piped()?),
+        };
+        let opens_repl =
+            arguments.interactive || (arguments.scene.is_none() && fixed_scene.is_none() && arguments.code.is_empty());
+        if arguments.window && !arguments.check && !window::has_screen() {
+            anyhow::bail!("--window needs a screen, and there is none; --out writes the frames to files instead");
+        }
+        let showing = match arguments.window || (arguments.watch && !arguments.records()) {
+            _ if opens_repl => Showing::BesidePrompt,
+            true => Showing::Always,
+            false => Showing::OnRequest,
+        };
+        Ok(Self {
+            arguments,
+            live: window::has_screen().then(|| Rc::new(Live::new(Box::new(screen), showing))),
+            watch: arguments.watch.then(Rc::default),
+            interrupt: listen_for_interrupts()?,
+            terminal: Rc::new(Terminal::new(arguments.quiet)),
+            opens_repl,
+            fixed_scene,
+        })
+    }
+
+    pub fn sources(&self) -> anyhow::Result<Vec<Source>> {
+        let read = |path: &Path| {
+            self.watch.iter().for_each(|watch| watch.note_read(path));
+            Source::read(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        let file = self.arguments.scene.as_deref().filter(|_| self.fixed_scene.is_none()).map(read).transpose()?;
+        let code = self.arguments.code.iter().map(|code| Source::new(Origin::Typed("<-e>"), code));
+        Ok(file.into_iter().chain(self.fixed_scene.clone()).chain(code).collect())
+    }
+
+    /// One that writes nothing yet.
+    pub fn runtime(&self) -> Runtime {
+        let config = Config { live: self.live.clone(), watch: self.watch.clone(), ..self.arguments.config() };
+        Runtime::new(config, self.terminal.clone(), self.interrupt.clone())
+    }
+
+    /// Finds a bad place before any time is spent.
+    pub fn open_outputs(&self, runtime: &Runtime) -> anyhow::Result<()> {
+        let Arguments { out, csv, plot, .. } = self.arguments;
+        csv.iter().chain(plot).try_for_each(|file| output::try_place(file))?;
+        runtime.session.playback.main_recorder.replace(out.clone().map(Recorder::open).transpose()?);
+        let traces = &mut *runtime.session.traces.borrow_mut();
+        (traces.table, traces.plot) = (csv.as_deref().map(Table::new), plot.clone());
+        Ok(())
+    }
+}
+
+fn listen_for_interrupts() -> anyhow::Result<Interrupt> {
+    let interrupt = Interrupt::default();
+    let request = interrupt.clone();
+    let on_interrupt = move || {
+        // The second Ctrl-C is for work that does not listen to the first.
+        if request.raise() {
+            std::process::exit(super::INTERRUPTED.into());
+        }
+    };
+    ctrlc::set_handler(on_interrupt).context("cannot listen for Ctrl-C")?;
+    Ok(interrupt)
+}

@@ -1,0 +1,165 @@
+//! The REPL: reads input, runs it, shows its value, and outlives every error.
+
+mod editor;
+mod helper;
+mod transcript;
+
+pub use transcript::Transcript;
+
+use super::launch::Launcher;
+use super::terminal::tell;
+use super::{complaint, plain, report};
+use crate::output::write_whole;
+use crate::script::syntax::is_incomplete;
+use crate::script::{Failure, Origin, Runtime, Source};
+use crate::suggest::did_you_mean;
+use anyhow::{Context, anyhow};
+use editor::{Editor, Entry};
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+const COMMAND_HELP: &str = "\
+:load FILE    runs a script here
+:save FILE    writes the input that succeeded, as a script; :save! replaces a file that is there
+:reset        forgets all variables, functions and objects
+:quit         leaves, as Ctrl-D does";
+
+struct Repl<'a> {
+    launcher: &'a Launcher<'a>,
+    runtime: &'a mut Runtime,
+    transcript: Transcript,
+    /// The files that `:save` has written, and so may write again.
+    saved: Vec<PathBuf>,
+}
+
+pub fn run(launcher: &Launcher, runtime: &mut Runtime, transcript: Transcript) -> anyhow::Result<()> {
+    let editor = Editor::start(launcher.interrupt.clone(), launcher.live.is_some())?;
+    if std::io::stdin().is_terminal() {
+        tell(format_args!(
+            "simrun {}. Type help for the words, :help for commands, and Ctrl-D to leave.",
+            env!("CARGO_PKG_VERSION")
+        ));
+    }
+    if launcher.arguments.window {
+        report(&runtime.interact());
+    }
+    let mut repl = Repl { launcher, runtime, transcript, saved: Vec::new() };
+    loop {
+        let Entry { code, is_last } = repl.next_entry(&editor)?;
+        let is_farewell =
+            ["exit", "quit"].contains(&code.trim()) && !repl.runtime.own_names().iter().any(|name| name == code.trim());
+        if is_farewell || !repl.answer(&code) || is_last {
+            return Ok(());
+        }
+    }
+}
+
+impl Repl<'_> {
+    /// Meanwhile the window plays on, if one is open.
+    fn next_entry(&mut self, editor: &Editor) -> anyhow::Result<Entry> {
+        let Launcher { live, terminal, interrupt, .. } = self.launcher;
+        editor.requests.send(self.runtime.own_names())?;
+        live.iter().for_each(|live| live.refresh());
+        terminal.above_prompt.replace(editor.above_prompt.clone());
+        let mut entry = None;
+        while let Some(live) = live.as_ref().filter(|live| live.is_open() && entry.is_none()) {
+            if interrupt.check().is_err() {
+                live.set_paused(true);
+                interrupt.clear();
+            }
+            complaint(&self.runtime.play_on(live)).into_iter().for_each(|line| terminal.complain(&line));
+            entry = editor.entries.try_recv().ok();
+        }
+        terminal.above_prompt.take();
+        Ok(entry.map_or_else(|| editor.entries.recv(), Ok)??)
+    }
+
+    /// Returns whether the REPL goes on.
+    fn answer(&mut self, code: &str) -> bool {
+        self.launcher.interrupt.clear();
+        let outcome = match code.trim().strip_prefix(':') {
+            Some(command) => self.command(command),
+            None => pieces(self.runtime, code)
+                .iter()
+                .try_for_each(|piece| self.evaluate(Source::new(Origin::Typed("<repl>"), piece))),
+        };
+        self.launcher.interrupt.clear();
+        report(&outcome);
+        !matches!(outcome, Err(Failure::Finished))
+    }
+
+    fn evaluate(&mut self, source: Source) -> Result<(), Failure> {
+        let (code, is_typed) = (source.text.clone(), source.folder().is_none());
+        if let Some(value) = self.runtime.eval(source)?.filter(|_| is_typed && !code.trim_end().ends_with(';')) {
+            self.runtime.session.print(&value);
+        }
+        let first_word = code.trim().split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+        if first_word != Some("help") || code.contains(';') {
+            self.transcript.add(&code);
+        }
+        Ok(())
+    }
+
+    fn command(&mut self, line: &str) -> Result<(), Failure> {
+        let (name, file) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let file = Path::new(file.trim().trim_matches(['"', '\'']));
+        match name {
+            "load" | "save" | "save!" if file.as_os_str().is_empty() => {
+                Err(plain(anyhow!("`:{name}` needs the name of a file")))
+            }
+            "load" => self.evaluate(
+                Source::read(file).with_context(|| format!("cannot read {}", file.display())).map_err(plain)?,
+            ),
+            "save" | "save!" => self.save(file, name == "save!").map_err(plain),
+            "reset" => self.reset(),
+            "help" => {
+                self.runtime.session.print(COMMAND_HELP);
+                Ok(())
+            }
+            "quit" | "q" => Err(Failure::Finished),
+            _ => Err(plain(anyhow!(
+                "there is no command `:{name}`; `:help` lists them{}",
+                did_you_mean(&format!(":{name}"), helper::COMMANDS)
+            ))),
+        }
+    }
+
+    fn save(&mut self, file: &Path, may_replace: bool) -> anyhow::Result<()> {
+        if file.exists() && !may_replace && !self.saved.iter().any(|saved| saved == file) {
+            anyhow::bail!("{0} exists already; `:save! {0}` replaces it", file.display());
+        }
+        write_whole(file, self.transcript.script().as_bytes())
+            .with_context(|| format!("cannot write {}", file.display()))?;
+        self.saved.push(file.into());
+        Ok(())
+    }
+
+    /// The outputs of the command line stay open.
+    fn reset(&mut self) -> Result<(), Failure> {
+        let old = std::mem::replace(self.runtime, self.launcher.runtime());
+        self.runtime.session.take_outputs_of(&old.session);
+        self.transcript = Transcript::default();
+        old.session.finish().map_err(|error| plain(error.into()))
+    }
+}
+
+/// Pasted lines need no semicolons either: if they do not parse as a whole, each statement runs by itself.
+fn pieces(runtime: &mut Runtime, code: &str) -> Vec<String> {
+    let mut parses = |code: &str| runtime.check(Source::new(Origin::Typed("<repl>"), code)).is_ok();
+    if !code.trim().contains('\n') || parses(code) {
+        return vec![code.into()];
+    }
+    let mut pieces: Vec<String> = Vec::new();
+    for line in code.split_inclusive('\n') {
+        match pieces.last_mut() {
+            Some(piece)
+                if is_incomplete(piece)
+                    || [".", "else", "catch"].iter().any(|start| line.trim_start().starts_with(start)) =>
+            {
+                *piece += line
+            }
+            _ => pieces.push(line.into()),
+        }
+    }
+    pieces
+}

@@ -1,0 +1,46 @@
+//! What is said when a scene ends.
+
+use super::arguments::Arguments;
+use super::terminal::tell;
+use crate::script::Session;
+use crate::suggest::did_you_mean;
+use std::time::Duration;
+
+pub fn warn_of_idle_options(arguments: &Arguments, session: &Session) {
+    let params = session.params.borrow();
+    for (name, _) in arguments.set.iter().filter(|(name, _)| params.names().all(|known| known != name)) {
+        session.console.warn(&format!(
+            "--set {name} had no effect: the script has no such `param`{}",
+            did_you_mean(name, params.names())
+        ));
+    }
+    if (arguments.csv.is_some() || arguments.plot.is_some()) && !session.traces.borrow().is_used {
+        session.console.warn("no traces were written, because there are none; call `trace(\"name\", value)` in F3");
+    }
+    if session.playback.main_recorder.borrow().as_ref().is_some_and(|recorder| recorder.frames_taken == 0) {
+        session.console.warn(&match session.playback.shown.get() {
+            0 => "no frames were written, because none were run; add `run(n)` to the script, or --frames N".into(),
+            shown => {
+                format!("no frames were written: --from {} is past the last one, number {}", arguments.from, shown - 1)
+            }
+        });
+    }
+}
+
+pub fn print_stats(session: &Session, total: Duration) {
+    let frames = session.playback.shown.get();
+    let timings = session.timings.borrow();
+    let rest = total.saturating_sub(timings.iter().map(|(_, time)| time).sum());
+    tell(format_args!(
+        "{frames} frames in {:.3} s\n{:<20}{:>12}{:>14}",
+        total.as_secs_f64(),
+        "stage",
+        "total ms",
+        "ms per frame"
+    ));
+    for (name, time) in timings.iter().chain([("outside frames", rest)]) {
+        let milliseconds = time.as_secs_f64() * 1e3;
+        tell(format_args!("{name:<20}{milliseconds:>12.1}{:>14.3}", milliseconds / frames.max(1) as f64));
+    }
+    session.slow_closures.borrow().iter().for_each(|reason| tell(format_args!("slow closure: {reason}")));
+}

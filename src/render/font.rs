@@ -1,0 +1,60 @@
+//! Text as outlines, in the font that is built in.
+
+use skrifa::instance::{LocationRef, Size};
+use skrifa::outline::{DrawSettings, OutlinePen};
+use skrifa::{FontRef, MetadataProvider};
+use tiny_skia::PathBuilder;
+
+/// In parts of the size: from one baseline to the next, and from the top of a line to its baseline.
+pub const LEADING: f32 = 1.25;
+const ASCENT: f32 = 0.98;
+
+struct Pen<'a> {
+    path: &'a mut PathBuilder,
+    x: f32,
+    y: f32,
+}
+
+impl OutlinePen for Pen<'_> {
+    fn move_to(&mut self, x: f32, y: f32) {
+        self.path.move_to(self.x + x, self.y - y);
+    }
+
+    fn line_to(&mut self, x: f32, y: f32) {
+        self.path.line_to(self.x + x, self.y - y);
+    }
+
+    fn quad_to(&mut self, x0: f32, y0: f32, x: f32, y: f32) {
+        self.path.quad_to(self.x + x0, self.y - y0, self.x + x, self.y - y);
+    }
+
+    fn curve_to(&mut self, x0: f32, y0: f32, x1: f32, y1: f32, x: f32, y: f32) {
+        self.path.cubic_to(self.x + x0, self.y - y0, self.x + x1, self.y - y1, self.x + x, self.y - y);
+    }
+
+    fn close(&mut self) {
+        self.path.close();
+    }
+}
+
+/// Adds a line with its top left corner at a place, if there is a `path`, and returns its width.
+pub fn set_line(line: &str, size: f32, [left, top]: [f32; 2], mut path: Option<&mut PathBuilder>) -> f32 {
+    let Ok(font) = FontRef::new(dejavu::sans::regular()) else { return 0.0 };
+    let (letters, outlines) = (font.charmap(), font.outline_glyphs());
+    let metrics = font.glyph_metrics(Size::new(size), LocationRef::default());
+    let mut width = 0.0;
+    for letter in line.chars().take(4096) {
+        let glyph = letters.map(if letter.is_control() { ' ' } else { letter }).unwrap_or_default();
+        if let Some((path, outline)) = path.as_deref_mut().zip(outlines.get(glyph)) {
+            let mut pen = Pen { path, x: left + width, y: top + ASCENT * size };
+            // A glyph that cannot be drawn leaves a gap.
+            outline.draw(DrawSettings::unhinted(Size::new(size), LocationRef::default()), &mut pen).ok();
+        }
+        width += metrics.advance_width(glyph).unwrap_or(0.0);
+    }
+    width
+}
+
+pub fn width(text: &str, size: f64) -> f64 {
+    text.lines().map(|line| set_line(line, size as f32, [0.0; 2], None)).fold(0.0, f32::max).into()
+}

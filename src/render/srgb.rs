@@ -1,0 +1,44 @@
+//! Between stored levels and linear light, by the sRGB curve.
+
+use crate::canvas::Color;
+use std::sync::LazyLock;
+
+/// The steps of the table that encodes. It is indexed by the square root of the light, which is nearly the level.
+pub const STEPS: usize = 4096;
+
+pub struct Tables {
+    pub light: [f32; 256],
+    pub level: [u8; STEPS],
+}
+
+pub static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables {
+    light: std::array::from_fn(|byte| to_light(byte as f64 / 255.0) as f32),
+    level: std::array::from_fn(|step| {
+        let light = libm::pow(step as f64 / (STEPS - 1) as f64, 2.0);
+        let level = if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 };
+        (level * 255.0).round() as u8
+    }),
+});
+
+fn to_light(level: f64) -> f64 {
+    if level <= 0.040_45 { level.max(0.0) / 12.92 } else { libm::pow((level + 0.055) / 1.055, 2.4) }
+}
+
+pub fn linear(color: Color) -> [f32; 3] {
+    color.rgb.map(|level| to_light(level.min(100.0)) as f32)
+}
+
+impl Tables {
+    #[inline(always)]
+    pub fn encode(&self, light: f32) -> u8 {
+        self.level[((light.sqrt() * (STEPS - 1) as f32 + 0.5) as usize).min(STEPS - 1)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_byte_comes_back() {
+        (0..=255).for_each(|byte| assert_eq!(super::TABLES.encode(super::TABLES.light[usize::from(byte)]), byte));
+    }
+}

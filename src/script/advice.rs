@@ -1,0 +1,60 @@
+//! Hints for a scene that does not do what its author likely meant.
+
+use super::frames::callback_in;
+use super::session::Session;
+use crate::canvas::{Channels, MAX_SUBSTEPS};
+use crate::frame::Callback;
+use crate::world::{Switch, World};
+use rhai::Position;
+
+pub fn note_movers(session: &Session) {
+    let has_had_movers = &session.playback.has_had_movers;
+    has_had_movers.set(has_had_movers.get() || session.world().volumes.iter().any(|(_, volume)| volume.is_dynamic()));
+}
+
+pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
+    note_movers(session);
+    let world = session.world();
+    let has_callbacks = Callback::ALL.into_iter().any(|callback| callback_in(session, callback).is_some());
+    // Callbacks may yet make something dynamic.
+    let is_final = (is_last_frame || !has_callbacks) && !session.playback.has_had_movers.get();
+    if let Some(reason) = why_still(&world, has_callbacks, is_final) {
+        let place = session.locate(position).map(|location| format!("{location}: ")).unwrap_or_default();
+        session.warn_once("still", Position::NONE, || format!("{place}{reason}"));
+    }
+    let dt = world.settings.dt();
+    for (handle, _) in world
+        .images
+        .iter()
+        .filter(|(_, image)| image.dynamic() != Channels::None && image.substeps_needed(dt) > MAX_SUBSTEPS.into())
+    {
+        session.warn_once("stiff", position, || {
+            format!(
+                "{handle} is too stiff for {MAX_SUBSTEPS} substeps a frame, so it swings more slowly than it should"
+            )
+        });
+    }
+}
+
+/// Why the frames show no motion, if a likely slip is the cause.
+fn why_still(world: &World, has_callbacks: bool, is_final: bool) -> Option<&'static str> {
+    let volumes_could = world.volumes.iter().any(|(_, volume)| volume.is_dynamic());
+    let images_could = world.images.iter().any(|(_, image)| image.can_move());
+    let brushes_could = world.brushes.iter().any(|(_, painter)| painter.brush.dynamic);
+    Some(match (world.settings.is_on(Switch::Dynamic), world.settings.is_on(Switch::Image)) {
+        (false, false) if images_could => "nothing moves: images need `yes dynamic` and `yes image`",
+        (false, _) if volumes_could || images_could || brushes_could => "nothing moves without `yes dynamic`",
+        (true, false) if images_could => "images do not move without `yes image`",
+        _ if volumes_could || images_could || !is_final || !world.brushes.is_empty() => return None,
+        (true, _) if !world.volumes.is_empty() => {
+            "nothing moves: no volume is dynamic; give one a mass, or write `dynamic vol(id) = 1`"
+        }
+        _ if !world.volumes.is_empty() => {
+            "nothing moves: no volume is dynamic, and `yes dynamic` is missing; give one a mass"
+        }
+        _ if !world.images.is_empty() && !has_callbacks => {
+            "nothing moves: no image is dynamic; write `dynamic image(id) = 1`"
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,152 @@
+//! Chooses the box that the camera keeps in view when the script gives it no view.
+//!
+//! The box grows ahead of what moves and does not shrink again, so that the camera comes to rest.
+
+use super::{Figure, Spot, Switch, Volume, World};
+use crate::geometry::Extent;
+use crate::math::Vec3;
+
+/// The box takes in where a volume will be in this many frames.
+const FORESIGHT: f64 = 24.0;
+/// The box lets go of the past rather than grow beyond this many times the size of the largest volume.
+const WIDEST: f64 = 60.0;
+/// In seconds of film.
+const EASE: f64 = 0.18;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Framing {
+    /// Where the volumes were when they were first seen.
+    pub home: Extent,
+    wanted: Extent,
+    /// Following `wanted` in two steps starts and ends each move gently.
+    halfway: Extent,
+    pub shown: Extent,
+    last_serial: u64,
+}
+
+impl Framing {
+    pub(super) fn eased(self, seconds: f64) -> Self {
+        let part = -libm::expm1(-seconds / EASE);
+        let halfway = self.halfway.towards(&self.wanted, part);
+        Self { halfway, shown: self.shown.towards(&halfway, part), ..self }
+    }
+}
+
+fn sphere(volume: &Volume) -> Extent {
+    Extent::around(volume.position, Vec3::repeat(volume.shape.reach))
+}
+
+impl World {
+    fn framed_volumes(&self) -> impl Iterator<Item = (u64, &Volume)> {
+        let is_framed = |volume: &Volume| volume.is_visible() && !volume.shape.is_plane();
+        self.volumes
+            .iter()
+            .filter(move |(_, volume)| is_framed(volume))
+            .map(|(handle, volume)| (handle.serial(), volume))
+    }
+
+    /// The height of the level ground, if there is one.
+    pub fn ground_level(&self) -> Option<f64> {
+        let is_ground = |volume: &&Volume| volume.shape.is_plane() && (volume.rotation * Vec3::y()).y > 0.999;
+        self.volumes.iter().map(|(_, volume)| volume).filter(is_ground).map(|volume| volume.position.y).reduce(f64::max)
+    }
+
+    fn outline_of(&self, volume: &Volume) -> Extent {
+        let mut extent = volume.shape.extent(&volume.pose(), false);
+        if self.settings.is_on(Switch::Planar) || volume.shape.is_flat() {
+            (extent.low.z, extent.high.z) = (volume.position.z, volume.position.z);
+        }
+        extent
+    }
+
+    /// The volumes that are newer than `serial`, with the room that they will need.
+    fn newcomers(&self, serial: u64) -> Option<Extent> {
+        let new = || self.framed_volumes().filter(|entry| entry.0 > serial).map(|entry| entry.1);
+        let mut extent = new().map(|volume| self.outline_of(volume)).reduce(Extent::union)?;
+        let ends = self.links.iter().flat_map(|(_, link)| link.ends).filter(|end| end.volume.is_none());
+        let anchors: Vec<Vec3> = ends.map(|end| end.point).take(256).collect();
+        extent = extent.union(Extent::of(anchors.iter().copied().chain([extent.low])));
+        // What hangs from an anchor may swing to its other side, and straight down.
+        for volume in new().filter(|volume| volume.is_dynamic() && !volume.links.is_empty()) {
+            let arms = anchors.iter().map(|anchor| anchor - volume.position);
+            let Some(arm) = arms.min_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared())) else { break };
+            let down = self.settings.gravity.try_normalize(0.0).unwrap_or_default();
+            let swings = [2.0 * (arm - down * arm.dot(&down)), arm + down * arm.norm()];
+            extent = swings.iter().fold(extent, |all, &swing| all.union(self.outline_of(volume).swept(swing)));
+        }
+        if let Some(level) = self.ground_level().filter(|level| extent.low.y - level < WIDEST * extent.radius()) {
+            extent.low.y = level.min(extent.high.y);
+        }
+        Some(extent)
+    }
+
+    fn extent_of_marks(&self) -> Option<Extent> {
+        let points = self.studio.marks().iter().flat_map(|mark| match mark.figure {
+            Figure::Line(ends) | Figure::Arrow { ends, .. } => Some(ends),
+            Figure::Text { spot: Spot::World(point), .. } => Some([point; 2]),
+            Figure::Text { .. } => None,
+        });
+        points.map(Extent::of).reduce(Extent::union).filter(|extent| extent.radius() > 0.0)
+    }
+
+    /// The framing, brought up to date with the world as it is now.
+    pub fn framing(&self) -> Option<Framing> {
+        let last_serial = self.volumes.roster.last_serial;
+        let fresh = |home| Framing { home, wanted: home, halfway: home, shown: home, last_serial };
+        let Some(mut framing) = self.studio.framing else {
+            return self.newcomers(0).or_else(|| self.extent_of_marks()).map(fresh);
+        };
+        if let Some(new) = (framing.last_serial < last_serial).then(|| self.newcomers(framing.last_serial)).flatten() {
+            framing.home = framing.home.union(new);
+            framing.wanted = framing.wanted.union(new);
+        }
+        framing.last_serial = last_serial;
+        match self.framed_volumes().next() {
+            Some(_) => self.keep_up(&mut framing),
+            None => framing.wanted = self.extent_of_marks().map_or(framing.wanted, |marks| marks.union(framing.wanted)),
+        }
+        Some(framing)
+    }
+
+    fn keep_up(&self, framing: &mut Framing) {
+        let Framing { home, wanted, .. } = *framing;
+        let travel = |volume: &Volume| {
+            let speed = if volume.is_dynamic() { volume.speed } else { Vec3::zeros() };
+            crate::math::capped(speed * (FORESIGHT * self.settings.dt()), Some(0.5 * wanted.radius()))
+        };
+        let volumes = || self.framed_volumes().map(|entry| entry.1);
+        let is_inside =
+            |volume: &Volume| framing.shown.room_around(&Extent::of([volume.position + travel(volume)])) >= 0.0;
+        if volumes().all(|volume| volume.rest.is_asleep && is_inside(volume)) {
+            return;
+        }
+        // A few volumes that leave the rest for good are let go.
+        let ground = self.ground_level();
+        let mut distances: Vec<f64> = volumes().map(|volume| (volume.position - home.centre()).norm()).collect();
+        let middle = (distances.len() - 1) / 2;
+        let median = *distances.select_nth_unstable_by(middle, f64::total_cmp).1;
+        let leash = (3.0 * median).max(home.radius() * if ground.is_some() && middle < 4 { 12.0 } else { 2.5 });
+        let (mut present, mut largest) = (None::<Extent>, 0.0f64);
+        for volume in volumes().filter(|volume| (volume.position - home.centre()).norm() <= leash) {
+            let ahead = sphere(volume).swept(travel(volume));
+            let is_held = wanted.room_around(&ahead) >= 0.0 && framing.shown.room_around(&sphere(volume)) >= 0.0;
+            let now = if is_held { sphere(volume) } else { self.outline_of(volume) };
+            if !is_held {
+                framing.wanted = framing.wanted.union(now.swept(travel(volume)));
+            }
+            present = Some(present.map_or(now, |all| all.union(now)));
+            largest = largest.max(volume.shape.reach);
+        }
+        let Some(present) = present else { return };
+        let widest = (WIDEST * largest).max(3.0 * present.radius()).max(2.0 * home.radius());
+        if framing.wanted.radius() > widest {
+            framing.wanted = present.towards(&framing.wanted, widest / framing.wanted.radius());
+        }
+        if let Some(level) = ground.filter(|&level| present.high.y > level) {
+            framing.wanted.low.y = framing.wanted.low.y.max(level);
+        }
+        // What outruns the easing pushes the edge of the picture before it.
+        let slack = present.grown(-0.1 * framing.shown.radius());
+        framing.shown = Extent { low: framing.shown.low.inf(&slack.low), high: framing.shown.high.sup(&slack.high) };
+    }
+}
