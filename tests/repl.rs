@@ -43,7 +43,7 @@ fn pasted_lines_need_no_semicolons() {
 fn functions_share_variables_across_lines_and_can_be_redefined() {
     let scratch = Scratch::default();
     let mut repl = Repl::open(&scratch);
-    for line in ["fn F1() { total += 1 }", "let total = 0", "run(2)", "fn F1() { total += 10 }", "run(2)"] {
+    for line in ["fn F1() { total += 1 }", "let total = 0", "run(two)", "fn F1() { total += 10 }", "run(2)"] {
         assert_eq!(repl.ask(line), "");
     }
     assert_eq!(repl.ask("total"), "22");
@@ -170,9 +170,9 @@ fn a_saved_sitting_runs_as_it_was_typed() {
         ":load start.rhai",
         "fn step(n) { n + 1 }",
         "run(1)  // before there is a callback",
-        "no_such_thing()",
+        "let two = 2; no_such_thing()",
         "fn F2() { log.push(step(frame)); }",
-        "run(2)",
+        "run(two)",
         "fn step(n) { -n }",
         "fn F2() { log.push(10 * step(frame)); }",
         "help run",

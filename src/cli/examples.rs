@@ -8,7 +8,15 @@ macro_rules! embed {
 }
 
 const EXAMPLES: &[(&str, &str)] = embed!(
+    "balloon",
     "car",
+    "cloth",
+    "creature",
+    "dust",
+    "flag",
+    "fountain",
+    "jelly",
+    "planets",
     "cradle",
     "dissolve",
     "dominoes",

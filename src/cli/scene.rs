@@ -17,16 +17,23 @@ pub fn run(launcher: &Launcher) -> Result<(), Failure> {
             matches!(outcome, Err(Failure::Interrupted)) || launcher.live.as_deref().is_some_and(Live::was_left);
         match (&outcome, &launcher.watch) {
             (Err(Failure::Restart), _) => {
-                if runtime.session.playback.shown.get() > 0 && launcher.watch.is_some() {
+                if runtime.session.playback.shown.get() > 0 {
                     last_good = Some(runtime);
                 }
             }
-            (_, Some(watch)) if !is_over => {
+            // A slider may have a value that the scene cannot start with, and must be free to move back.
+            (_, watch)
+                if !is_over
+                    && (watch.is_some()
+                        || (last_good.is_some()
+                            && matches!(outcome, Err(Failure::Error(_)))
+                            && launcher.live.as_deref().is_some_and(Live::is_open))) =>
+            {
                 let is_good = !matches!(outcome, Err(Failure::Error(_)));
                 let plays_on = !is_good && last_good.is_some();
                 let shown =
                     if is_good { last_good.insert(runtime) } else { last_good.as_mut().unwrap_or(&mut runtime) };
-                match await_change(launcher, watch, shown, outcome, plays_on) {
+                match await_change(launcher, watch.as_deref(), shown, outcome, plays_on) {
                     Err(Failure::Restart) => {}
                     outcome => return outcome,
                 }
@@ -78,15 +85,20 @@ fn once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
 /// Shows how the scene ended and keeps `shown` in the window, if there is one. A change ends the wait with a restart.
 fn await_change(
     launcher: &Launcher,
-    watch: &Watch,
+    watch: Option<&Watch>,
     shown: &mut Runtime,
     mut outcome: Result<(), Failure>,
     mut plays_on: bool,
 ) -> Result<(), Failure> {
+    if watch.is_none() && launcher.arguments.frames.is_some() {
+        return outcome;
+    }
     report(&outcome);
     // The limit of `--frames` has been reached, or would be, so such a scene only waits.
-    if let Some(live) =
-        launcher.live.as_ref().filter(|live| live.showing == Showing::Always && launcher.arguments.frames.is_none())
+    if let Some(live) = launcher
+        .live
+        .as_ref()
+        .filter(|live| (live.showing == Showing::Always || live.is_open()) && launcher.arguments.frames.is_none())
     {
         loop {
             if let Err(Failure::Error(diagnostic)) = &outcome {
@@ -101,6 +113,7 @@ fn await_change(
             report(&outcome);
         }
     }
+    let Some(watch) = watch else { return outcome };
     launcher.terminal.note("waiting for a change; Ctrl-C leaves");
     while !watch.has_changed() {
         launcher.interrupt.check().map_err(|_| Failure::Interrupted)?;

@@ -2,7 +2,7 @@
 
 use super::pair::{Pair, Response, Touch};
 use super::sweep::ARRIVAL;
-use super::{Collisions, Motion, Scene};
+use super::{Brushing, Collisions, Motion, Scene};
 use crate::math::{Pose, Vec3};
 use crate::world::{Handle, World};
 
@@ -17,7 +17,7 @@ pub struct Contact {
     /// If so, the first is the sensor.
     pub is_sensor: bool,
     pub began: bool,
-    since: f64,
+    pub(super) since: f64,
 }
 
 impl Contact {
@@ -69,7 +69,8 @@ impl Collisions {
             Some(volume) => Box::new(self.pairs_of(volume.slot as usize).iter().map(|&pair| &self[pair])),
             None => Box::new(self.pairs().map(|(_, pair)| pair)),
         };
-        let contacts = pairs.filter(|pair| pair.touch.in_frame).map(|pair| self.contact(pair));
+        let contacts =
+            pairs.filter(|pair| pair.touch.in_frame).map(|pair| self.contact(pair)).chain(self.soft.values().copied());
         in_order(
             contacts
                 .filter(|contact| contact.exists(world) && of.is_none_or(|volume| contact.volumes.contains(&volume)))
@@ -78,8 +79,9 @@ impl Collisions {
     }
 
     /// Ends the frame for the pairs that were awake in it. Returns the contacts that began, and those that ended.
-    pub fn conclude(&mut self, awake: &[usize], world: &mut World) -> [Vec<Contact>; 2] {
-        let (mut begun, mut ended) = (Vec::new(), std::mem::take(&mut self.ended));
+    pub fn conclude(&mut self, awake: &[usize], brushings: &[Brushing], world: &mut World) -> [Vec<Contact>; 2] {
+        let [mut begun, mut ended] = self.conclude_soft(brushings, world);
+        ended.append(&mut self.ended);
         for &index in awake {
             let is_touching = self.touches_now(index, world);
             let pair = &mut self[index];

@@ -66,6 +66,26 @@ pub fn gap(a: &Posed, b: &Posed, size: f64, limit: f64) -> Gap {
     Gap { distance: between_cores.distance - a.piece.rounding - b.piece.rounding, ..between_cores }
 }
 
+/// The distance from a piece of a volume at `pose` to a point, and the direction in which that grows.
+#[inline]
+pub fn distance_to(piece: &Piece, pose: &Pose, point: Vec3, size: f64) -> (f64, Vec3) {
+    let posed = Posed::new(piece, pose);
+    if let Core::HalfSpace = piece.core {
+        let normal = posed.frame.rotation * Vec3::y();
+        return ((point - posed.frame.position).dot(&normal), normal);
+    }
+    let searched = || {
+        by_gjk(
+            &posed,
+            &Posed::new(&Piece::new(Core::Point, 0.0), &Pose { position: point, ..Pose::IDENTITY }),
+            size,
+            f64::MAX,
+        )
+    };
+    let Gap { distance, normal, .. } = to_point(&piece.core, &posed.frame, point).unwrap_or_else(searched);
+    (distance - piece.rounding, normal)
+}
+
 /// The gap as measured along one given direction.
 pub fn gap_along(a: &Posed, b: &Posed, normal: Vec3) -> Gap {
     Gap { distance: -b.height(-normal) - a.height(normal), normal, witness: None }

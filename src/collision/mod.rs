@@ -3,15 +3,20 @@
 //! Volumes are named here by their slots.
 
 mod broad;
+mod brushing;
 mod events;
 mod gap;
+mod grid;
 mod narrow;
 mod pair;
 mod patch;
 mod ray;
 mod sweep;
 
+pub use brushing::Brushing;
 pub use events::Contact;
+pub use gap::distance_to;
+pub use grid::Grid;
 pub use pair::{Manifold, Mode, Pair, Point, Response};
 pub use patch::{MAX_POINTS, Patch};
 pub use ray::{first_along, raycast};
@@ -78,6 +83,7 @@ pub struct Collisions {
     is_planar: bool,
     /// Contacts whose pairs were dropped while they touched.
     ended: Vec<Contact>,
+    soft: brushing::SoftContacts,
 }
 
 impl Index<usize> for Collisions {
@@ -132,7 +138,8 @@ impl Collisions {
         let mut to_wake = Vec::new();
         self.colliders.resize(self.colliders.len().max(world.volumes.slot_count()), None);
         for slot in 0..self.colliders.len() {
-            let volume = world.volumes.at(slot).filter(|(_, volume)| is_on && volume.surface.collides);
+            let volume =
+                world.volumes.at(slot).filter(|(_, volume)| is_on && volume.surface.collides && !volume.is_soft());
             let is_current = match (&self.colliders[slot], volume) {
                 (Some(collider), Some((handle, volume))) => {
                     collider.handle == handle

@@ -19,7 +19,7 @@ pub enum Response {
 }
 
 impl Response {
-    pub(super) fn between(handles: [Handle; 2], world: &World) -> Self {
+    pub fn between(handles: [Handle; 2], world: &World) -> Self {
         let [a, b] = handles.map(|handle| &world.volumes[handle]);
         let (fewer, other) = if a.links.len() <= b.links.len() { (a, handles[1]) } else { (b, handles[0]) };
         let is_linked = fewer

@@ -17,7 +17,9 @@ pub struct RayHit {
 /// The first solid along a unit direction. A ray passes out of any convex part that it starts in.
 pub fn raycast(world: &World, from: Vec3, direction: Vec3) -> Option<RayHit> {
     let view = if world.settings.is_on(Switch::Planar) { View::Planar } else { View::Exact };
-    first_along(world, from, direction, view, |volume| volume.surface.collides && !volume.surface.is_sensor)
+    first_along(world, from, direction, view, |volume| {
+        volume.surface.collides && !volume.surface.is_sensor && !(volume.is_soft() && volume.lattice().edges.is_empty())
+    })
 }
 
 /// The same among the volumes that `counts` chooses.
@@ -30,6 +32,19 @@ pub fn first_along(
 ) -> Option<RayHit> {
     let mut best: Option<RayHit> = None;
     for (handle, volume) in world.volumes.iter().filter(|(_, volume)| counts(volume)) {
+        if volume.is_soft() {
+            let hit = meet_vertices(volume, from, direction)
+                .filter(|hit| best.as_ref().is_none_or(|best| hit.0 < best.distance));
+            best = hit
+                .map(|(distance, normal)| RayHit {
+                    volume: handle,
+                    point: from + direction * distance,
+                    normal,
+                    distance,
+                })
+                .or(best);
+            continue;
+        }
         let (pose, pieces) = (volume.pose(), volume.shape.pieces(view));
         if (pose.position - from).cross(&direction).norm() > pieces.swing.max(volume.shape.reach) * 1.5 {
             continue;
@@ -42,6 +57,31 @@ pub fn first_along(
         }
     }
     best
+}
+
+/// The distance and the normal at the first face of a soft volume; or, if it has none, at the first vertex.
+fn meet_vertices(volume: &Volume, from: Vec3, direction: Vec3) -> Option<(f64, Vec3)> {
+    let (vertices, carrier, extent) = (volume.vertices.as_deref()?, volume.carrier(), volume.extent());
+    if (extent.centre() - from).cross(&direction).norm() > extent.radius() {
+        return None;
+    }
+    let (lattice, at) = (&vertices.lattice, |index: usize| vertices.position(&carrier, index) - from);
+    let face = |triangle: usize| {
+        let [a, b, c] = lattice.triangles[triangle].map(|corner| at(corner as usize));
+        let (sides, normal) = (
+            Vec3::from([a.cross(&b), b.cross(&c), c.cross(&a)].map(|side| side.dot(&direction))),
+            (b - a).cross(&(c - a)),
+        );
+        let is_met = (sides.min() >= 0.0 || sides.max() <= 0.0) && lattice.is_whole(triangle, &vertices.softness.torn);
+        is_met.then(|| (normal.dot(&a) / normal.dot(&direction), normal.normalize() * -normal.dot(&direction).signum()))
+    };
+    let radius = vertices.radius.max(0.5 * lattice.spacing);
+    let ball =
+        |index: usize| (at(index).cross(&direction).norm() < radius).then(|| (at(index).dot(&direction), -direction));
+    let hits = (0..lattice.triangles.len())
+        .filter_map(face)
+        .chain((0..if lattice.triangles.is_empty() { vertices.count() } else { 0 }).filter_map(ball));
+    hits.filter(|hit| hit.0 > 0.0 && hit.0.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// Steps to the plane that separates the piece from the ray's tip, until the tip is on the piece.

@@ -1,7 +1,7 @@
 //! A volume as the solver sees it: its state in f64, and its free motion.
 
 use crate::collision::{Motion, Scene};
-use crate::math::{Decay, Mat3, Pose, Quat, Vec3, capped, rotation_from};
+use crate::math::{Decay, Mat3, Pose, Quat, Vec3, capped, rotation_from, turn_of};
 use crate::world::{Settings, Switch, Volume};
 
 /// The greatest turn, in radians, that one splitting step takes for a body with three different moments.
@@ -24,6 +24,10 @@ pub struct Body {
     pub acc: Vec3,
     pub turned: f64,
     pub is_asleep: bool,
+    /// Whether it is scenery that moves at its speed, whatever is in its way.
+    pub is_driven: bool,
+    /// The linear and angular acceleration that soft volumes give it in this step.
+    pub lent: [Vec3; 2],
     /// How far a turn of one radian can move its surface.
     pub swing: f64,
 
@@ -63,9 +67,49 @@ impl Body {
     /// Scenery, an empty slot and the world itself are all bodies that nothing can move.
     pub fn new(volume: Option<&Volume>, settings: &Settings) -> Self {
         match volume {
+            Some(volume) if volume.is_soft() => Self::fixed(volume.position, volume.rotation),
             Some(volume) if volume.is_dynamic() => Self::moving(volume, settings),
+            Some(volume @ Volume { carried_from: Some(from), .. }) => Self::driven(volume, from, settings),
             Some(volume) => Self::fixed(volume.position, volume.rotation),
             None => Self::fixed(Vec3::zeros(), Quat::identity()),
+        }
+    }
+
+    fn driven(volume: &Volume, from: &Pose, settings: &Settings) -> Self {
+        let (speed, spin) = (
+            (volume.position - from.position) / settings.dt(),
+            turn_of(volume.rotation * from.rotation.inverse()) / settings.dt(),
+        );
+        let swing = volume.shape.swing(settings.is_on(Switch::Planar));
+        Self { speed, spin, opening_speed: speed, swing, is_driven: true, ..Self::fixed(from.position, from.rotation) }
+    }
+
+    /// A point mass that stands for a vertex. One of infinite mass is driven.
+    pub fn bead(mass: f64, is_planar: bool) -> Self {
+        let inverse_mass = Vec3::new(1.0, 1.0, f64::from(!is_planar)) / mass;
+        Self { inverse_mass, is_driven: mass.is_infinite(), ..Self::fixed(Vec3::zeros(), Quat::identity()) }
+    }
+
+    /// Sets the force of the fields.
+    pub fn feel(&mut self, force: Vec3, volume: &Volume, settings: &Settings) {
+        self.acc = volume
+            .acc_with(force, settings)
+            .zip_map(&self.inverse_mass, |acc, inverse| if inverse > 0.0 { acc } else { 0.0 });
+    }
+
+    /// Its speed and spin after a step in which nothing holds it.
+    pub fn unheld_speeds(&self) -> [Vec3; 2] {
+        let mut free = self.clone();
+        (0..2).for_each(|_| free.half_kick());
+        [free.speed, free.spin]
+    }
+
+    pub fn motion(&self) -> Motion {
+        Motion {
+            pose: self.pose(),
+            speed: self.speed,
+            spin: self.spin,
+            acc: if self.is_asleep { Vec3::zeros() } else { self.acc + self.lent[0] },
         }
     }
 
@@ -80,6 +124,8 @@ impl Body {
             acc: Vec3::zeros(),
             turned: 0.0,
             is_asleep: false,
+            is_driven: false,
+            lent: [Vec3::zeros(); 2],
             swing: 0.0,
             path_acc: Vec3::zeros(),
             clock: 0.0,
@@ -108,7 +154,7 @@ impl Body {
             speed: volume.speed.component_mul(&along),
             spin: volume.spin.component_mul(&about),
             inverse_mass: along / volume.mass(),
-            acc: (settings.gravity + volume.acc.standing + volume.applied_force / volume.mass()).component_mul(&along),
+            acc: volume.acc_with(Vec3::zeros(), settings).component_mul(&along),
             turned: volume.turned,
             is_asleep: volume.rest.is_asleep,
             swing: volume.shape.swing(is_planar),
@@ -136,7 +182,7 @@ impl Body {
     }
 
     pub fn is_moving(&self) -> bool {
-        self.is_dynamic() && !self.is_asleep
+        (self.is_dynamic() && !self.is_asleep) || self.is_driven
     }
 
     pub fn kinetic_energy(&self) -> f64 {
@@ -144,6 +190,7 @@ impl Body {
             Some(Tumbling { moments, axes }) => {
                 (self.rotation * axes).inverse_transform_vector(&self.spin).map(|rate| rate * rate).dot(&moments)
             }
+            None if self.spin == Vec3::zeros() => 0.0,
             None => self.spin.norm_squared() / self.inverse_inertia.m33,
         };
         0.5 * (self.speed.norm_squared() / self.inverse_mass.x + turning)
@@ -165,8 +212,9 @@ impl Body {
     pub fn half_kick(&mut self) {
         let [linear, angular] = self.half_decay;
         self.opening_speed = self.speed;
-        self.speed = self.speed * linear.keep + self.acc * linear.gain;
-        self.spin = self.spin * angular.keep + (self.inverse_inertia * self.torque + self.spin_acc) * angular.gain;
+        self.speed = self.speed * linear.keep + (self.acc + self.lent[0]) * linear.gain;
+        self.spin = self.spin * angular.keep
+            + (self.inverse_inertia * self.torque + self.spin_acc + self.lent[1]) * angular.gain;
     }
 
     pub fn obey_limits(&mut self) {
@@ -263,13 +311,7 @@ impl Body {
 
 impl Scene for Vec<Body> {
     fn motion(&self, slot: usize) -> Motion {
-        let body = &self[slot];
-        Motion {
-            pose: body.pose(),
-            speed: body.speed,
-            spin: body.spin,
-            acc: if body.is_asleep { Vec3::zeros() } else { body.acc },
-        }
+        self[slot].motion()
     }
 
     fn pose(&self, slot: usize) -> Pose {

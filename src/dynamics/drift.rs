@@ -47,8 +47,8 @@ impl Solver<'_> {
     }
 
     pub(super) fn drift(&mut self) {
-        for index in 0..self.awake.len() {
-            let slot = self.awake[index];
+        for index in 0..self.awake.len() + self.driven.len() {
+            let slot = self.awake.get(index).copied().unwrap_or_else(|| self.driven[index - self.awake.len()]);
             self.bodies[slot].begin_drift(self.step);
             self.extend_path(slot, 0.0);
         }
@@ -63,7 +63,7 @@ impl Solver<'_> {
                 self.meet(event.pair, f64::from_bits(event.time));
             }
         }
-        self.awake.iter().for_each(|&slot| self.bodies[slot].end_drift(self.step));
+        self.awake.iter().chain(&self.driven).for_each(|&slot| self.bodies[slot].end_drift(self.step));
     }
 
     /// Accounts for a body's path from `time` to the end of the step, and finds the pairs that it brings.
@@ -162,6 +162,11 @@ impl Solver<'_> {
         for &slot in &struck {
             self.wake(slot);
             self.bodies[slot].follow_path(time, self.step);
+        }
+        for slot in slots.into_iter().filter(|slot| !struck.contains(slot)) {
+            if self.bodies[slot].is_driven {
+                self.bodies[slot].follow_path(time, self.step);
+            }
         }
         let blows = struck.iter().map(|&slot| self.bodies[slot].blows).max().unwrap_or(0);
         let is_perfect = rule.bounce >= 1.0 && struck.iter().all(|&slot| self.mechanism_of[slot].is_none());

@@ -1,7 +1,7 @@
 //! The stages of a frame that bound forces, speeds and places.
 
-use crate::math::{Mat3, Vec3, capped};
-use crate::world::{End, Handle, Leash, Switch, World};
+use crate::math::{Vec3, capped};
+use crate::world::{End, Handle, Leash, Switch, Volume, World};
 
 /// How a volume stands to a leash that it has outrun.
 struct Excess {
@@ -40,24 +40,23 @@ pub fn apply_hand(world: &mut World) {
     const CLOSING: f64 = 0.25;
     const FIRMNESS: f64 = 0.7;
     let Some((end @ End { volume: Some(held), .. }, goal)) = world.hand else { return };
-    if !world.settings.is_on(Switch::Dynamic) || !world.volumes.get(held).is_some_and(|volume| volume.is_dynamic()) {
+    if !world.settings.is_on(Switch::Dynamic)
+        || !world.volumes.get(held).is_some_and(|volume| volume.is_dynamic() && !volume.is_soft())
+    {
         return;
     }
     let (at, dt, is_planar) = (end.position(world), world.settings.dt(), world.settings.is_on(Switch::Planar));
     // Without this, what hangs from the hand would swing for ever.
     world.volumes[held].spin *= 0.9;
     let missing = (goal - at) * (CLOSING / dt) - speed_of(end, world) - world.settings.gravity * (0.5 * dt);
-    let volume = &mut world.volumes[held];
-    let arm = at - volume.position;
-    let response = |blow: Vec3| blow / volume.mass() + volume.spin_from(arm.cross(&blow), is_planar).cross(&arm);
-    if let Some(inertia) = Mat3::from_columns(&[Vec3::x(), Vec3::y(), Vec3::z()].map(response)).try_inverse() {
-        volume.strike(inertia * missing * FIRMNESS, Some(at), is_planar);
-    }
+    world.volumes[held].change_speed_at(at, missing * FIRMNESS, is_planar);
 }
 
 /// Stage 6: sums the forces on each volume, and caps that sum and its speeds.
 pub fn apply_dynamic_limits(world: &mut World) {
+    let is_planar = world.settings.is_on(Switch::Planar);
     for (_, volume) in world.volumes.iter_mut().filter(|(_, volume)| volume.is_dynamic()) {
+        volume.gather_vertex_forces(is_planar);
         volume.applied_force = capped(volume.force.now + volume.force_add, volume.force_limit);
         volume.speed = capped(volume.speed, volume.speed_limit);
         volume.spin = capped(volume.spin, volume.spin_limit);
@@ -66,11 +65,15 @@ pub fn apply_dynamic_limits(world: &mut World) {
 
 fn speed_of(end: End, world: &World) -> Vec3 {
     let moving = end.volume.map(|volume| &world.volumes[volume]).filter(|volume| volume.is_dynamic());
-    moving.map_or(Vec3::zeros(), |volume| volume.speed + volume.spin.cross(&(volume.rotation * end.point)))
+    let rigidly = |volume: &Volume| volume.speed + volume.spin.cross(&(volume.rotation * end.point));
+    moving.map_or(Vec3::zeros(), |volume| {
+        end.vertex.map_or(rigidly(volume), |vertex| volume.vertex_speed(vertex as usize))
+    })
 }
 
 /// Stage 11: puts each volume back within its limits, and takes away the speed that led it out.
 pub fn apply_geometric_limits(world: &mut World) {
+    world.limit_vertices();
     let mut leashes: Vec<_> =
         world.volumes.iter().filter_map(|(handle, volume)| Some((handle, volume.dist_limit?))).collect();
     leashes.sort_by_key(|(handle, _)| handle.id);

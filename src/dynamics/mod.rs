@@ -6,17 +6,20 @@
 mod body;
 mod contacts;
 mod drift;
+mod fields;
 mod impact;
 mod joints;
 mod limits;
 mod pace;
 mod roll_call;
 mod sleep;
+mod soft;
 mod springs;
 
+pub use fields::{Sampler, has_closure_fields, wake_in_fields};
 pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_hand, apply_tethers};
 
-use crate::collision::{Collisions, Response, Scene};
+use crate::collision::{Brushing, Collisions, Response, Scene};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
 use crate::world::{End, Handle, Link, LinkKind, Rest, Switch, World};
@@ -26,6 +29,7 @@ use drift::{Agenda, Watch};
 use joints::{Anchor, Joint, Mechanism};
 use pace::{MAX_JOINT_STEPS, MAX_STEPS, Pace};
 use roll_call::Duty;
+use soft::{Island, Moved, Supports};
 use springs::{Half, SpringLink};
 
 /// Rounds in which joints and the contacts of their bodies take turns.
@@ -40,6 +44,7 @@ pub struct BlowUp(String);
 pub struct Memory {
     pace: Pace,
     contacts: ContactSolver,
+    supports: Supports,
 }
 
 pub struct Solver<'a> {
@@ -50,6 +55,10 @@ pub struct Solver<'a> {
     /// By slot, and last of all the world itself.
     bodies: Vec<Body>,
     awake: Vec<usize>,
+    /// The scenery that trajectories move.
+    driven: Vec<usize>,
+    islands: Vec<Island<'a>>,
+    supports: &'a mut Supports,
     springs: Vec<SpringLink>,
     mechanisms: Vec<Mechanism>,
     mechanism_of: Vec<Option<usize>>,
@@ -78,11 +87,12 @@ pub struct Outcome {
     awake: Vec<usize>,
     rests: Vec<Rest>,
     links: Vec<LinkReport>,
+    soft: Vec<Moved>,
     /// The pairs that may have touched, or ceased to.
     pub pairs: Vec<usize>,
 }
 
-struct LinkReport {
+pub struct LinkReport {
     link: Handle,
     impulse: Vec3,
     turned: Option<f64>,
@@ -91,7 +101,11 @@ struct LinkReport {
 
 impl<'a> Solver<'a> {
     /// The collisions must be synchronised with the world.
-    pub fn begin(world: &'a World, collisions: &'a mut Collisions, Memory { pace, contacts }: &'a mut Memory) -> Self {
+    pub fn begin(
+        world: &'a World,
+        collisions: &'a mut Collisions,
+        Memory { pace, contacts, supports }: &'a mut Memory,
+    ) -> Self {
         let (dt, count) = (world.settings.dt(), world.volumes.slot_count() + 1);
         let bodies: Vec<Body> = (0..count)
             .map(|slot| Body::new(world.volumes.at(slot).map(|(_, volume)| volume), &world.settings))
@@ -102,6 +116,9 @@ impl<'a> Solver<'a> {
             contacts,
             pace,
             awake: (0..count).filter(|&slot| bodies[slot].is_dynamic() && !bodies[slot].is_asleep).collect(),
+            driven: (0..count).filter(|&slot| bodies[slot].is_driven).collect(),
+            islands: Vec::new(),
+            supports,
             bodies,
             springs: Vec::new(),
             mechanisms: Vec::new(),
@@ -118,18 +135,19 @@ impl<'a> Solver<'a> {
             step: dt / f64::from(world.settings.substeps),
             steps_per_substep: 1,
         };
+        solver.gather_soft();
         solver.gather_links();
         solver.gather_pairs();
         solver
     }
 
-    /// The ends of a link that acts.
+    /// The ends of a link that acts between rigid volumes.
     fn ends_of(&self, link: &Link) -> Option<[Anchor; 2]> {
         let anchor = |end: End| Anchor {
             body: end.volume.map_or(self.bodies.len() - 1, |volume| volume.slot as usize),
-            local: end.point,
+            local: end.local(self.world),
         };
-        link.acts(&self.world.settings).then(|| link.ends.map(anchor))
+        (link.acts(&self.world.settings) && !link.ends_on_soft(self.world)).then(|| link.ends.map(anchor))
     }
 
     /// Whether a body moves, or a script has changed it.
@@ -150,11 +168,14 @@ impl<'a> Solver<'a> {
             }
             match link.kind {
                 LinkKind::Spring(spring) => springs.push(SpringLink::new(handle, ends, spring)),
-                _ => joints.extend(Joint::of_link(handle, link, ends)),
+                _ => joints.push(Joint::of_link(handle, link, ends)),
             }
         }
-        for (handle, volume) in
-            self.world.volumes.iter().filter(|(_, volume)| volume.torsion.is_some() && volume.is_dynamic())
+        for (handle, volume) in self
+            .world
+            .volumes
+            .iter()
+            .filter(|(_, volume)| volume.torsion.is_some() && volume.is_dynamic() && !volume.is_soft())
         {
             joints.extend(
                 volume.torsion.map(|torsion| Joint::of_torsion(&torsion, handle.slot as usize, self.bodies.len() - 1)),
@@ -182,7 +203,9 @@ impl<'a> Solver<'a> {
             .map(|slot| (slot, self.bodies.motion(slot)));
         self.collisions.find_pairs(stirred, self.dt, self.world);
 
-        let mut contact_rate = 0.0f64;
+        // Soft and rigid volumes hear of each other once a step.
+        let is_mixed = !self.islands.is_empty() && self.bodies.iter().any(Body::is_dynamic);
+        let mut contact_rate = if is_mixed { pace::for_contact(1.0, 0.0, self.dt) } else { 0.0 };
         let pairs = self.collisions.open_frame(|pair| {
             let [a, b] = pair.slots;
             let takes_part = is_stirred[a] || is_stirred[b];
@@ -194,7 +217,7 @@ impl<'a> Solver<'a> {
         self.enlist_all(pairs);
         let rate = self.pace.rate().min(MAX_JOINT_STEPS / self.dt).max(contact_rate);
         self.pace.next_frame();
-        self.contacts.begin(self.bodies.len(), self.step);
+        self.contacts.begin(self.bodies.len(), &self.driven, self.step);
         self.refine((rate * self.step - 1e-6).ceil());
 
         let mut next = 0;
@@ -221,11 +244,13 @@ impl<'a> Solver<'a> {
     /// One of the frame's `dynamic` substeps.
     pub fn advance(&mut self, interrupt: &Interrupt) -> Result<(), Interrupted> {
         let (mut steps_left, end) = (self.steps_per_substep, self.world.settings.time() + self.dt);
-        while steps_left > 0 && !self.awake.is_empty() {
+        while steps_left > 0 && !(self.awake.is_empty() && self.driven.is_empty() && self.islands.is_empty()) {
             interrupt.check()?;
+            let unheld = self.step_soft(interrupt)?;
             self.half_step(Half::First);
             self.drift();
             self.half_step(Half::Second);
+            self.note_supports(unheld);
             self.time += self.step;
             steps_left -= 1;
 
@@ -291,7 +316,7 @@ impl<'a> Solver<'a> {
         }
         let rests = if self.world.settings.is_on(Switch::Sleep) { self.judge_rest() } else { Vec::new() };
         let pairs = self.close_pairs();
-        let Self { bodies, awake, springs, mechanisms, .. } = self;
+        let Self { bodies, awake, springs, mechanisms, islands, .. } = self;
         let springs = springs.iter().filter(|spring| spring.is_awake(&bodies));
         let springs = springs.map(|spring| LinkReport {
             link: spring.link,
@@ -299,21 +324,17 @@ impl<'a> Solver<'a> {
             turned: None,
             is_overloaded: false,
         });
-        let joints =
-            mechanisms.iter().filter(|mechanism| mechanism.is_awake(&bodies)).flat_map(|mechanism| &mechanism.joints);
-        let joints = joints.filter_map(|joint| {
-            Some(LinkReport {
-                link: joint.link?,
-                impulse: joint.impulse,
-                turned: joint.turned(),
-                is_overloaded: joint.is_overloaded,
-            })
-        });
-        Outcome { links: springs.chain(joints).collect(), bodies, awake, rests, pairs }
+        let joints = mechanisms.iter().filter(|mechanism| mechanism.is_awake(&bodies)).flat_map(Mechanism::reports);
+        let links = springs.chain(joints).chain(islands.iter().flat_map(|island| island.ties.reports())).collect();
+        Outcome { links, soft: islands.into_iter().map(Moved::from).collect(), bodies, awake, rests, pairs }
     }
 }
 
 impl Outcome {
+    pub fn brushings(&self) -> Vec<Brushing> {
+        self.soft.iter().flat_map(|moved| &moved.brushings).copied().collect()
+    }
+
     /// Returns the links that needed more than their `max_force`. Leaves the world as it was if any result is not finite.
     pub fn commit(&self, world: &mut World) -> Result<Vec<Handle>, BlowUp> {
         let is_finite = |body: &Body| {
@@ -324,6 +345,10 @@ impl Outcome {
         {
             return Err(BlowUp(volume.label(handle)));
         }
+        if let Some(handle) = self.soft.iter().find_map(Moved::blown_up) {
+            return Err(BlowUp(world.volumes[handle].label(handle)));
+        }
+        self.soft.iter().for_each(|moved| moved.commit(world));
         let dt = world.settings.dt();
         for (index, &slot) in self.awake.iter().enumerate() {
             let (body, Some(volume)) = (&self.bodies[slot], world.volumes.at_mut(slot)) else { continue };

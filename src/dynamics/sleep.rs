@@ -7,10 +7,14 @@ use crate::world::{Rest, World};
 const PATIENCE: (f64, f64) = (0.5, 30.0);
 
 /// Sets of bodies that hold each other.
-struct Islands(Vec<usize>);
+pub struct Islands(Vec<usize>);
 
 impl Islands {
-    fn root(&mut self, mut slot: usize) -> usize {
+    pub fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    pub fn root(&mut self, mut slot: usize) -> usize {
         while self.0[slot] != slot {
             self.0[slot] = self.0[self.0[slot]];
             slot = self.0[slot];
@@ -18,7 +22,7 @@ impl Islands {
         slot
     }
 
-    fn join(&mut self, [a, b]: [usize; 2]) {
+    pub fn join(&mut self, [a, b]: [usize; 2]) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b);
     }
@@ -55,7 +59,8 @@ impl Solver<'_> {
             return rests;
         }
 
-        let (mut islands, mut is_held) = (Islands((0..self.bodies.len()).collect()), vec![false; self.bodies.len()]);
+        let (mut islands, mut is_held) = (Islands::new(self.bodies.len()), vec![false; self.bodies.len()]);
+        let mut carried: Vec<usize> = self.islands.iter().flat_map(|island| island.linked_guests()).collect();
         let contacts = self
             .pairs
             .iter()
@@ -66,11 +71,15 @@ impl Solver<'_> {
             .chain(world.links.iter().filter_map(|(_, link)| self.ends_of(link)).map(|ends| ends.map(|end| end.body)))
         {
             slots.into_iter().for_each(|slot| is_held[slot] = true);
+            if slots.iter().any(|&slot| self.bodies[slot].is_driven) {
+                carried.extend(slots);
+            }
             if slots.iter().all(|&slot| self.bodies[slot].is_dynamic()) {
                 islands.join(slots);
             }
         }
         let mut is_restless = vec![false; self.bodies.len()];
+        carried.into_iter().for_each(|slot| is_restless[islands.root(slot)] = true);
         for (&slot, rest) in self.awake.iter().zip(&rests) {
             is_restless[islands.root(slot)] |= rest.still_for < needed || !is_held[slot];
         }

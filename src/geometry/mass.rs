@@ -99,6 +99,7 @@ impl MassShape {
         };
         match *form {
             Form::Ball { radius: r } => principal(4.0 / 3.0 * PI * r.powi(3), [0.4 * r * r; 3]),
+            Form::Cloud { reach, .. } => principal(0.0, [0.3 * reach * reach; 3]),
             Form::Box { sides } => cuboid(sides),
             Form::Rect { width, height } => cuboid(Vec3::new(width, height, FLAT_DEPTH)),
             Form::Cylinder { radius: r, height: h } => about_y(PI * r * r * h, r * r / 2.0, r * r / 4.0 + h * h / 12.0),

@@ -2,6 +2,7 @@
 
 mod convex;
 mod file;
+mod lattice;
 mod mass;
 mod mesh;
 mod outline;
@@ -11,6 +12,7 @@ mod tessellation;
 
 pub use convex::{Core, Piece, Polygon};
 pub use file::load_mesh;
+pub use lattice::{Lattice, enclosed};
 pub use mass::MassShape;
 pub use mesh::Mesh;
 pub use pieces::{Pieces, View};
@@ -48,7 +50,16 @@ impl Extent {
 
     /// Around some points; with none, a point at the origin.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().map(|point| Self { low: point, high: point }).reduce(Self::union).unwrap_or_default()
+        let mut points = points.into_iter();
+        let first = points.next().unwrap_or_default();
+        let (mut low, mut high) = (first, first);
+        for point in points {
+            for axis in 0..3 {
+                low[axis] = if point[axis] < low[axis] { point[axis] } else { low[axis] };
+                high[axis] = if point[axis] > high[axis] { point[axis] } else { high[axis] };
+            }
+        }
+        Self { low, high }
     }
 
     pub fn centre(&self) -> Vec3 {
@@ -86,8 +97,10 @@ impl Extent {
         (inner.low - self.low).min().min((self.high - inner.high).min())
     }
 
+    #[inline(always)]
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.low <= other.high && other.low <= self.high
+        let along = |axis: usize| (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]);
+        along(0) & along(1) & along(2)
     }
 
     /// Holds this box, as it lies after `pose`.
@@ -153,6 +166,11 @@ pub enum Form {
     },
     Polygon(Outline),
     Chain(Outline),
+    /// Nothing but vertices, which lay within `reach` when it was made.
+    Cloud {
+        reach: f64,
+        is_strand: bool,
+    },
 }
 
 /// How a point of contact wanders over a shape as it turns.
@@ -190,6 +208,7 @@ pub struct ShapeData {
     pub curvature: Curvature,
     views: [OnceLock<Pieces>; View::COUNT],
     tessellation: OnceLock<Arc<Tessellation>>,
+    lattice: OnceLock<Arc<Lattice>>,
 }
 
 /// Cheap to copy.
@@ -296,6 +315,7 @@ impl Shape {
                 (3.0 * mass.moments.z).sqrt().min(0.5 * mass.volume / farthest(&outline.points)),
             ),
             Form::Chain(outline) => (farthest(&outline.points), 0.0),
+            Form::Cloud { reach, .. } => (*reach, 0.0),
         };
         Self(Arc::new(ShapeData {
             size: thickness.max(0.1 * reach),
@@ -305,6 +325,7 @@ impl Shape {
             form,
             views: Default::default(),
             tessellation: OnceLock::new(),
+            lattice: OnceLock::new(),
         }))
     }
 
@@ -314,6 +335,10 @@ impl Shape {
 
     pub fn tessellation(&self) -> &Arc<Tessellation> {
         self.tessellation.get_or_init(|| Arc::new(Tessellation::of(&self.form)))
+    }
+
+    pub fn lattice(&self) -> &Arc<Lattice> {
+        self.lattice.get_or_init(|| Arc::new(Lattice::of(&self.form, None)))
     }
 
     pub fn is_flat(&self) -> bool {
@@ -381,6 +406,8 @@ impl Shape {
             Form::Rect { .. } => "rect",
             Form::Polygon(_) => "polygon",
             Form::Chain(_) => "chain",
+            Form::Cloud { is_strand: true, .. } => "rope",
+            Form::Cloud { .. } => "particles",
         }
     }
 }

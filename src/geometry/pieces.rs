@@ -125,6 +125,7 @@ fn cut(shape: &Shape, view: View, depth: f64) -> Vec<Piece> {
             .iter()
             .flat_map(|part| cut(&part.shape, view, depth).into_iter().map(|piece| piece.placed(&part.pose)))
             .collect(),
+        Form::Cloud { .. } => Vec::new(),
         Form::Plane => vec![sharp(Core::HalfSpace)],
         Form::Disc { radius } if view == View::Planar => vec![Piece::new(Core::Point, radius)],
         Form::Disc { radius } => vec![at(

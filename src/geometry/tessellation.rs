@@ -3,7 +3,7 @@
 use super::mesh::triangulate;
 use super::outline::Outline;
 use super::{Extent, FLAT_DEPTH, Form};
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 const SEGMENTS: usize = 48;
@@ -63,7 +63,7 @@ fn box_uv(point: Vec3, normal: Vec3, extent: &Extent) -> Uv {
 
 impl Tessellation {
     /// A compound is drawn by its parts, and has none. A plane gives a square of side 2.
-    pub(super) fn of(form: &Form) -> Self {
+    pub fn of(form: &Form) -> Self {
         let mut made = Self { is_solid: true, ..Self::default() };
         let ring = |radius, y, elevation| Ring { radius, y, elevation };
         match *form {
@@ -104,7 +104,7 @@ impl Tessellation {
             }
             Form::Hull(ref hull) => made = Self::smoothed(&hull.points, &hull.triangles, &[]),
             Form::Mesh(ref mesh) => made = Self::smoothed(&mesh.points, &mesh.triangles, &mesh.uvs),
-            Form::Compound(_) => {}
+            Form::Compound(_) | Form::Cloud { .. } => {}
         }
         made
     }
@@ -141,6 +141,20 @@ impl Tessellation {
             }));
         }
         made
+    }
+
+    pub fn joined(parts: impl Iterator<Item = (Self, Pose)>) -> Self {
+        let mut whole = Self { is_solid: true, ..Self::default() };
+        for (part, pose) in parts {
+            let first = whole.corners.len() as u32;
+            whole.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
+            whole.corners.extend(part.corners.iter().map(|at| Corner {
+                point: pose.apply(at.point),
+                normal: pose.rotation * at.normal,
+                ..*at
+            }));
+        }
+        whole
     }
 
     /// Drops the triangles without area, which a round shape has at its poles.

@@ -27,7 +27,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(height: usize, count: usize) -> Self {
-        Self { letter: (height as f64 / 50.0).max(11.0), count }
+        Self { letter: (height as f64 / 50.0).max(11.0).min(height as f64 / (3.0 + 3.0 * count as f64)), count }
     }
 
     /// The ends of a slider's track.

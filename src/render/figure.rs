@@ -8,7 +8,7 @@ use super::{Pen, link_stations};
 use crate::canvas::{Color, Point};
 use crate::geometry::{Extent, Form};
 use crate::math::Vec3;
-use crate::world::{Link, LinkKind, Shown, World};
+use crate::world::{Deformation, Deformed, Link, LinkKind, Shown, World};
 use std::sync::Arc;
 use tiny_skia::{ColorU8, Path, Pixmap, Transform};
 
@@ -130,6 +130,9 @@ impl Figure<'_> {
     }
 
     fn shape(&mut self, shown: &Shown, texture: Option<Arc<Texture>>) {
+        if let Some(deformed) = &shown.deformed {
+            return self.deformed(shown, deformed, texture);
+        }
         let (pose, ink) = (shown.pose, self.outline_color(shown.color));
         let width = self.pen.pixels(1.6).min(0.25 * shown.shape.reach * self.scale());
         let placed =
@@ -151,10 +154,7 @@ impl Figure<'_> {
             }
             Form::Mesh(_) | Form::Torus { .. } => {
                 let (corners, triangles) = (corners(), &shown.shape.tessellation().triangles);
-                let turned = triangles.iter().map(|triangle| triangle.map(|corner| corners[corner as usize]));
-                let alike =
-                    turned.map(|[a, b, c]| if (b - a).perp(&(c - a)) > 0.0 { [a, b, c, a] } else { [a, c, b, a] });
-                return self.paint(path_through(alike), shown, texture);
+                return self.paint(union(&corners, triangles), shown, texture);
             }
             _ => closed(convex_outline(&corners())),
         };
@@ -165,6 +165,50 @@ impl Figure<'_> {
         {
             let spoke = [0.35, 1.0].map(|part| self.at(pose.apply(Vec3::x() * *radius * part)));
             self.sketch.line(spoke, 0.7 * width, ink.faded(0.7));
+        }
+    }
+
+    /// A surface shows its edges, so that one can see how it gives.
+    fn deformed(
+        &mut self,
+        shown: &Shown,
+        Deformed { figure, colors, radius }: &Deformed,
+        texture: Option<Arc<Texture>>,
+    ) {
+        let color = |index: usize| colors.get(index).map_or(shown.color, |levels| Color::rgba(levels.map(f64::from)));
+        let placed = |points: &mut dyn Iterator<Item = Vec3>| {
+            points.map(|point| self.at(shown.pose.apply(point))).collect::<Vec<_>>()
+        };
+        let radius = (radius * self.scale()).max(0.6);
+        match figure {
+            Deformation::Dots(points) => placed(&mut points.iter().copied())
+                .into_iter()
+                .enumerate()
+                .for_each(|(index, at)| self.sketch.fill(circle(at, radius), color(index))),
+            Deformation::Strands(points, runs) => {
+                let points = placed(&mut points.iter().copied());
+                for pair in runs.iter().flat_map(|run| run.windows(2)) {
+                    self.sketch.line(
+                        [points[pair[0]], points[pair[1]]],
+                        (2.0 * radius).max(self.pen.pixels(2.0)),
+                        color(pair[0]),
+                    );
+                }
+            }
+            Deformation::Surface(surface) => {
+                let corners = placed(&mut surface.corners.iter().map(|corner| corner.point));
+                if colors.is_empty() {
+                    self.paint(union(&corners, &surface.triangles), shown, texture);
+                }
+                for triangle in surface.triangles.iter().filter(|_| !colors.is_empty()) {
+                    self.sketch.fill(union(&corners, &[*triangle]), color(triangle[0] as usize));
+                }
+                self.sketch.stroke(
+                    union(&corners, &surface.triangles).as_ref(),
+                    self.pen.pixels(0.8),
+                    self.outline_color(shown.color).faded(0.35),
+                );
+            }
         }
     }
 
@@ -214,6 +258,12 @@ impl Figure<'_> {
             self.sketch.stroke(ring.as_ref(), 0.4 * radius, link.color());
         }
     }
+}
+
+/// All turned the same way, so that they fill as one.
+fn union(corners: &[Point], triangles: &[[u32; 3]]) -> Option<Path> {
+    let placed = triangles.iter().map(|triangle| triangle.map(|corner| corners[corner as usize]));
+    path_through(placed.map(|[a, b, c]| if (b - a).perp(&(c - a)) > 0.0 { [a, b, c, a] } else { [a, c, b, a] }))
 }
 
 /// By Andrew's monotone chain.

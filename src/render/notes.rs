@@ -50,7 +50,7 @@ pub fn marks(marks: &[Mark], project: impl Fn(Vec3) -> Option<Point>, has_lines:
     }
 }
 
-/// A label stands on its volume if it fits there, and else above it.
+/// A label stands on its volume if that is large enough, and else above it.
 pub fn labels(world: &World, camera: &Camera, pen: &Pen, sketch: &mut Sketch) {
     let size = pen.lettering(18.0);
     for (handle, volume) in world.volumes.iter().filter(|(_, volume)| volume.is_visible()) {
@@ -63,8 +63,10 @@ pub fn labels(world: &World, camera: &Camera, pen: &Pen, sketch: &mut Sketch) {
         if libm::hypot(font::width(label, size), size) < 1.9 * room {
             let color = if volume.color(handle).is_dark() { Color::grey(1.0) } else { super::INK };
             sketch.text(label, middle, Anchor::MIDDLE, size, color);
+        } else if room > 1.2 * size {
+            sketch.caption(label, middle, Anchor::MIDDLE, size, pen.ink);
         } else {
-            let corners = volume.shape.extent(&volume.pose(), false).corners();
+            let corners = volume.extent().corners();
             let top =
                 corners.into_iter().filter_map(|corner| camera.project(corner)).fold(middle.y, |top, at| top.min(at.y));
             sketch.caption(label, Point::new(middle.x, top - pen.pixels(3.0)), Anchor::BOTTOM, size, pen.ink);

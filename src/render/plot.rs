@@ -70,6 +70,7 @@ fn range(values: impl Iterator<Item = f64>, margin: f64) -> [f64; 2] {
 
 fn draw(chart: &Chart, [low, high]: [Point; 2], letter: f64, sketch: &mut Sketch) {
     let panels = panels(chart);
+    let letter = letter.min((high.y - low.y) / (3.4 + 6.0 * panels.len() as f64));
     let times = range(chart.curves.iter().flat_map(|curve| points(curve, false)).map(|point| point.x), 0.0);
     let pitch = (high.y - low.y - 3.4 * letter) / panels.len() as f64;
     let scales: Vec<Scale> =
@@ -103,6 +104,7 @@ fn draw(chart: &Chart, [low, high]: [Point; 2], letter: f64, sketch: &mut Sketch
         );
 
         let mut legend = Point::new(left, top - 1.1 * letter);
+        let mut unnamed = 0;
         for &(number, curve) in curves {
             let (color, all) = (palette(number), points(curve, scale.is_log).collect::<Vec<_>>());
             // A curve breaks at what cannot be drawn, and where time was turned back.
@@ -117,11 +119,16 @@ fn draw(chart: &Chart, [low, high]: [Point; 2], letter: f64, sketch: &mut Sketch
             stretches
                 .filter(|stretch| stretch.len() == 1)
                 .for_each(|dot| sketch.fill(circle(place(&dot[0]), 0.2 * letter), color));
-            if legend.x + font::width(&curve.name, letter) < right {
+            if legend.x + font::width(&curve.name, letter) + 4.0 * letter < right || legend.x == left {
                 sketch.line([legend, legend + Point::x() * 1.2 * letter], 0.22 * letter, color);
                 sketch.text(&curve.name, legend + Point::x() * 1.7 * letter, Anchor::LEFT, letter, INK);
                 legend.x += font::width(&curve.name, letter) + 3.0 * letter;
+            } else {
+                unnamed += 1;
             }
+        }
+        if unnamed > 0 {
+            sketch.text(&format!("+{unnamed}"), legend, Anchor::LEFT, letter, INK);
         }
     }
     sketch.text("time (s)", Point::new(0.5 * (left + right), high.y - 0.4 * letter), Anchor::BOTTOM, letter, INK);

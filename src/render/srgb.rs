@@ -28,6 +28,12 @@ pub fn linear(color: Color) -> [f32; 3] {
     color.rgb.map(|level| to_light(level.min(100.0)) as f32)
 }
 
+/// To the nearest byte, which is quick. Alpha stays as it is.
+pub fn linear_levels([r, g, b, alpha]: [f32; 4]) -> [f32; 4] {
+    let [r, g, b] = [r, g, b].map(|level| TABLES.light[usize::from((level * 255.0 + 0.5) as u8)]);
+    [r, g, b, alpha]
+}
+
 impl Tables {
     #[inline(always)]
     pub fn encode(&self, light: f32) -> u8 {

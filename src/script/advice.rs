@@ -45,7 +45,14 @@ fn why_still(world: &World, has_callbacks: bool, is_final: bool) -> Option<&'sta
         (false, false) if images_could => "nothing moves: images need `yes dynamic` and `yes image`",
         (false, _) if volumes_could || images_could || brushes_could => "nothing moves without `yes dynamic`",
         (true, false) if images_could => "images do not move without `yes image`",
-        _ if volumes_could || images_could || !is_final || !world.brushes.is_empty() => return None,
+        _ if volumes_could
+            || images_could
+            || !is_final
+            || !world.trajectories.is_empty()
+            || !world.brushes.is_empty() =>
+        {
+            return None;
+        }
         (true, _) if !world.volumes.is_empty() => {
             "nothing moves: no volume is dynamic; give one a mass, or write `dynamic vol(id) = 1`"
         }

@@ -1,15 +1,18 @@
 //! What a frame asks of a script: its callbacks and its display.
 
 use super::caller::Caller;
-use super::convert::from_handle;
+use super::convert::{from_handle, from_value, number_of, to_value};
 use super::live::Live;
 use super::session::Session;
 use super::words::contact_map;
-use super::{Outcome, fail};
+use super::{Outcome, fail, kernel};
 use crate::frame::{Callback, Event, Fault, Host, Sim, Timings};
 use crate::interrupt::Interrupt;
+use crate::math::Vec3;
 use crate::output::Recorder;
 use crate::render::{self, Frame, Viewing};
+use crate::world::ScriptValue;
+use crate::world::props::Value;
 use rhai::{Dynamic, EvalAltResult, FnPtr, Position, ScriptFuncDef};
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -152,6 +155,21 @@ impl Player<'_> {
         result.map(drop)
     }
 
+    fn call_kept<T>(
+        &self,
+        closure: &ScriptValue,
+        name: &'static str,
+        call: impl FnOnce(&FnPtr) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let closure = from_value(self.session, Value::Script(closure.clone()))
+            .try_cast::<FnPtr>()
+            .ok_or_else(|| fail("expected a closure"))?;
+        let outer = self.session.playback.callback.replace(Some(name));
+        let result = call(&closure);
+        self.session.playback.callback.set(outer);
+        result
+    }
+
     /// A key is heard between frames, but under the rules of a callback.
     pub fn hear_key(&self, name: &str) -> Outcome<()> {
         if !self.session.has_function(ON_KEY, 1) {
@@ -216,6 +234,26 @@ impl Host for Player<'_> {
             Event::Break(link) => from_handle(link),
         };
         self.as_callback(event.name(), || self.caller.call_named(event.name(), [subject]))
+    }
+
+    fn pace(&self, closure: &ScriptValue, part: f64) -> Outcome<f64> {
+        let paced =
+            self.call_kept(closure, "a trajectory's law", |closure| self.caller.call(closure, [part.into()]))?;
+        let refusal =
+            || fail(format!("the law of a trajectory gave {} for {part}: expected a finite number", to_value(&paced)));
+        number_of(&paced).filter(|paced| paced.is_finite()).ok_or_else(refusal)
+    }
+
+    fn sample(&self, closure: &ScriptValue, states: &[[Vec3; 2]], time: f64) -> Outcome<Vec<Vec3>> {
+        self.session.is_world_written.set(false);
+        let forces = self.call_kept(closure, "a field's closure", |closure| {
+            kernel::sample(self.session, self.caller, closure, states, time)
+        })?;
+        if self.session.is_world_written.get() {
+            Err(fail("the closure of a field cannot change the world; do that in F2"))
+        } else {
+            Ok(forces)
+        }
     }
 
     fn display(&self) -> Outcome<()> {

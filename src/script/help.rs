@@ -18,6 +18,8 @@ fn set_up(kind: Kind) -> &'static str {
         }
         Kind::Image => "let im = image(64, 48);",
         Kind::Brush => "let pen = brush(image(64, 48));",
+        Kind::Field => "let f = field(#{ force: [0, 1, 0] });",
+        Kind::Trajectory => "let t = traj(cube(1), \"angle\", [0, PI]);",
         Kind::Light => "let sun = light();",
         Kind::View => "let camera = view();",
     }
@@ -52,6 +54,7 @@ fn facts(prop: &Prop) -> String {
     facts.extend(
         matches!(prop.holds, Holds::Pixels(_)).then(|| format!("Also `{} pixel(x, y) image(id)`.", prop.words)),
     );
+    facts.extend(prop.is_per_vertex().then(|| format!("Also `{} vertex(i) vol(id)`.", prop.words)));
     facts.join(" ")
 }
 
@@ -123,7 +126,7 @@ pub fn about(topic: &str) -> Result<String, String> {
     let bare = topic.split('(').next().unwrap_or_default();
     let asked: Vec<&str> = bare
         .split(|ch: char| !ch.is_alphanumeric())
-        .filter(|word| !word.is_empty() && *word != "pixel")
+        .filter(|word| !word.is_empty() && *word != "pixel" && (*word != "vertex" || bare.trim() == "vertex"))
         .map(canonical)
         .collect();
     let name = asked.join("_");
@@ -218,7 +221,10 @@ pub fn phrases() -> Vec<String> {
     let properties = TABLE.props.iter().flat_map(|prop| {
         let (words, kind) = (prop.words, prop.kind.word());
         let per_pixel = matches!(prop.holds, Holds::Pixels(_)).then(|| format!("{words} pixel("));
-        [format!("{words} {kind}("), format!("{kind} {words}(")].into_iter().chain(per_pixel)
+        [format!("{words} {kind}("), format!("{kind} {words}(")]
+            .into_iter()
+            .chain(per_pixel)
+            .chain(prop.is_per_vertex().then(|| format!("{words} vertex(")))
     });
     switches.chain(properties).chain(["interaction func(".into()]).collect()
 }

@@ -55,6 +55,8 @@ pub struct Runtime {
     scope: Scope<'static>,
     state: GlobalRuntimeState,
     pub session: Rc<Session>,
+    /// After a run-time error: the byte of the input in the statement that failed.
+    pub failed_at: Option<usize>,
 }
 
 impl Runtime {
@@ -63,7 +65,7 @@ impl Runtime {
         let engine = new_engine(&session);
         let mut state = engine.new_global_runtime_state();
         state.lib.push(session.functions.borrow().clone());
-        Self { engine, scope: Scope::new(), state, session }
+        Self { engine, scope: Scope::new(), state, session, failed_at: None }
     }
 
     /// Compiles without running.
@@ -79,6 +81,7 @@ impl Runtime {
     /// Returns the value of the last statement as the REPL shows it, if it has one.
     pub fn eval(&mut self, source: Source) -> Result<Option<String>, Failure> {
         self.guarded(|runtime| {
+            runtime.failed_at = None;
             let (source, mut names) = (Rc::new(source), runtime.names());
             let ast = compile::compile(&runtime.engine, &runtime.session, &source, &mut names)?;
             runtime.adopt(&ast, names);
@@ -153,6 +156,7 @@ impl Runtime {
             let block = Expr::Stmt(Box::new(StmtBlock::new([statement.clone()], Position::NONE, Position::NONE)));
             #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
             context.eval_expression_tree_raw(&(&block).into(), false).map_err(|mut error| {
+                self.failed_at = self.session.locate(statement.position()).map(|location| location.span.start);
                 if error.position().is_none() {
                     error.set_position(statement.position());
                 }

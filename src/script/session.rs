@@ -94,6 +94,8 @@ pub struct Session {
     pub slow_closures: RefCell<BTreeSet<String>>,
     /// Set when standard output can take no more.
     pub(super) print_error: Cell<Option<io::ErrorKind>>,
+    /// Set by each change that a script makes to the world.
+    pub(super) is_world_written: Cell<bool>,
     warned: RefCell<BTreeSet<(&'static str, Position)>>,
 }
 
@@ -117,6 +119,7 @@ impl Session {
             kept: RefCell::default(),
             slow_closures: RefCell::default(),
             print_error: Cell::default(),
+            is_world_written: Cell::default(),
             warned: RefCell::default(),
         }
     }
@@ -126,6 +129,7 @@ impl Session {
     }
 
     pub fn world_mut(&self) -> RefMut<'_, World> {
+        self.is_world_written.set(true);
         RefMut::map(self.sim.borrow_mut(), |sim| &mut sim.world)
     }
 

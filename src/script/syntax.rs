@@ -82,6 +82,14 @@ pub fn renamed(text: &str, Definition { name, arity }: &Definition, new_name: &s
     made
 }
 
+/// The whole statements that come before a byte.
+pub fn before_statement_at(text: &str, byte: usize) -> &str {
+    let tokens = Tokens::new(text);
+    let ends =
+        tokens.list.iter().filter(|it| it.token == Token::SemiColon && it.enclosing.is_none() && it.span.end <= byte);
+    &text[..ends.map(|it| it.span.end).next_back().unwrap_or(0)]
+}
+
 /// The text with a semicolon after its last statement, if that needs one before another.
 pub fn terminated(text: &str) -> String {
     let (tokens, mut made) = (Tokens::new(text), text.trim_end().to_string());

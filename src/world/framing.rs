@@ -9,7 +9,9 @@ use crate::math::Vec3;
 /// The box takes in where a volume will be in this many frames.
 const FORESIGHT: f64 = 24.0;
 /// The box lets go of the past rather than grow beyond this many times the size of the largest volume.
-const WIDEST: f64 = 60.0;
+const WIDEST: f64 = 150.0;
+/// Scenery that is so many times larger than all that moves is a floor or a landscape, and is not framed.
+const VAST: f64 = 80.0;
 /// In seconds of film.
 const EASE: f64 = 0.18;
 
@@ -22,6 +24,8 @@ pub struct Framing {
     halfway: Extent,
     pub shown: Extent,
     last_serial: u64,
+    /// The reach of the largest scenery that counts.
+    vast: f64,
 }
 
 impl Framing {
@@ -33,12 +37,13 @@ impl Framing {
 }
 
 fn sphere(volume: &Volume) -> Extent {
-    Extent::around(volume.position, Vec3::repeat(volume.shape.reach))
+    Extent::around(volume.position, Vec3::repeat(volume.reach()))
 }
 
 impl World {
-    fn framed_volumes(&self) -> impl Iterator<Item = (u64, &Volume)> {
-        let is_framed = |volume: &Volume| volume.is_visible() && !volume.shape.is_plane();
+    fn framed_volumes(&self, vast: f64) -> impl Iterator<Item = (u64, &Volume)> {
+        let is_framed =
+            move |volume: &Volume| volume.is_visible() && (volume.shape.reach < vast || volume.is_dynamic());
         self.volumes
             .iter()
             .filter(move |(_, volume)| is_framed(volume))
@@ -52,7 +57,7 @@ impl World {
     }
 
     fn outline_of(&self, volume: &Volume) -> Extent {
-        let mut extent = volume.shape.extent(&volume.pose(), false);
+        let mut extent = volume.extent();
         if self.settings.is_on(Switch::Planar) || volume.shape.is_flat() {
             (extent.low.z, extent.high.z) = (volume.position.z, volume.position.z);
         }
@@ -60,12 +65,20 @@ impl World {
     }
 
     /// The volumes that are newer than `serial`, with the room that they will need.
-    fn newcomers(&self, serial: u64) -> Option<Extent> {
-        let new = || self.framed_volumes().filter(|entry| entry.0 > serial).map(|entry| entry.1);
+    fn newcomers(&self, serial: u64, vast: f64) -> Option<Extent> {
+        let new = || self.framed_volumes(vast).filter(|entry| entry.0 > serial).map(|entry| entry.1);
         let mut extent = new().map(|volume| self.outline_of(volume)).reduce(Extent::union)?;
         let ends = self.links.iter().flat_map(|(_, link)| link.ends).filter(|end| end.volume.is_none());
         let anchors: Vec<Vec3> = ends.map(|end| end.point).take(256).collect();
         extent = extent.union(Extent::of(anchors.iter().copied().chain([extent.low])));
+        for (volume, emitter) in new().filter_map(|volume| Some((volume, volume.emitter()?))) {
+            let (pull, speed) = (self.settings.gravity.norm(), volume.speed.norm());
+            let range = (speed * emitter.life.min(2.0)).min(0.5 * speed * speed / pull.max(1e-300));
+            extent = extent.union(
+                Extent::around(volume.position, Vec3::repeat(0.3 * range))
+                    .swept(volume.speed * (0.7 * range / speed.max(1e-300))),
+            );
+        }
         // What hangs from an anchor may swing to its other side, and straight down.
         for volume in new().filter(|volume| volume.is_dynamic() && !volume.links.is_empty()) {
             let arms = anchors.iter().map(|anchor| anchor - volume.position);
@@ -92,16 +105,29 @@ impl World {
     /// The framing, brought up to date with the world as it is now.
     pub fn framing(&self) -> Option<Framing> {
         let last_serial = self.volumes.roster.last_serial;
-        let fresh = |home| Framing { home, wanted: home, halfway: home, shown: home, last_serial };
         let Some(mut framing) = self.studio.framing else {
-            return self.newcomers(0).or_else(|| self.extent_of_marks()).map(fresh);
+            let movers = || self.framed_volumes(0.0).map(|entry| entry.1);
+            let spread = Extent::of(movers().map(|volume| volume.position)).radius();
+            let vast = movers()
+                .map(|volume| VAST * volume.reach().max(spread / 6.0))
+                .reduce(f64::max)
+                .filter(|_| movers().all(|volume| volume.emitter().is_none()))
+                .unwrap_or(f64::INFINITY);
+            let fresh = |home| Framing { home, wanted: home, halfway: home, shown: home, last_serial, vast };
+            return self.newcomers(0, vast).or_else(|| self.extent_of_marks()).map(fresh);
         };
-        if let Some(new) = (framing.last_serial < last_serial).then(|| self.newcomers(framing.last_serial)).flatten() {
+        // A camera that backed away from the mouse would make it pull ever farther.
+        if self.hand.is_some() {
+            return Some(Framing { wanted: framing.shown, halfway: framing.shown, ..framing });
+        }
+        if let Some(new) =
+            (framing.last_serial < last_serial).then(|| self.newcomers(framing.last_serial, framing.vast)).flatten()
+        {
             framing.home = framing.home.union(new);
             framing.wanted = framing.wanted.union(new);
         }
         framing.last_serial = last_serial;
-        match self.framed_volumes().next() {
+        match self.framed_volumes(framing.vast).next() {
             Some(_) => self.keep_up(&mut framing),
             None => framing.wanted = self.extent_of_marks().map_or(framing.wanted, |marks| marks.union(framing.wanted)),
         }
@@ -109,12 +135,12 @@ impl World {
     }
 
     fn keep_up(&self, framing: &mut Framing) {
-        let Framing { home, wanted, .. } = *framing;
+        let Framing { home, wanted, vast, .. } = *framing;
         let travel = |volume: &Volume| {
-            let speed = if volume.is_dynamic() { volume.speed } else { Vec3::zeros() };
+            let speed = if volume.is_dynamic() && volume.emitter().is_none() { volume.speed } else { Vec3::zeros() };
             crate::math::capped(speed * (FORESIGHT * self.settings.dt()), Some(0.5 * wanted.radius()))
         };
-        let volumes = || self.framed_volumes().map(|entry| entry.1);
+        let volumes = || self.framed_volumes(vast).map(|entry| entry.1);
         let is_inside =
             |volume: &Volume| framing.shown.room_around(&Extent::of([volume.position + travel(volume)])) >= 0.0;
         if volumes().all(|volume| volume.rest.is_asleep && is_inside(volume)) {
@@ -126,6 +152,7 @@ impl World {
         let middle = (distances.len() - 1) / 2;
         let median = *distances.select_nth_unstable_by(middle, f64::total_cmp).1;
         let leash = (3.0 * median).max(home.radius() * if ground.is_some() && middle < 4 { 12.0 } else { 2.5 });
+        let mut kept = home;
         let (mut present, mut largest) = (None::<Extent>, 0.0f64);
         for volume in volumes().filter(|volume| (volume.position - home.centre()).norm() <= leash) {
             let ahead = sphere(volume).swept(travel(volume));
@@ -135,18 +162,32 @@ impl World {
                 framing.wanted = framing.wanted.union(now.swept(travel(volume)));
             }
             present = Some(present.map_or(now, |all| all.union(now)));
-            largest = largest.max(volume.shape.reach);
+            let trail = &volume.look.trail;
+            let marked = trail
+                .iter()
+                .step_by(trail.len().div_ceil(16).max(1))
+                .copied()
+                .chain([volume.position + travel(volume)]);
+            kept = kept.union(Extent::of(marked).union(now));
+            largest =
+                largest.max(volume.shape.reach.max(if volume.emitter().is_some() { volume.reach() } else { 0.0 }));
         }
         let Some(present) = present else { return };
         let widest = (WIDEST * largest).max(3.0 * present.radius()).max(2.0 * home.radius());
-        if framing.wanted.radius() > widest {
-            framing.wanted = present.towards(&framing.wanted, widest / framing.wanted.radius());
+        // Once something has been let go, the camera comes back to the rest.
+        if volumes().any(|volume| (volume.position - home.centre()).norm() > leash) {
+            framing.wanted = framing.wanted.towards(&kept, 0.03);
+        }
+        let has_trails = volumes().any(|volume| volume.look.trail_length > 0);
+        if framing.wanted.radius() > widest && !(has_trails && framing.wanted.radius() < 4.0 * widest) {
+            let room = present.grown(0.3 * widest);
+            framing.wanted = room.towards(&framing.wanted, (widest / framing.wanted.radius()).max(0.9).powi(2));
         }
         if let Some(level) = ground.filter(|&level| present.high.y > level) {
             framing.wanted.low.y = framing.wanted.low.y.max(level);
         }
         // What outruns the easing pushes the edge of the picture before it.
-        let slack = present.grown(-0.1 * framing.shown.radius());
-        framing.shown = Extent { low: framing.shown.low.inf(&slack.low), high: framing.shown.high.sup(&slack.high) };
+        framing.shown =
+            Extent { low: framing.shown.low.inf(&present.low), high: framing.shown.high.sup(&present.high) };
     }
 }

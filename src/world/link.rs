@@ -10,14 +10,33 @@ pub struct End {
     pub volume: Option<Handle>,
     /// From the volume's centre, in its own frame; or in the world.
     pub point: Vec3,
+    /// If it is a vertex, in place of the point.
+    pub vertex: Option<u32>,
 }
 
 impl End {
     /// The world itself, at its origin.
-    pub const WORLD: Self = Self { volume: None, point: Vec3::new(0.0, 0.0, 0.0) };
+    pub const WORLD: Self = Self::fixed(Vec3::new(0.0, 0.0, 0.0));
+
+    pub const fn fixed(point: Vec3) -> Self {
+        Self { volume: None, point, vertex: None }
+    }
+
+    pub fn on(volume: Handle, point: Vec3) -> Self {
+        Self { volume: Some(volume), point, vertex: None }
+    }
+
+    /// Where it is now in the frame of its volume.
+    pub fn local(&self, world: &World) -> Vec3 {
+        self.volume
+            .zip(self.vertex)
+            .map_or(self.point, |(volume, vertex)| world.volumes[volume].vertex_local(vertex as usize))
+    }
 
     pub fn exists(&self, world: &World) -> bool {
-        self.volume.is_none_or(|volume| world.exists(volume))
+        let has_vertex =
+            |volume: &super::Volume| self.vertex.is_none_or(|vertex| (vertex as usize) < volume.vertex_count());
+        self.volume.is_none_or(|volume| world.volumes.get(volume).is_some_and(has_vertex))
     }
 
     /// Of whatever it is on.
@@ -26,7 +45,7 @@ impl End {
     }
 
     pub fn position(&self, world: &World) -> Vec3 {
-        self.frame(world).apply(self.point)
+        self.frame(world).apply(self.local(world))
     }
 }
 
@@ -186,6 +205,10 @@ impl Link {
                 LinkKind::Anc(_) => settings.is_on(Switch::Anc),
                 LinkKind::Spring(_) | LinkKind::Rod(_) => true,
             }
+    }
+
+    pub fn ends_on_soft(&self, world: &World) -> bool {
+        self.volumes().any(|volume| world.volumes[volume].is_soft())
     }
 
     pub fn hides_collisions(&self, settings: &Settings) -> bool {

@@ -1,6 +1,6 @@
 //! How volumes look.
 
-use super::{Handle, Volume};
+use super::{Deformed, Handle, Volume};
 use crate::canvas::Color;
 use crate::geometry::{Form, Shape};
 use crate::math::{Pose, Vec3};
@@ -37,6 +37,8 @@ pub struct Shown<'a> {
     /// Whether the script chose its colour.
     pub is_colored: bool,
     pub texture: Option<Handle>,
+    /// To be drawn in place of the shape.
+    pub deformed: Option<Deformed>,
 }
 
 impl Volume {
@@ -66,7 +68,8 @@ impl Volume {
         let Look { color, texture, .. } = *self.look;
         let whole = Shown {
             shape: &self.shape,
-            pose: self.pose(),
+            pose: self.vertex_frame(),
+            deformed: self.deformed(self.color(handle)),
             color: self.color(handle),
             is_colored: color.is_some(),
             texture,
@@ -79,13 +82,13 @@ impl Volume {
 
 impl<'a> Shown<'a> {
     fn gather(self, look: &Look, list: &mut Vec<Self>) {
-        let Form::Compound(parts) = &self.shape.form else { return list.push(self) };
+        let (Form::Compound(parts), None) = (&self.shape.form, &self.deformed) else { return list.push(self) };
         let is_painted_over = self.is_colored || self.texture.is_some();
         for (part, look) in parts.iter().zip(&look.parts).filter(|(_, look)| !look.is_hidden) {
             let own = look.color.filter(|_| !is_painted_over);
             let (color, is_colored) = (own.unwrap_or(self.color), self.is_colored || own.is_some());
             let (pose, texture) = (self.pose.then(&part.pose), self.texture.or(look.texture));
-            Self { shape: &part.shape, pose, color, is_colored, texture }.gather(look, list);
+            Self { shape: &part.shape, pose, color, is_colored, texture, deformed: None }.gather(look, list);
         }
     }
 }

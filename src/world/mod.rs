@@ -1,5 +1,7 @@
 //! What exists, as plain data: volumes, links, images, brushes, lights, the view and the settings.
 
+mod deformed;
+mod field;
 mod framing;
 mod link;
 mod look;
@@ -10,9 +12,13 @@ mod store;
 mod studio;
 mod surface;
 mod totals;
+mod trajectory;
+mod vertices;
 mod view;
 mod volume;
 
+pub use deformed::{Deformation, Deformed};
+pub use field::Field;
 pub use link::{Anc, AncKind, End, Grip, Link, LinkKind, Motor, Spring};
 pub use look::{Look, Shown, palette};
 pub use painter::Painter;
@@ -20,6 +26,8 @@ pub use settings::{Settings, Switch};
 pub use store::{Handle, Kind, Roster, Store};
 pub use studio::{Align, Backdrop, Beam, Figure, Light, Mark, Spot, Studio};
 pub use surface::{Materials, Override, Rule, Surface};
+pub use trajectory::{Law, Repeat, Trajectory};
+pub use vertices::{Gas, MOST_PARTICLES, Particular, Vertices, bend_of, fold_of, inverse_inertia};
 pub use view::{Lens, Shot, View};
 pub use volume::{Leash, Rest, ScriptValue, Torsion, Volume};
 
@@ -48,6 +56,8 @@ pub struct World {
     pub links: Store<Link>,
     pub images: Store<Image>,
     pub brushes: Store<Painter>,
+    pub fields: Store<Field>,
+    pub trajectories: Store<Trajectory>,
     pub lights: Store<Light>,
     /// Holds one at most.
     pub views: Store<View>,
@@ -99,6 +109,8 @@ stored_in! {
     Link => links, Link;
     Image => images, Image;
     Painter => brushes, Brush;
+    Field => fields, Field;
+    Trajectory => trajectories, Trajectory;
     Light => lights, Light;
     View => views, View;
 }
@@ -111,6 +123,8 @@ impl Default for World {
             links: Store::new(Kind::Link),
             images: Store::new(Kind::Image),
             brushes: Store::new(Kind::Brush),
+            fields: Store::new(Kind::Field),
+            trajectories: Store::new(Kind::Trajectory),
             lights: Store::new(Kind::Light),
             views: Store::new(Kind::View),
             studio: Studio::default(),
@@ -147,7 +161,8 @@ impl World {
         let previous_id = self.roster(O::KIND).last_id;
         let handle = O::store_mut(self).insert(id, object)?;
         for volume in self.links.get(handle).into_iter().flat_map(Link::volumes) {
-            self.volumes[volume].links.push(handle);
+            let links = &mut self.volumes[volume].links;
+            links.extend((links.last() != Some(&handle)).then_some(handle));
         }
         self.disturb(handle);
         Ok(Addition { handle, previous_id })
@@ -183,13 +198,23 @@ impl World {
                 self.forget_image_in_brushes(handle);
             }
             Kind::Brush => drop(self.brushes.take(handle)),
+            Kind::Field => {
+                self.disturb(handle);
+                self.fields.take(handle);
+            }
+            Kind::Trajectory => drop(self.trajectories.take(handle)),
             Kind::Light => _ = self.lights.take(handle),
             Kind::View => _ = self.views.take(handle),
         }
+        let orphans = self.trajectories.iter().filter(|(_, it)| !self.exists(it.place.object)).map(|entry| entry.0);
+        orphans.collect::<Vec<_>>().into_iter().for_each(|orphan| self.remove(orphan));
     }
 
     /// Notes that a script changed an object, which wakes the volumes that it concerns.
     pub fn disturb(&mut self, handle: Handle) {
+        if self.fields.get(handle).is_some() {
+            self.volumes.iter_mut().for_each(|(_, volume)| volume.rest.wake());
+        }
         for volume in self.links.get(handle).into_iter().flat_map(Link::volumes).chain([handle]) {
             self.volumes.get_mut(volume).into_iter().for_each(Volume::disturb);
         }

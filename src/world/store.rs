@@ -11,12 +11,15 @@ pub enum Kind {
     Link,
     Image,
     Brush,
+    Field,
+    Trajectory,
     Light,
     View,
 }
 
 impl Kind {
-    pub const ALL: [Self; 6] = [Self::Volume, Self::Link, Self::Image, Self::Brush, Self::Light, Self::View];
+    pub const ALL: [Self; 8] =
+        [Self::Volume, Self::Link, Self::Image, Self::Brush, Self::Field, Self::Trajectory, Self::Light, Self::View];
 
     /// The word that names this kind in a phrase.
     pub const fn word(self) -> &'static str {
@@ -25,6 +28,8 @@ impl Kind {
             Self::Link => "link",
             Self::Image => "image",
             Self::Brush => "brush",
+            Self::Field => "field",
+            Self::Trajectory => "traj",
             Self::Light => "light",
             Self::View => "view",
         }

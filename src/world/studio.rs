@@ -86,6 +86,7 @@ impl World {
 
     /// The part of stage 12 that runs whether or not the frame is drawn, so that skipping a frame changes no other.
     pub fn prepare_display(&mut self) {
+        self.refresh_shapes();
         self.studio.shown_marks = std::mem::take(&mut self.studio.pending_marks);
         for (_, volume) in self.volumes.iter_mut().filter(|(_, volume)| volume.look.trail_length > 0) {
             let look = &mut volume.look;

@@ -11,7 +11,12 @@ impl World {
     /// Kinetic energy, energy of height above the origin, and energy in springs, in joules.
     pub fn energy(&self) -> f64 {
         let gravity = self.settings.gravity;
-        let of_volumes = self.dynamic_volumes().map(|v| v.kinetic_energy() - v.mass() * gravity.dot(&v.position));
+        let of_volumes = self.dynamic_volumes().map(|v| {
+            let moment =
+                v.soft_masses().map_or(v.position * v.mass(), |masses| masses.map(|(mass, at, _)| at * mass).sum());
+            v.kinetic_energy() - gravity.dot(&moment)
+                + v.vertices.as_ref().filter(|_| v.is_soft()).map_or(0.0, |it| it.stored_energy())
+        });
         let of_springs = self.links.iter().filter_map(|(_, link)| match link.kind {
             LinkKind::Spring(spring) => Some(0.5 * spring.stiffness * link.error(self).powi(2)),
             _ => None,
@@ -26,6 +31,6 @@ impl World {
     }
 
     pub fn momentum(&self) -> Vec3 {
-        self.dynamic_volumes().map(|volume| volume.speed * volume.mass()).sum()
+        self.dynamic_volumes().map(Volume::momentum).sum()
     }
 }

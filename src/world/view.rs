@@ -92,8 +92,7 @@ impl World {
         let [aim, eye] = [0, 1].map(|index| goals[index].and(lagging[index].or(goals[index])));
         let aim = aim.unwrap_or(if eye.is_some() { home.centre() } else { subject.centre() });
         if let Some(followed) = view.follow.and_then(|end| self.volumes.get(end.volume?)) {
-            subject =
-                Extent::around(aim, Vec3::repeat((2.0 * followed.shape.reach).max(0.08 * home.radius()).min(1e15)));
+            subject = Extent::around(aim, Vec3::repeat((2.0 * followed.reach()).max(0.08 * home.radius()).min(1e15)));
         }
         let mut shapes =
             self.volumes.iter().map(|(_, volume)| &volume.shape).filter(|shape| !shape.is_plane()).peekable();

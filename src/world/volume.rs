@@ -1,8 +1,8 @@
-//! A rigid volume.
+//! A volume.
 
-use super::{End, Handle, Look, Surface};
-use crate::geometry::{Placed, Shape};
-use crate::math::{Pose, Quat, Vec3, unwrap_near};
+use super::{End, Handle, Look, Settings, Surface, Vertices};
+use crate::geometry::{Form, Placed, Shape};
+use crate::math::{Mat3, Pose, Quat, Vec3, capped, unwrap_near};
 use std::sync::Arc;
 
 /// A value that belongs to the script. The script layer keeps it for as long as any copy of this token lives.
@@ -70,6 +70,7 @@ pub struct Volume {
     pub shape: Shape,
     pub surface: Surface,
     pub look: Box<Look>,
+    pub vertices: Option<Box<Vertices>>,
     mass: f64,
     /// What the script chose, if it did; else having a mass decides.
     pub chosen_dynamic: Option<bool>,
@@ -80,6 +81,8 @@ pub struct Volume {
     pub rotation: Quat,
     /// The sum of all turning about z, which tells `angle` how many whole turns there were.
     pub turned: f64,
+    /// Where a trajectory has moved it from in this frame, while it is scenery.
+    pub carried_from: Option<Pose>,
     pub speed: Vec3,
     pub spin: Vec3,
     pub acc: Acceleration,
@@ -119,6 +122,8 @@ impl Volume {
         Self {
             surface: Surface::default(),
             look: Box::default(),
+            vertices: None,
+            carried_from: None,
             shape,
             mass: 1.0,
             chosen_dynamic: None,
@@ -170,7 +175,7 @@ impl Volume {
         self.rest.wake();
     }
 
-    pub fn spin_from(&self, momentum: Vec3, is_planar: bool) -> Vec3 {
+    fn spin_from(&self, momentum: Vec3, is_planar: bool) -> Vec3 {
         let (axes, moments) = (self.rotation * self.shape.mass.axes, self.shape.mass.moments * self.mass);
         if is_planar {
             return Vec3::z() * (momentum.z / (self.shape.mass.tensor(self.rotation).m33 * self.mass));
@@ -180,9 +185,66 @@ impl Volume {
 
     /// At a point in the world, or else at its centre.
     pub fn strike(&mut self, impulse: Vec3, at: Option<Vec3>, is_planar: bool) {
+        if let Some(vertex) =
+            at.filter(|_| self.is_soft()).and_then(|at| self.nearest_vertex(self.vertex_frame().to_local(at)))
+        {
+            return self.set_vertex_speed(
+                vertex,
+                self.vertex_speed(vertex) + impulse / self.vertex_mass(vertex),
+                is_planar,
+            );
+        }
         self.speed += impulse / self.mass;
         self.spin += self.spin_from((at.unwrap_or(self.position) - self.position).cross(&impulse), is_planar);
         self.disturb();
+    }
+
+    /// Strikes it so that its point at `at` gains this speed.
+    pub fn change_speed_at(&mut self, at: Vec3, gain: Vec3, is_planar: bool) {
+        let arm = at - self.position;
+        let response = |blow: Vec3| blow / self.mass + self.spin_from(arm.cross(&blow), is_planar).cross(&arm);
+        if let Some(inertia) = Mat3::from_columns(&[Vec3::x(), Vec3::y(), Vec3::z()].map(response)).try_inverse() {
+            self.strike(inertia * gain, Some(at), is_planar);
+        }
+    }
+
+    /// Its acceleration in free flight, where fields push it with `force`.
+    pub fn acc_with(&self, force: Vec3, settings: &Settings) -> Vec3 {
+        let pushed = if force == Vec3::zeros() {
+            self.applied_force
+        } else {
+            capped(self.force.now + self.force_add + force, self.force_limit)
+        };
+        settings.gravity + self.acc.standing + pushed / self.mass
+    }
+
+    /// Of a rigid ball or disc, and else of its vertices.
+    pub fn set_radius(&mut self, radius: f64) {
+        let form = match self.shape.form {
+            Form::Ball { .. } if !self.is_soft() => Form::Ball { radius },
+            Form::Disc { .. } if !self.is_soft() => Form::Disc { radius },
+            _ => return self.vertices_mut().radius = radius,
+        };
+        let (factor, count) =
+            (radius / self.shape.reach, self.vertices.as_ref().map_or(0, |vertices| vertices.count()));
+        self.shape = Shape::new(form);
+        if count > 0 {
+            self.vertices_mut().scale(factor);
+        }
+    }
+
+    /// The mass, the position and the speed of each vertex, if it is soft.
+    pub fn soft_masses(&self) -> Option<impl Iterator<Item = (f64, Vec3, Vec3)>> {
+        let (vertices, carrier) = (self.vertices.as_deref().filter(|_| self.is_soft())?, self.carrier());
+        Some((0..vertices.count()).map(move |index| {
+            (self.mass * vertices.share(index), vertices.position(&carrier, index), vertices.speed(&carrier, index))
+        }))
+    }
+
+    pub fn momentum(&self) -> Vec3 {
+        self.emitter()
+            .and(self.soft_masses())
+            .map_or(self.speed * self.mass, |masses| masses.map(|(mass, _, speed)| speed * mass).sum())
     }
 
     /// Adds to `force add` and `force rota add`.
@@ -221,11 +283,17 @@ impl Volume {
 
     /// About the centre of mass.
     pub fn angular_momentum(&self) -> Vec3 {
+        if let Some(masses) = self.soft_masses() {
+            return masses.map(|(mass, at, speed)| (at - self.position).cross(&speed) * mass).sum();
+        }
         let axes = self.rotation * self.shape.mass.axes;
         axes * axes.inverse_transform_vector(&self.spin).component_mul(&self.shape.mass.moments) * self.mass
     }
 
     pub fn kinetic_energy(&self) -> f64 {
+        if let Some(masses) = self.soft_masses() {
+            return masses.fold(0.0, |sum, (mass, _, speed)| sum + 0.5 * mass * speed.norm_squared());
+        }
         0.5 * (self.mass * self.speed.norm_squared() + self.spin.dot(&self.angular_momentum()))
     }
 

@@ -10,7 +10,7 @@ use super::launch::Launcher;
 use super::terminal::tell;
 use super::{complaint, plain, report};
 use crate::output::write_whole;
-use crate::script::syntax::is_incomplete;
+use crate::script::syntax::{before_statement_at, is_incomplete};
 use crate::script::{Failure, Origin, Runtime, Source};
 use crate::suggest::did_you_mean;
 use anyhow::{Context, anyhow};
@@ -90,7 +90,11 @@ impl Repl<'_> {
 
     fn evaluate(&mut self, source: Source) -> Result<(), Failure> {
         let (code, is_typed) = (source.text.clone(), source.folder().is_none());
-        if let Some(value) = self.runtime.eval(source)?.filter(|_| is_typed && !code.trim_end().ends_with(';')) {
+        let outcome = self.runtime.eval(source);
+        // What ran before an error stays in effect, and later input may need it.
+        self.transcript
+            .add(before_statement_at(&code, self.runtime.failed_at.filter(|_| outcome.is_err()).unwrap_or(0)));
+        if let Some(value) = outcome?.filter(|_| is_typed && !code.trim_end().ends_with(';')) {
             self.runtime.session.print(&value);
         }
         let first_word = code.trim().split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();

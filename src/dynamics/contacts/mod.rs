@@ -46,6 +46,8 @@ pub struct ContactSolver {
     colors_of: Vec<u64>,
     /// The moving bodies that have any.
     members: Vec<usize>,
+    /// The scenery that moves.
+    driven: Vec<usize>,
     pushes: Vec<Lanes>,
     speeds: Vec<Lanes>,
     step: f64,
@@ -69,7 +71,8 @@ fn add_to(body: &mut Body, change: impl Fn(usize) -> f64) {
 
 impl ContactSolver {
     /// The last of the bodies is the world, which fills empty lanes.
-    pub fn begin(&mut self, body_count: usize, step: f64) {
+    pub fn begin(&mut self, body_count: usize, driven: &[usize], step: f64) {
+        self.driven = driven.to_vec();
         self.batches.clear();
         self.order.resize(COLORS + 1, Vec::new());
         self.order.iter_mut().for_each(Vec::clear);
@@ -210,6 +213,7 @@ impl ContactSolver {
         let mut moves = std::mem::take(&mut self.pushes);
         self.members
             .iter()
+            .chain(&self.driven)
             .filter(|_| is_first)
             .for_each(|&body| moves[body] = pack(bodies[body].shift, bodies[body].turn));
         self.solve(bodies, Pass::Relaxed(is_first.then_some(&moves)), is_last);
@@ -217,8 +221,8 @@ impl ContactSolver {
     }
 
     fn solve(&mut self, bodies: &mut [Body], pass: Pass, tallies: bool) {
-        let Self { batches, order, speeds, members, step, .. } = self;
-        members.iter().for_each(|&body| speeds[body] = pack(bodies[body].speed, bodies[body].spin));
+        let Self { batches, order, speeds, members, driven, step, .. } = self;
+        members.iter().chain(&*driven).for_each(|&body| speeds[body] = pack(bodies[body].speed, bodies[body].spin));
         let step_rate = (1.0 / *step) as f32;
         dispatch!(level(), simd => for color in order.iter() {
             for &batch in color {
@@ -254,7 +258,11 @@ fn write_lane(batch: &mut Batch, lane: usize, pair: &Pair, manifold: Option<&Man
     let set = |lanes: &mut Lanes, value: f64| lanes.0[lane] = value as f32;
     let (origin, mut count) = (bodies[pair.slots[0]].position, 0);
     // Scenery may be centred far away, where f32 would lose the contact; its arms are never used.
-    let origin = if bodies[pair.slots[0]].is_dynamic() { origin } else { bodies[pair.slots[1]].position };
+    let origin = if bodies[pair.slots[0]].is_dynamic() || bodies[pair.slots[0]].is_driven {
+        origin
+    } else {
+        bodies[pair.slots[1]].position
+    };
     for (point, lanes) in
         manifold.iter().flat_map(|manifold| &manifold.points).filter(|point| point.is_held).zip(&mut batch.points)
     {
@@ -277,7 +285,9 @@ fn write_lane(batch: &mut Batch, lane: usize, pair: &Pair, manifold: Option<&Man
             .chain([&mut batch.twist])
             .for_each(|lanes| set(lanes, 0.0));
     };
-    for (side, slot) in pair.slots.into_iter().enumerate().filter(|(_, slot)| bodies[*slot].is_dynamic()) {
+    for (side, slot) in
+        pair.slots.into_iter().enumerate().filter(|(_, slot)| bodies[*slot].is_dynamic() || bodies[*slot].is_driven)
+    {
         batch.bodies[side][lane] = slot as u32;
         set(&mut batch.inverse_mass[side], bodies[slot].inverse_mass.x);
         (0..3).for_each(|row| {

@@ -7,6 +7,7 @@
 use super::Joint;
 use super::row::{Demand, Group, Row, Rows, Softness};
 use super::system::{Goal, System};
+use crate::dynamics::LinkReport;
 use crate::dynamics::body::Body;
 use crate::dynamics::springs::Half;
 use crate::math::Vec3;
@@ -38,6 +39,8 @@ pub struct Mechanism {
     /// Whether the present step is too long for the motion. Its first half then only projects the speeds, which lets the
     /// joints open a little and loses energy, but can never gain any.
     is_projecting: bool,
+    /// The scenery that it hangs from and that moves.
+    driven: Vec<usize>,
     trial: Rows,
     saved: Vec<Body>,
     dt: f64,
@@ -57,7 +60,11 @@ impl Mechanism {
             }
         }
         let system = System::new(rows, groups, bodies);
-        Self { joints, spans, system, is_projecting: false, trial: Rows::default(), saved: Vec::new(), dt }
+        let mut driven: Vec<usize> =
+            joints.iter().flat_map(Joint::bodies).filter(|&body| bodies[body].is_driven).collect();
+        driven.sort_unstable();
+        driven.dedup();
+        Self { joints, spans, system, driven, is_projecting: false, trial: Rows::default(), saved: Vec::new(), dt }
     }
 
     /// Those that can move.
@@ -67,6 +74,18 @@ impl Mechanism {
 
     pub fn is_awake(&self, bodies: &[Body]) -> bool {
         self.bodies().any(|body| bodies[body].is_moving())
+    }
+
+    pub fn reports(&self) -> impl Iterator<Item = LinkReport> {
+        let report = |joint: &Joint| {
+            Some(LinkReport {
+                link: joint.link?,
+                impulse: joint.impulse,
+                turned: joint.turned(),
+                is_overloaded: joint.is_overloaded,
+            })
+        };
+        self.joints.iter().filter_map(report)
     }
 
     /// The steps per second that it needs.
@@ -80,6 +99,11 @@ impl Mechanism {
         self.system.assemble(bodies);
     }
 
+    /// Its rows are as stiff as suits a frame of this length.
+    pub fn set_frame(&mut self, dt: f64) {
+        self.dt = dt;
+    }
+
     /// Moves the bodies to where their rigid joints hold, if a script put them elsewhere, without changing their speeds.
     /// Left to the step, the same error would fling them.
     pub fn assemble(&mut self, bodies: &mut [Body]) {
@@ -89,7 +113,11 @@ impl Mechanism {
         if self.system.rows.rows.iter().all(|row| !row.is_binding() || row.error().abs() < MISFIT) {
             return;
         }
-        let speeds: Vec<_> = self.bodies().map(|body| (body, bodies[body].speed, bodies[body].spin)).collect();
+        let speeds: Vec<_> = self
+            .bodies()
+            .chain(self.driven.iter().copied())
+            .map(|body| (body, bodies[body].speed, bodies[body].spin))
+            .collect();
         // Levenberg and Marquardt: a step that makes it worse is taken back, and the rows give way more in the next.
         let (mut best, mut give) = (misfit(&self.system.rows), 1e-6);
         for _ in 0..MAX_ASSEMBLY_STEPS {
@@ -240,12 +268,16 @@ impl Mechanism {
     /// Evaluates the rows where the bodies would be after a drift, and puts the bodies back.
     fn try_drift(&mut self, bodies: &mut [Body], step: f64) {
         self.saved.clear();
-        for body in self.system.bodies() {
+        for body in self.system.bodies().chain(self.driven.iter().copied()) {
             self.saved.push(bodies[body].clone());
             bodies[body].drift(step);
         }
         Self::evaluate(&self.joints, bodies, &mut self.trial);
-        self.system.bodies().zip(self.saved.drain(..)).for_each(|(body, saved)| bodies[body] = saved);
+        self.system
+            .bodies()
+            .chain(self.driven.iter().copied())
+            .zip(self.saved.drain(..))
+            .for_each(|(body, saved)| bodies[body] = saved);
     }
 
     /// Adds the impulses of the half step to each joint's total.

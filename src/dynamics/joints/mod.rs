@@ -15,7 +15,7 @@ pub use system::{Goal, System};
 use super::body::Body;
 use super::springs::SpringLink;
 use crate::math::{Quat, Vec3, turn_of};
-use crate::world::{Anc, AncKind, Handle, Link, LinkKind, Torsion};
+use crate::world::{Anc, AncKind, Handle, Link, LinkKind, Spring, Torsion};
 
 /// In radians per step: how far a joint's fastest shiver may advance and stay stable, how far an arm may swing and stay
 /// exact, and how far a jointed body may turn for Newton's method to converge.
@@ -74,11 +74,17 @@ impl Joint {
         Self { link, ends, law, template, impulse: Vec3::zeros(), is_overloaded: false, recent_forces: [0.0; 2] }
     }
 
-    /// `None` for a spring, which has its own ways.
-    pub fn of_link(handle: Handle, link: &Link, ends: [Anchor; 2]) -> Option<Self> {
+    pub fn of_link(handle: Handle, link: &Link, ends: [Anchor; 2]) -> Self {
         let tuned = Softness::Tuned { frequency: link.grip.frequency, ratio: link.grip.damping };
         let law = match link.kind {
-            LinkKind::Spring(_) => return None,
+            LinkKind::Spring(Spring { stiffness, damping, length }) => {
+                return Self::new(
+                    Some(handle),
+                    ends,
+                    Law::between([length; 2]),
+                    Row::free(Softness::Spring { stiffness, damping, is_stiff: false }),
+                );
+            }
             LinkKind::Rod(range) => Law::between(range),
             LinkKind::Attach => Law::Point,
             LinkKind::Anc(anc) => Law::Anc(anc, tuned),
@@ -88,7 +94,7 @@ impl Joint {
             max_error: link.grip.max_error,
             ..Row::free(if link.grip.is_stiff { Softness::Rigid } else { tuned })
         };
-        Some(Self { recent_forces: [link.force; 2], ..Self::new(Some(handle), ends, law, template) })
+        Self { recent_forces: [link.force; 2], ..Self::new(Some(handle), ends, law, template) }
     }
 
     pub fn of_torsion(torsion: &Torsion, body: usize, world: usize) -> Self {

@@ -41,7 +41,10 @@ impl Model {
             let name = volume.name.clone().unwrap_or_else(|| format!("{}_{}", volume.shape.name(), handle.id));
             let parts = volume.shown(handle);
             for (index, shown) in parts.iter().enumerate() {
-                let mut tessellation = Tessellation::clone(shown.shape.tessellation());
+                let mut tessellation = shown
+                    .deformed
+                    .as_ref()
+                    .map_or_else(|| Tessellation::clone(shown.shape.tessellation()), |deformed| deformed.solid());
                 tessellation
                     .corners
                     .iter_mut()
@@ -58,6 +61,7 @@ impl Model {
                 model.pieces.push(Piece { name, pose: shown.pose, tessellation, color: shown.color, texture });
             }
         }
+        model.pieces.retain(|piece| !piece.tessellation.triangles.is_empty());
         let file = |&image: &Handle| encode_png(&to_frame(&appearance(&world.images[image])));
         model.textures = images.iter().map(file).collect::<io::Result<_>>()?;
         Ok(model)

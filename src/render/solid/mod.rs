@@ -40,7 +40,8 @@ pub fn draw(world: &World, shot: &Shot, camera: &Camera, pen: &Pen, frame: &mut 
         planes.map(|plane| things[plane.thing as usize].finish).any(|it| matches!(it, Finish::Ruled | Finish::Ghost));
     if is_ruled && pen.has_room_for_captions() {
         let (side, strength) = shade::ruling(camera);
-        let caption = format!("grid {} m", Short(if strength > 0.25 { side } else { 10.0 * side }));
+        let side = if strength > 0.25 { side } else { 10.0 * side };
+        let caption = if side >= 1e5 { format!("grid {side:.0e} m") } else { format!("grid {} m", Short(side)) };
         let at = Point::new(pen.pixels(14.0), frame.size.height as f64 - pen.pixels(12.0));
         sketch.text(&caption, at, Anchor::BOTTOM_LEFT, pen.lettering(14.0), super::INK.faded(0.6));
     }

@@ -16,6 +16,8 @@ const MOST: usize = 1 << 24;
 /// In pixels: a thinner strand would break up.
 const THINNEST: f64 = 1.1;
 
+const PLAIN: [f32; 4] = [1.0; 4];
+
 /// A value that is linear in the frame: x·`0.x` + y·`0.y` + `0.z`.
 #[derive(Clone, Copy)]
 pub struct Linear(Vec3);
@@ -41,19 +43,21 @@ pub struct Triangle {
     /// On the side that is seen.
     pub normals: [[f32; 3]; 3],
     pub uvs: [[f32; 2]; 3],
-    pub opacity: f32,
+    pub tints: [[f32; 4]; 3],
 }
 
 /// In the camera's coordinates.
 pub enum Outline {
     Triangle(Box<Triangle>),
-    Ball { centre: [f32; 3], radius: f32 },
+    Ball { centre: [f32; 3], radius: f32, tint: [f32; 4] },
     Plane { nearness: Linear, normal: [f32; 3] },
 }
 
 pub struct Primitive {
     pub outline: Outline,
     pub thing: u32,
+    /// No part of it is nearer.
+    pub nearest: f32,
     pub columns: Range<u32>,
     pub rows: Range<u32>,
 }
@@ -86,10 +90,24 @@ struct Maker<'a> {
 impl Maker<'_> {
     fn add(&mut self, thing: &Thing) {
         let camera = self.camera;
+        let tint = |index: usize| thing.tints.get(index).copied().unwrap_or(PLAIN);
         match &thing.body {
-            Body::Ball { pose, radius } => self.ball(camera.local(pose.position), radius / camera.unit),
+            Body::Ball { pose, radius } => self.ball(camera.local(pose.position), radius / camera.unit, PLAIN),
+            Body::Dots { points, radius } => {
+                for (index, &point) in points.iter().enumerate() {
+                    let centre = camera.local(point);
+                    self.ball(
+                        centre,
+                        (radius / camera.unit).max(0.4 * camera.divisor(centre) / camera.focal),
+                        tint(index),
+                    );
+                }
+            }
             Body::Plane(pose) => self.plane(pose),
-            Body::Strand { points, girth, fades } => self.strand(points, *girth, *fades),
+            Body::Strand { points, girth, fades } => self.strand(points, *girth, |index| {
+                let [r, g, b, alpha] = tint(index);
+                [r, g, b, if *fades { (2.0 * index as f32 / points.len() as f32).min(1.0) } else { alpha }]
+            }),
             Body::Triangles { pose, tessellation } => {
                 let (turn, origin) = (camera.axes * pose.rotation.to_rotation_matrix(), camera.local(pose.position));
                 let place = |at: &Corner| Corner {
@@ -99,17 +117,28 @@ impl Maker<'_> {
                 };
                 let corners: Vec<Corner> = tessellation.corners.iter().map(place).collect();
                 for triangle in &tessellation.triangles {
-                    self.triangle(triangle.map(|corner| corners[corner as usize]), tessellation.is_solid, 1.0);
+                    self.triangle(
+                        triangle.map(|corner| corners[corner as usize]),
+                        tessellation.is_solid,
+                        triangle.map(|corner| tint(corner as usize)),
+                    );
                 }
             }
         }
     }
 
-    fn push(&mut self, [low, high]: [Point; 2], outline: impl FnOnce() -> Outline) {
+    fn push(&mut self, [low, high]: [Point; 2], least_z: f64, outline: impl FnOnce() -> Outline) {
         let span = |axis: usize, count: usize| low[axis] as u32..(high[axis] + 1.0).min(count as f64) as u32;
         let (columns, rows) = (span(0, self.camera.size.width), span(1, self.camera.size.height));
         if !columns.is_empty() && !rows.is_empty() && (low + high).sum().is_finite() {
-            self.list.push(Primitive { outline: outline(), thing: self.thing, columns, rows });
+            let nearest = if self.camera.is_ortho { -least_z } else { 1.0 / least_z.max(0.0) } as f32;
+            self.list.push(Primitive {
+                outline: outline(),
+                nearest: nearest + 1e-4 * nearest.abs(),
+                thing: self.thing,
+                columns,
+                rows,
+            });
         }
     }
 
@@ -117,7 +146,7 @@ impl Maker<'_> {
         [Point::zeros(), 2.0 * self.camera.centre()]
     }
 
-    fn ball(&mut self, centre: Vec3, radius: f64) {
+    fn ball(&mut self, centre: Vec3, radius: f64, tint: [f32; 4]) {
         let camera = self.camera;
         let depth = centre.z * centre.z - radius * radius;
         let bounds = if camera.is_ortho {
@@ -131,7 +160,7 @@ impl Maker<'_> {
         } else {
             return;
         };
-        self.push(bounds, || Outline::Ball { centre: single(centre), radius: radius as f32 });
+        self.push(bounds, centre.z - radius, || Outline::Ball { centre: single(centre), radius: radius as f32, tint });
     }
 
     /// From within its solid side a plane is not seen, so that a near wall hides nothing.
@@ -144,11 +173,11 @@ impl Maker<'_> {
         };
         if facing < -1e-9 {
             let nearness = Linear::new(nearness, self.camera);
-            self.push(self.whole_frame(), || Outline::Plane { nearness, normal: single(normal) });
+            self.push(self.whole_frame(), f64::NEG_INFINITY, || Outline::Plane { nearness, normal: single(normal) });
         }
     }
 
-    fn triangle(&mut self, corners: [Corner; 3], is_solid: bool, opacity: f32) {
+    fn triangle(&mut self, corners: [Corner; 3], is_solid: bool, tints: [[f32; 4]; 3]) {
         let camera = self.camera;
         let points = corners.map(|corner| corner.point);
         let [a, b, c] = points.map(|point| point.xy().push(camera.divisor(point)));
@@ -169,7 +198,7 @@ impl Maker<'_> {
                 include(from.lerp(&to, (NEAREST - from.z) / (to.z - from.z)));
             }
         }
-        self.push(bounds, || {
+        self.push(bounds, points[0].z.min(points[1].z).min(points[2].z), || {
             // Two triangles get exactly opposite values along the edge that they share, so no sample falls between.
             let edges = [b.cross(&c), c.cross(&a), a.cross(&b)].map(|edge| edge * volume.signum());
             let heights = points.map(|point| if camera.is_ortho { -point.z } else { 1.0 });
@@ -179,12 +208,12 @@ impl Maker<'_> {
                 nearness: Linear::new(nearness, camera),
                 normals: corners.map(|corner| single(corner.normal * -volume.signum())),
                 uvs: corners.map(|corner| corner.uv.map(|x| x as f32)),
-                opacity,
+                tints,
             }))
         });
     }
 
-    fn strand(&mut self, points: &[Vec3], girth: Girth, fades: bool) {
+    fn strand(&mut self, points: &[Vec3], girth: Girth, tint: impl Fn(usize) -> [f32; 4]) {
         let camera = self.camera;
         let local = |index: usize| camera.local(points[index.min(points.len() - 1)]);
         let mut last: Option<[Corner; 2]> = None;
@@ -208,10 +237,9 @@ impl Maker<'_> {
                 uv: [0.0; 2],
             });
             if let Some([left, right]) = last.replace(rung) {
-                let opacity = if fades { (2.0 * index as f32 / points.len() as f32).min(1.0) } else { 1.0 };
                 for [a, b, c] in [[left, right, rung[1]], [left, rung[1], rung[0]]] {
                     let is_facing = (b.point - a.point).cross(&(c.point - a.point)).dot(&to_eye) > 0.0;
-                    self.triangle(if is_facing { [a, b, c] } else { [a, c, b] }, false, opacity);
+                    self.triangle(if is_facing { [a, b, c] } else { [a, c, b] }, false, [tint(index); 3]);
                 }
             }
         }

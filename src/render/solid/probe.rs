@@ -8,6 +8,18 @@ use fearless_simd::prelude::*;
 /// The nearness of nothing.
 pub const EMPTY: f32 = f32::NEG_INFINITY;
 
+/// From a pixel's middle. No two share a row or a column, which gives every straight edge eight steps.
+pub const SAMPLES: [[f32; 2]; 8] = [
+    [0.0625, -0.1875],
+    [-0.0625, 0.1875],
+    [0.3125, 0.0625],
+    [-0.1875, -0.3125],
+    [-0.3125, 0.3125],
+    [-0.4375, -0.0625],
+    [0.1875, 0.4375],
+    [0.4375, -0.4375],
+];
+
 /// Places in the frame, in pixels from some origin.
 #[derive(Clone, Copy)]
 pub struct Places<S: Simd> {
@@ -43,6 +55,12 @@ impl Rays {
         Self { origin, is_ortho: camera.is_ortho, pixel: (1.0 / camera.focal) as f32, offset }
     }
 
+    /// The most that a pixel spans on a ball.
+    #[inline(always)]
+    fn pixel_at(&self, centre: [f32; 3], radius: f32) -> f32 {
+        self.pixel * if self.is_ortho { 1.0 } else { centre[2].abs() + radius }
+    }
+
     #[inline(always)]
     fn slopes<S: Simd>(&self, at: Places<S>) -> Wide3<S> {
         Wide3(at.x * self.pixel + self.offset[0], at.y * self.pixel + self.offset[1], Wide::splat(at.x.simd, 1.0))
@@ -68,7 +86,7 @@ impl Rays {
             return (room.max(0.0).sqrt() - centre.2, room);
         }
         // Through the point of closest approach, which stays exact for a small ball far away.
-        let inverse = ray.2 / ray.dot(ray);
+        let inverse = ray.2 / (ray.0 * ray.0 + ray.1 * ray.1 + 1.0);
         let along = ray.dot(centre) * inverse;
         let miss = centre - ray * along;
         let room = -miss.dot(miss) + radius * radius;
@@ -104,7 +122,7 @@ impl Probe {
                 let least = edges.map(|[x, y, _]| if (x, y) > (0.0, 0.0) { -f32::MIN_POSITIVE } else { 0.0 });
                 Self::Triangle { edges, least, nearness: near(triangle.nearness) }
             }
-            Outline::Ball { centre, radius } => Self::Ball { centre, radius },
+            Outline::Ball { centre, radius, .. } => Self::Ball { centre, radius },
             Outline::Plane { nearness, .. } => {
                 Self::Plane { nearness: near(nearness), farthest: if rays.is_ortho { EMPTY } else { 0.0 } }
             }
@@ -121,11 +139,70 @@ impl Probe {
                     .any_true()
             }
             Self::Ball { centre, radius } => {
-                let pixel = rays.pixel * if rays.is_ortho { 1.0 } else { centre[2].abs() + radius };
-                rays.meet_ball(at, centre, radius + pixel).1.simd_ge(0.0).any_true()
+                rays.meet_ball(at, centre, radius + rays.pixel_at(centre, radius)).1.simd_ge(0.0).any_true()
             }
             Self::Plane { .. } => true,
         }
+    }
+
+    /// For each of its four linear forms, how much more that is at each sample than in a pixel's middle.
+    #[inline(always)]
+    pub fn rises(&self) -> [[f32; SAMPLES.len()]; 4] {
+        let forms = match *self {
+            Self::Triangle { edges: [a, b, c], nearness, .. } => [a, b, c, nearness],
+            Self::Plane { nearness, .. } => [nearness; 4],
+            Self::Ball { .. } => [[0.0; 3]; 4],
+        };
+        let mut rises = [[0.0; SAMPLES.len()]; 4];
+        for (rises, [x, y, _]) in rises.iter_mut().zip(forms) {
+            rises.iter_mut().zip(SAMPLES).for_each(|(rise, offset)| *rise = x * offset[0] + y * offset[1]);
+        }
+        rises
+    }
+
+    /// The nearness at each sample of the pixels whose middles these are.
+    #[inline(always)]
+    pub fn samples<S: Simd>(
+        &self,
+        rays: &Rays,
+        at: Places<S>,
+        rises: &[[f32; SAMPLES.len()]; 4],
+    ) -> [Wide<S>; SAMPLES.len()] {
+        let empty = Wide::splat(at.x.simd, EMPTY);
+        let mut found = [empty; SAMPLES.len()];
+        match *self {
+            Self::Triangle { edges: [a, b, c], least, nearness } => {
+                let (a, b, c, nearness) = (at.value(a), at.value(b), at.value(c), at.value(nearness));
+                for sample in 0..SAMPLES.len() {
+                    let is_there = (a + rises[0][sample]).simd_gt(least[0])
+                        & (b + rises[1][sample]).simd_gt(least[1])
+                        & (c + rises[2][sample]).simd_gt(least[2]);
+                    found[sample] = is_there.select(nearness + rises[3][sample], empty);
+                }
+            }
+            Self::Plane { nearness, farthest } => {
+                let middle = at.value(nearness);
+                for (found, rise) in found.iter_mut().zip(rises[3]) {
+                    *found = (middle + rise).simd_gt(farthest).select(middle + rise, empty);
+                }
+            }
+            Self::Ball { centre, radius } => {
+                let (middle, room) = rays.meet_ball(at, centre, radius);
+                // Away from its rim a ball is flat over a pixel.
+                if room.simd_gt(4.0 * radius * rays.pixel_at(centre, radius)).all_true() {
+                    let across = rays.meet_ball(at.moved([0.25, 0.0]), centre, radius).0 - middle;
+                    let down = rays.meet_ball(at.moved([0.0, 0.25]), centre, radius).0 - middle;
+                    for (found, [x, y]) in found.iter_mut().zip(SAMPLES) {
+                        *found = middle + across * (4.0 * x) + down * (4.0 * y);
+                    }
+                } else {
+                    for (found, offset) in found.iter_mut().zip(SAMPLES) {
+                        *found = self.nearness(rays, at.moved(offset));
+                    }
+                }
+            }
+        }
+        found
     }
 
     /// [`EMPTY`] where it is not.

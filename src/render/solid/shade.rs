@@ -63,13 +63,14 @@ impl<'a> Shader<'a> {
         Self { things, frames: frames.collect(), lighting, fine_rules, haze }
     }
 
-    /// As a function of its own, it is compiled once and not into each caller.
+    /// As a function of its own, it is compiled once and not into each caller. The lanes go by reference, since a copy made
+    /// here would be in halves, which are slow to read back whole.
     #[inline(never)]
-    pub fn shade<S: Simd>(&self, primitive: &Primitive, rays: &Rays, at: Places<S>, wanted: u64) -> Shade<S> {
+    pub fn shade<S: Simd>(&self, primitive: &Primitive, rays: &Rays, at: &Places<S>, wanted: u64, made: &mut Shade<S>) {
         at.x.simd.vectorize(
             #[inline(always)]
-            || self.shade_inline(primitive, rays, at, wanted),
-        )
+            move || *made = self.shade_inline(primitive, rays, *at, wanted),
+        );
     }
 
     #[inline(always)]
@@ -81,7 +82,12 @@ impl<'a> Shader<'a> {
         let (point, normal) = match primitive.outline {
             Outline::Triangle(ref triangle) => {
                 let (weights, [a, b, c]) = (weights(triangle, rays, at), triangle.normals);
-                made.alpha *= triangle.opacity;
+                if !thing.tints.is_empty() || thing.finish == Finish::Unlit {
+                    let [first, second, third] = triangle.tints;
+                    let channels = [0, 1, 2].map(|channel| [first[channel], second[channel], third[channel]]);
+                    made.color = made.color.times(weights.through(&channels));
+                    made.alpha *= weights.dot(Wide3::splat(simd, [first[3], second[3], third[3]]));
+                }
                 if let Some(texture) = &thing.texture {
                     let (right, down) = (at.moved([1.0, 0.0]), at.moved([0.0, 1.0]));
                     made.cover(
@@ -95,7 +101,8 @@ impl<'a> Shader<'a> {
                     + Wide3::splat(simd, c) * weights.2;
                 (rays.point(at, at.value(triangle.nearness.from(rays.origin))), normal.unit())
             }
-            Outline::Ball { centre, radius } => {
+            Outline::Ball { centre, radius, tint: [r, g, b, alpha] } => {
+                made = Shade { color: made.color.times(Wide3::splat(simd, [r, g, b])), alpha: made.alpha * alpha };
                 let point = rays.point(at, rays.meet_ball(at, centre, radius).0);
                 let normal = (point - Wide3::splat(simd, centre)).unit();
                 let pixel = rays.pixel * if rays.is_ortho { 1.0 } else { centre[2] } / radius;

@@ -35,6 +35,15 @@ pub struct ShadowMap {
     coarse: Vec<[f32; 2]>,
 }
 
+/// For each pixel of a block: where its window starts, its own nearness, and how that changes over the window and per texel.
+struct Readings {
+    x: [f32; LANES],
+    y: [f32; LANES],
+    own: [f32; LANES],
+    spread: [f32; LANES],
+    slopes: [[f32; LANES]; 2],
+}
+
 /// The balls around all that casts shadows.
 pub struct Casters(Vec<(Vec3, f64)>);
 
@@ -128,7 +137,7 @@ impl ShadowMap {
         })
     }
 
-    /// The part of the light that reaches points of a surface, in the lanes whose bits are set in `wanted`.
+    /// The part of the light that reaches a block of 4 by 2 pixels of a surface, in the lanes whose bits are set in `wanted`.
     ///
     /// Each texel of the window is compared with the surface's own tangent plane there, so a surface does not shade itself.
     #[inline(always)]
@@ -150,21 +159,57 @@ impl ShadowMap {
         let mut pending = wanted & is_inside.to_bitmask();
         let (slopes, own) = ([normal.0 * steepness, normal.1 * steepness], own + margin * 0.5);
         let spread = (slopes[0].abs() + slopes[1].abs()) * (0.5 * WINDOW as f32);
-        let (x, y, own, spread, mut light) =
-            (x.to_array(), y.to_array(), own.to_array(), spread.to_array(), [1.0; LANES]);
-        let (across, down) = (slopes[0].to_array(), slopes[1].to_array());
+        let mut light = [1.0; LANES];
+        if pending == 0 {
+            return one;
+        }
+        let readings = Readings {
+            x: x.to_array(),
+            y: y.to_array(),
+            own: own.to_array(),
+            spread: spread.to_array(),
+            slopes: [slopes[0].to_array(), slopes[1].to_array()],
+        };
+        // The window is much wider than a block, so the block's corners tell most of what there is to know.
+        let (first, last) = (pending.trailing_zeros() as usize % LANES, pending.ilog2() as usize % LANES);
+        let is_compact = ((x - readings.x[first]).abs().simd_lt(4.0) & (y - readings.y[first]).abs().simd_lt(4.0))
+            .to_bitmask()
+            & pending
+            == pending;
+        if is_compact && pending.count_ones() > 2 {
+            (light[first], light[last]) = (self.read(simd, &readings, first), self.read(simd, &readings, last));
+            if light[first] == light[last] && (light[first] == 1.0 || light[first] < 1e-6) {
+                return one * light[first];
+            }
+            if pending == 0xff {
+                let (right, left) = (self.read(simd, &readings, 3), self.read(simd, &readings, 4));
+                let across = Wide::load_array(simd, [0.0, 1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 3.0]) * (1.0 / 3.0);
+                let ends = |top: f32, bottom: f32| [top, top, top, top, bottom, bottom, bottom, bottom];
+                let (from, to) =
+                    (Wide::load_array(simd, ends(light[0], left)), Wide::load_array(simd, ends(right, light[7])));
+                return from + (to - from) * across;
+            }
+            pending &= !(1 << first | 1 << last);
+        }
         while pending != 0 {
             let lane = pending.trailing_zeros() as usize % LANES;
             pending &= pending - 1;
-            let (column, row) = (x[lane] as u32 as usize, y[lane] as u32 as usize);
-            let [least, most] = self.coarse[row / WINDOW * (self.side / WINDOW) + column / WINDOW];
-            if least > own[lane] + spread[lane] {
-                light[lane] = 0.0;
-            } else if most > own[lane] - spread[lane] {
-                light[lane] = self.filter(simd, [x[lane], y[lane]], own[lane], [across[lane], down[lane]]);
-            }
+            light[lane] = self.read(simd, &readings, lane);
         }
         Wide::load_array(simd, light)
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, Readings { x, y, own, spread, slopes }: &Readings, lane: usize) -> f32 {
+        let (column, row) = (x[lane] as u32 as usize, y[lane] as u32 as usize);
+        let [least, most] = self.coarse[row / WINDOW * (self.side / WINDOW) + column / WINDOW];
+        if least > own[lane] + spread[lane] {
+            0.0
+        } else if most > own[lane] - spread[lane] {
+            self.filter(simd, [x[lane], y[lane]], own[lane], [slopes[0][lane], slopes[1][lane]])
+        } else {
+            1.0
+        }
     }
 
     #[inline(always)]
@@ -185,6 +230,9 @@ impl ShadowMap {
             let found = Wide::from_slice(simd, &texels[line * self.side..][..WINDOW]);
             shaded += found.simd_gt(plane + rises[line]).select(Wide::splat(simd, row_weights[line]), zero);
             total += row_weights[line];
+        }
+        if shaded.simd_eq(0.0).all_true() {
+            return 1.0;
         }
         1.0 - sum(shaded * weights) / (sum(weights) * total)
     }

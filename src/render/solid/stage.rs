@@ -1,13 +1,13 @@
 //! Lists what is to be drawn in three dimensions, with the paint of each thing.
 
 use super::super::camera::Camera;
-use super::super::srgb::linear;
+use super::super::srgb::{linear, linear_levels};
 use super::super::texture::{Texture, Textures};
 use super::super::{Pen, link_stations};
 use crate::canvas::Color;
 use crate::geometry::{Form, Tessellation};
 use crate::math::{Pose, Vec3, perpendiculars};
-use crate::world::{Figure, Link, LinkKind, Shot, Shown, World};
+use crate::world::{Deformation, Deformed, Figure, Link, LinkKind, Shot, Shown, World};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -23,6 +23,10 @@ pub enum Body {
         tessellation: Arc<Tessellation>,
     },
     Plane(Pose),
+    Dots {
+        points: Vec<Vec3>,
+        radius: f64,
+    },
     /// A ribbon that faces the camera and is shaded as if it were round. One that `fades` starts unseen.
     Strand {
         points: Vec<Vec3>,
@@ -55,17 +59,29 @@ pub struct Thing {
     /// In linear light.
     pub color: [f32; 3],
     pub alpha: f32,
+    /// Empty, or one for each corner, point or dot, to multiply its colour and alpha by.
+    pub tints: Vec<[f32; 4]>,
+    has_faint_tints: bool,
     pub texture: Option<Arc<Texture>>,
     pub finish: Finish,
 }
 
 impl Thing {
     fn new(body: Body, color: Color, finish: Finish) -> Self {
-        Self { body, color: linear(color), alpha: color.opacity() as f32, texture: None, finish }
+        Self {
+            body,
+            color: linear(color),
+            alpha: color.opacity() as f32,
+            tints: Vec::new(),
+            has_faint_tints: false,
+            texture: None,
+            finish,
+        }
     }
 
     pub fn is_translucent(&self) -> bool {
         self.alpha < 1.0
+            || self.has_faint_tints
             || self.finish == Finish::Ghost
             || matches!(self.body, Body::Strand { fades: true, .. })
             || self.texture.as_ref().is_some_and(|texture| !texture.is_opaque)
@@ -84,7 +100,7 @@ impl Thing {
                 let extent = around(&mut tessellation.corners.iter().map(|corner| corner.point));
                 Some((pose.apply(extent.centre()), extent.radius()))
             }
-            Body::Strand { points, girth: Girth::Radius(radius), .. } => {
+            Body::Strand { points, girth: Girth::Radius(radius), .. } | Body::Dots { points, radius } => {
                 let extent = around(&mut points.iter().copied());
                 Some((extent.centre(), extent.radius() + radius))
             }
@@ -97,7 +113,23 @@ pub fn things(world: &World, shot: &Shot, camera: &Camera, pen: &Pen) -> Vec<Thi
     let (mut list, mut textures) = (Vec::new(), Textures::default());
     for (handle, volume) in world.volumes.iter() {
         for shown in volume.shown(handle).into_iter().filter(|_| volume.is_visible()) {
-            list.push(solid(&shown, textures.get(world, shown.texture)));
+            // Seen edge on without perspective, a plane is a line.
+            let normal = shown.pose.rotation * Vec3::y();
+            if shown.shape.is_plane() && camera.is_ortho && normal.dot(&camera.forward()).abs() < 1e-9 {
+                let middle = camera.aim() - normal * normal.dot(&(camera.aim() - shown.pose.position));
+                let points = [-50.0, 50.0]
+                    .map(|side| middle + normal.cross(&camera.forward()) * (side * camera.height()))
+                    .into();
+                list.push(Thing::new(
+                    Body::Strand { points, girth: Girth::Pixels(pen.pixels(2.0)), fades: false },
+                    pen.ink,
+                    Finish::Unlit,
+                ));
+            }
+            match &shown.deformed {
+                Some(deformed) => add_deformed(&mut list, &shown, deformed, textures.get(world, shown.texture)),
+                None => list.push(solid(&shown, textures.get(world, shown.texture))),
+            }
         }
         if volume.look.trail.len() > 1 {
             let points = volume.look.trail.iter().copied().collect();
@@ -136,6 +168,46 @@ fn solid(shown: &Shown, texture: Option<Arc<Texture>>) -> Thing {
         _ => (Body::Triangles { pose, tessellation: shown.shape.tessellation().clone() }, Finish::Glossy),
     };
     Thing { texture, ..Thing::new(body, shown.color, finish) }
+}
+
+fn add_deformed(
+    list: &mut Vec<Thing>,
+    shown: &Shown,
+    Deformed { figure, colors, radius }: &Deformed,
+    texture: Option<Arc<Texture>>,
+) {
+    let (pose, radius) = (shown.pose, *radius);
+    let painted = |body: Body, finish: Finish, tints: Vec<[f32; 4]>| {
+        let color = if tints.is_empty() { shown.color } else { Color::grey(1.0) };
+        let has_faint_tints = tints.iter().any(|tint| tint[3] < 1.0);
+        Thing {
+            tints: tints.into_iter().map(linear_levels).collect(),
+            has_faint_tints,
+            ..Thing::new(body, color, finish)
+        }
+    };
+    match figure {
+        Deformation::Surface(surface) => {
+            let finish = if shown.shape.lattice().is_closed { Finish::Glossy } else { Finish::Matte };
+            list.push(Thing {
+                texture,
+                ..painted(Body::Triangles { pose, tessellation: surface.clone() }, finish, colors.clone())
+            });
+        }
+        Deformation::Strands(points, runs) => list.extend(runs.iter().map(|run| {
+            let body = Body::Strand {
+                points: run.iter().map(|&at| pose.apply(points[at])).collect(),
+                girth: Girth::Radius(radius),
+                fades: false,
+            };
+            painted(body, Finish::Glossy, run.iter().filter_map(|&at| colors.get(at).copied()).collect())
+        })),
+        // Particles with colours of their own keep them exactly, so that those of an image look like it.
+        Deformation::Dots(points) => {
+            let body = Body::Dots { points: points.iter().map(|&point| pose.apply(point)).collect(), radius };
+            list.push(painted(body, if colors.is_empty() { Finish::Glossy } else { Finish::Unlit }, colors.clone()));
+        }
+    }
 }
 
 fn add_link(list: &mut Vec<Thing>, world: &World, link: &Link, camera: &Camera) {

@@ -7,8 +7,8 @@
 use super::super::camera::Camera;
 use super::super::srgb::{STEPS, TABLES, Tables};
 use super::primitive::Primitive;
-use super::probe::{EMPTY, Places, Probe, Rays};
-use super::shade::Shader;
+use super::probe::{EMPTY, Places, Probe, Rays, SAMPLES};
+use super::shade::{Shade, Shader};
 use super::stage::Thing;
 use crate::wide::{LANES, Lanes, Wide, Wide3, bounded};
 use fearless_simd::i32x8;
@@ -20,17 +20,6 @@ const SIDE: usize = 8;
 const WIDTH: usize = BLOCK[0] * SIDE;
 pub const HEIGHT: usize = BLOCK[1] * SIDE;
 const MIDDLES: [[f32; LANES]; 2] = [[0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5], [0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5]];
-/// From a pixel's middle. No two share a row or a column, which gives every straight edge eight steps.
-const SAMPLES: [[f32; 2]; 8] = [
-    [0.0625, -0.1875],
-    [-0.0625, 0.1875],
-    [0.3125, 0.0625],
-    [-0.1875, -0.3125],
-    [-0.3125, 0.3125],
-    [-0.4375, -0.0625],
-    [0.1875, 0.4375],
-    [0.4375, -0.4375],
-];
 const NOBODY: f32 = -1.0;
 
 type PerSample = [Lanes; SAMPLES.len()];
@@ -40,6 +29,50 @@ struct Block {
     nearness: PerSample,
     /// The number of the nearest opaque primitive.
     owner: PerSample,
+    /// The least of the nearnesses.
+    farthest: f32,
+    /// The one owner of all samples, which may be nobody. Then `owner` means nothing, and for nobody `nearness` too.
+    sole: Option<f32>,
+}
+
+impl Block {
+    #[inline(always)]
+    fn nearness<S: Simd>(&self, simd: S, sample: usize) -> Wide<S> {
+        if self.sole == Some(NOBODY) { Wide::splat(simd, EMPTY) } else { self.nearness[sample].load(simd) }
+    }
+
+    /// Gives a primitive the samples at which it is nearest.
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, found: &[Wide<S>; SAMPLES.len()], number: f32) {
+        let mut old = [Wide::splat(simd, EMPTY); SAMPLES.len()];
+        if self.sole != Some(NOBODY) {
+            for (old, own) in old.iter_mut().zip(&self.nearness) {
+                *old = own.load(simd);
+            }
+        }
+        let (mut all, mut any) = (found[0].simd_gt(old[0]), found[0].simd_gt(old[0]));
+        for (found, old) in found.iter().zip(old) {
+            (all, any) = (all & found.simd_gt(old), any | found.simd_gt(old));
+        }
+        if !any.any_true() {
+            return;
+        }
+        let (mut least, is_whole) = (Wide::splat(simd, f32::INFINITY), all.all_true());
+        for sample in 0..SAMPLES.len() {
+            let is_nearer = found[sample].simd_gt(old[sample]);
+            let nearness = is_nearer.select(found[sample], old[sample]);
+            self.nearness[sample].store(nearness);
+            least = least.min(nearness);
+            if !is_whole {
+                let previous = match self.sole {
+                    Some(sole) => Wide::splat(simd, sole),
+                    None => self.owner[sample].load(simd),
+                };
+                self.owner[sample].store(is_nearer.select(Wide::splat(simd, number), previous));
+            }
+        }
+        (self.farthest, self.sole) = (least.reduce_min(), is_whole.then_some(number));
+    }
 }
 
 /// A translucent primitive in one block.
@@ -94,16 +127,27 @@ impl Painter<'_> {
                 bins[tiles].iter_mut().for_each(|bin| bin[kind].push(number as u32));
             }
         }
-        let empty = Block { nearness: [Lanes([EMPTY; LANES]); 8], owner: [Lanes([NOBODY; LANES]); 8] };
+        let empty = Block {
+            nearness: [Lanes([EMPTY; LANES]); 8],
+            owner: [Lanes([NOBODY; LANES]); 8],
+            farthest: EMPTY,
+            sole: Some(NOBODY),
+        };
         let (mut blocks, mut veils, tables) = (vec![empty; SIDE * SIDE], Vec::new(), &*TABLES);
-        for (tile, [opaque, translucent]) in bins.iter().enumerate().filter(|(_, bin)| bin[0].len() + bin[1].len() > 0)
+        for (tile, [opaque, translucent]) in
+            bins.iter_mut().enumerate().filter(|(_, bin)| bin[0].len() + bin[1].len() > 0)
         {
             let rays = Rays::new(self.camera, [tile * WIDTH, top]);
-            for &number in opaque {
+            // From the front, so that what is hidden can be passed over; and last the planes, which have no front.
+            let front = |number: &u32| {
+                Some(self.primitives[*number as usize].nearest).filter(|it| it.is_finite()).unwrap_or(EMPTY)
+            };
+            opaque.sort_by(|a, b| front(b).total_cmp(&front(a)));
+            for &mut number in opaque {
                 self.cover(simd, &rays, number, &mut blocks);
             }
             veils.clear();
-            for &number in translucent {
+            for &mut number in translucent {
                 self.veil(simd, &rays, number, &blocks, &mut veils);
             }
             veils.sort_by(|a, b| a.block.cmp(&b.block).then(b.nearness.total_cmp(&a.nearness)));
@@ -113,7 +157,7 @@ impl Painter<'_> {
                 let sum = self.resolve(&rays, middles(simd, index), block, own);
                 let corner = [tile * WIDTH + index % SIDE * BLOCK[0], index / SIDE * BLOCK[1]];
                 lay_over(sum, tables, pixels, width, corner);
-                (waiting, block.nearness) = (later, empty.nearness);
+                (waiting, block.sole, block.farthest) = (later, empty.sole, EMPTY);
             }
         }
     }
@@ -122,20 +166,12 @@ impl Painter<'_> {
     fn cover<S: Simd>(&self, simd: S, rays: &Rays, number: u32, blocks: &mut [Block]) {
         let primitive = &self.primitives[number as usize];
         let (probe, [columns, rows]) = (Probe::new(&primitive.outline, rays), blocks_under(primitive, rays.origin));
+        let rises = probe.rises();
         for row in rows {
-            for (Block { nearness, owner }, column) in
-                blocks[row * SIDE..][columns.clone()].iter_mut().zip(columns.start..)
-            {
+            for (block, column) in blocks[row * SIDE..][columns.clone()].iter_mut().zip(columns.start..) {
                 let at = middles(simd, row * SIDE + column);
-                if !probe.may_touch(rays, at) {
-                    continue;
-                }
-                for (sample, offset) in SAMPLES.into_iter().enumerate() {
-                    let (old, new) = (nearness[sample].load(simd), probe.nearness(rays, at.moved(offset)));
-                    let is_nearer = new.simd_gt(old);
-                    nearness[sample].store(is_nearer.select(new, old));
-                    let previous = owner[sample].load(simd);
-                    owner[sample].store(is_nearer.select(Wide::splat(simd, number as f32), previous));
+                if block.farthest <= primitive.nearest && probe.may_touch(rays, at) {
+                    block.take(simd, &probe.samples(rays, at, &rises), number as f32);
                 }
             }
         }
@@ -145,6 +181,7 @@ impl Painter<'_> {
     fn veil<S: Simd>(&self, simd: S, rays: &Rays, number: u32, blocks: &[Block], veils: &mut Vec<Veil>) {
         let primitive = &self.primitives[number as usize];
         let (probe, [columns, rows]) = (Probe::new(&primitive.outline, rays), blocks_under(primitive, rays.origin));
+        let rises = probe.rises();
         for row in rows {
             for column in columns.clone() {
                 let block = row * SIDE + column;
@@ -153,9 +190,8 @@ impl Painter<'_> {
                     continue;
                 }
                 let (mut covers, mut nearest) = ([0; SAMPLES.len()], Wide::splat(simd, EMPTY));
-                for (sample, offset) in SAMPLES.into_iter().enumerate() {
-                    let nearness = probe.nearness(rays, at.moved(offset));
-                    covers[sample] = nearness.simd_gt(blocks[block].nearness[sample].load(simd)).to_bitmask() as u8;
+                for (sample, nearness) in probe.samples(rays, at, &rises).into_iter().enumerate() {
+                    covers[sample] = nearness.simd_gt(blocks[block].nearness(simd, sample)).to_bitmask() as u8;
                     nearest = nearness.simd_gt(nearest).select(nearness, nearest);
                 }
                 if covers != [0; SAMPLES.len()] {
@@ -165,12 +201,20 @@ impl Painter<'_> {
         }
     }
 
-    /// Leaves the block without owners.
     #[inline(always)]
     fn resolve<S: Simd>(&self, rays: &Rays, at: Places<S>, block: &mut Block, veils: &[Veil]) -> Sum<S> {
         let simd = at.x.simd;
         let (zero, nobody) = (Wide::splat(simd, 0.0), Wide::splat(simd, NOBODY));
         let mut sum = Sum { color: Wide3(zero, zero, zero), alpha: zero };
+        match block.sole {
+            Some(NOBODY) if veils.is_empty() => return sum,
+            Some(number) if veils.is_empty() => {
+                self.add_shade(&mut sum, number as usize, rays, at, Wide::splat(simd, 1.0));
+                return sum;
+            }
+            Some(number) => block.owner = [Lanes([number; LANES]); SAMPLES.len()],
+            None => {}
+        }
         // What each sample still counts for, behind the veils so far.
         let mut open = [Wide::splat(simd, 1.0 / SAMPLES.len() as f32); SAMPLES.len()];
         let mut shares = open;
@@ -219,9 +263,23 @@ impl Painter<'_> {
         for (share, offset) in shares.iter().zip(SAMPLES) {
             (total, x, y) = (total + *share, x + *share * offset[0], y + *share * offset[1]);
         }
-        let (is_wanted, inverse) = (total.simd_gt(1e-4), crate::wide::inverse(total, zero));
-        let centroids = Places { x: at.x + x * inverse, y: at.y + y * inverse };
-        let shade = self.shader.shade(&self.primitives[number], rays, centroids, is_wanted.to_bitmask());
+        let inverse = crate::wide::inverse(total, zero);
+        self.add_shade(sum, number, rays, Places { x: at.x + x * inverse, y: at.y + y * inverse }, total)
+    }
+
+    /// `total` is the part of each pixel that the primitive has.
+    #[inline(always)]
+    fn add_shade<S: Simd>(
+        &self,
+        sum: &mut Sum<S>,
+        number: usize,
+        rays: &Rays,
+        at: Places<S>,
+        total: Wide<S>,
+    ) -> Wide<S> {
+        let (zero, is_wanted) = (Wide::splat(at.x.simd, 0.0), total.simd_gt(1e-4));
+        let mut shade = Shade { color: Wide3(zero, zero, zero), alpha: zero };
+        self.shader.shade(&self.primitives[number], rays, &at, is_wanted.to_bitmask(), &mut shade);
         let (alpha, Wide3(r, g, b)) = (is_wanted.select(bounded(shade.alpha, 0.0, 1.0), zero), shade.color);
         // Clipped before the samples are mixed, so that a highlight keeps a smooth edge.
         sum.color =
@@ -261,10 +319,16 @@ fn lay_over<S: Simd>(mut sum: Sum<S>, tables: &Tables, pixels: &mut [[u8; 4]], w
     }
     let (Wide3(r, g, b), alpha) = (sum.color, rounded(sum.alpha, 255));
     let steps = [rounded(r.sqrt(), STEPS - 1), rounded(g.sqrt(), STEPS - 1), rounded(b.sqrt(), STEPS - 1)];
-    for lane in 0..LANES {
-        if let Some(pixel) = pixels.get_mut(index_of(lane)) {
-            let level = |channel: usize| tables.level[steps[channel][lane] as usize % STEPS];
-            *pixel = [level(0), level(1), level(2), alpha[lane] as u8];
+    let mut made = [[0; 4]; LANES];
+    for (lane, pixel) in made.iter_mut().enumerate() {
+        let level = |channel: usize| tables.level[steps[channel][lane] as usize % STEPS];
+        *pixel = [level(0), level(1), level(2), alpha[lane] as u8];
+    }
+    for (row, made) in made.as_chunks::<{ BLOCK[0] }>().0.iter().enumerate() {
+        let line = pixels.get_mut((corner[1] + row) * width..).and_then(|rest| rest.get_mut(corner[0]..width));
+        match line.unwrap_or_default() {
+            [a, b, c, d, ..] => [*a, *b, *c, *d] = *made,
+            short => short.copy_from_slice(&made[..short.len()]),
         }
     }
 }

@@ -5,10 +5,13 @@
 //! change to an outer variable, runs in the interpreter instead, with the same result.
 
 mod builtins;
+mod field;
 mod symbol;
 #[cfg(test)]
 mod tests;
 mod trace;
+
+pub use field::sample;
 
 use super::caller::Caller;
 use super::compile::refresh_bare_words;
@@ -54,15 +57,8 @@ pub fn paint(
         return Err(fail("a closure over pixels takes two parameters: |x, y|"));
     }
     let caller = Caller::within(context);
-    let traced = run_traced(session, &caller, closure, size).inspect_err(|stop| {
-        if let Stop::Untraceable(what, position) = stop {
-            let place = session
-                .locate(position.or_else(context.call_position()))
-                .map(|location| format!("{location}: "))
-                .unwrap_or_default();
-            session.slow_closures.borrow_mut().insert(format!("{place}{what}"));
-        }
-    });
+    let traced = run_traced(session, &caller, closure, size)
+        .inspect_err(|stop| note_slowness(session, stop, context.call_position()));
     let was_painting = session.playback.is_painting.replace(true);
     let painted = traced.or_else(|_| run_interpreted(&caller, closure, size));
     session.playback.is_painting.set(was_painting);
@@ -75,6 +71,14 @@ pub fn paint(
         }
     };
     Ok(Picture { size, rgb: [r, g, b], alpha })
+}
+
+/// For `--stats`.
+fn note_slowness(session: &Session, stop: &Stop, call: rhai::Position) {
+    if let Stop::Untraceable(what, position) = stop {
+        let place = session.locate(position.or_else(call)).map(|location| format!("{location}: ")).unwrap_or_default();
+        session.slow_closures.borrow_mut().insert(format!("{place}{what}"));
+    }
 }
 
 fn run_traced(session: &Session, caller: &Caller, closure: &FnPtr, size: Size) -> Result<Painted, Stop> {

@@ -140,6 +140,22 @@ impl Symbol {
         }
     }
 
+    /// `()` counts as zero.
+    pub fn as_vector(&self, graph: &mut Graph) -> Option<[Node; 3]> {
+        let zero = graph.constant(0.0);
+        match (self, self.quantity(graph)) {
+            (Self::Either(condition, both), _) => {
+                let (yes, no) = (both[0].as_vector(graph)?, both[1].as_vector(graph)?);
+                Some([0, 1, 2].map(|axis| graph.select(*condition, yes[axis], no[axis])))
+            }
+            (_, Some(Quantity::Vector(vector))) => Some(vector),
+            (_, Some(Quantity::List(items))) if (2..=3).contains(&items.len()) => {
+                Some([items[0], items[1], *items.get(2).unwrap_or(&zero)])
+            }
+            _ => self.value()?.is_unit().then_some([zero; 3]),
+        }
+    }
+
     /// Red, green, blue, alpha, and 1 where alpha is given.
     pub fn as_pixel(&self, graph: &mut Graph) -> Option<[Node; 5]> {
         if let Self::Either(condition, both) = self {

@@ -80,6 +80,15 @@ impl<'a> Tracer<'a> {
             .ok_or_else(|| untraceable("a result that is not always a colour", Position::NONE))
     }
 
+    /// The inputs are the three components of the place, and those of the speed.
+    pub fn trace_force(&mut self, closure: &FnPtr, time: f64) -> Traced<[Node; 3]> {
+        let [place, speed] = [0, 3].map(|first| Symbol::Vector([0, 1, 2].map(|axis| self.graph.input(first + axis))));
+        let result = self.call_pointer(closure, vec![place, speed, Symbol::known(time.into())], Position::NONE)?;
+        result
+            .as_vector(&mut self.graph)
+            .ok_or_else(|| untraceable("a result that is not always a vector", Position::NONE))
+    }
+
     /// Leaves to the interpreter a picture in which any pixel gets here with `is_fine` false.
     pub(super) fn require(&mut self, is_fine: Node) {
         let (yes, no) = (self.graph.constant(1.0), self.graph.constant(0.0));

@@ -92,6 +92,8 @@ pub(super) struct State {
     pub keys: Keys,
     pub mouse: Mouse,
     grip: Option<Grip>,
+    /// As it was when the button went down. One that followed the held volume would drag it on for ever.
+    gripping_camera: Option<render::Camera>,
     pub orbit: Orbit,
     /// Where sliders were moved to.
     pub sliders: BTreeMap<String, f64>,

@@ -75,6 +75,7 @@ impl State {
 
     pub(super) fn press(&mut self, session: &Session, button: Button) {
         let (layout, pixel) = self.layout(session);
+        self.gripping_camera = Some(camera(session, &self.orbit));
         self.grip = match (button, layout.slider_at(pixel)) {
             (Button::Left, Some(slider)) => Some(Grip::Slider(slider)),
             (Button::Left, None) => {
@@ -93,8 +94,15 @@ impl State {
             return drags.then_some(Grip::Paint(top));
         }
         let Picked { volume, point } = pick(session, self.mouse.at, &self.orbit);
-        match volume.filter(|&volume| drags && world.volumes[volume].is_dynamic()) {
-            Some(held) => Some(Grip::Volume(End { volume, point: world.volumes[held].pose().to_local(point) }, point)),
+        match volume
+            .filter(|&volume| drags && world.volumes[volume].is_dynamic() && world.volumes[volume].emitter().is_none())
+        {
+            Some(held) => {
+                let (volume, local) = (&world.volumes[held], world.volumes[held].pose().to_local(point));
+                let vertex =
+                    volume.is_soft().then(|| volume.nearest_vertex(local)).flatten().map(|vertex| vertex as u32);
+                Some(Grip::Volume(End { vertex, ..End::on(held, local) }, point))
+            }
             None if !world.settings.is_on(Switch::Orbit) => None,
             None if world.shot().is_flat && camera(session, &self.orbit).is_square_on() => Some(Grip::Pan),
             None => Some(Grip::Orbit),
@@ -128,8 +136,9 @@ impl State {
                 let camera = camera(session, &self.orbit);
                 let travel = in_pixels(to - from, camera.size) * (TURN / camera.size.height as f64);
                 let pitch = libm::asin(-camera.forward().y.clamp(-1.0, 1.0));
+                let lowest = if session.world().ground_level().is_some() { pitch.min(0.02) } else { -1.55 };
                 self.orbit.yaw -= travel.x;
-                self.orbit.pitch += (pitch + travel.y).clamp(-1.55, 1.55) - pitch;
+                self.orbit.pitch += (pitch + travel.y).clamp(lowest, 1.55) - pitch;
             }
             Some(Grip::Pan) => {
                 let camera = camera(session, &self.orbit);
@@ -143,7 +152,7 @@ impl State {
     /// Keeps a volume that is held coming to the pointer. While paused, it is simply put there.
     pub(super) fn hold(&self, session: &Session) {
         let Some(Grip::Volume(end @ End { volume: Some(held), .. }, taken)) = self.grip else { return };
-        let camera = camera(session, &self.orbit);
+        let Some(camera) = &self.gripping_camera else { return };
         let (mut goal, mut world) =
             (camera.unproject(in_pixels(self.mouse.at, camera.size), taken), session.world_mut());
         if !end.exists(&world) {

@@ -294,11 +294,11 @@ impl<'a> Writer<'a> {
         match phrase.meaning.clone() {
             Meaning::Switch(..) => Ok(()),
             Meaning::Slot(slot) => self.array(slot, blame),
-            Meaning::Property { prop, ids, pixel } => {
+            Meaning::Property { prop, ids, part } => {
                 self.insert(&format!("{prop}, "), blame);
                 self.array(ids, blame)?;
                 self.insert(", ", blame);
-                self.array(pixel.unwrap_or(0..0), blame)
+                self.array(part.unwrap_or(0..0), blame)
             }
         }
     }

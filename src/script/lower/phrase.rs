@@ -9,7 +9,7 @@ use rhai::Token;
 use std::ops::Range;
 
 /// The words that belong to phrases without being a property or a kind.
-pub const GRAMMAR: [&str; 5] = ["yes", "no", "pixel", "interaction", "func"];
+pub const GRAMMAR: [&str; 6] = ["yes", "no", "pixel", "vertex", "interaction", "func"];
 
 #[derive(Clone)]
 pub enum Meaning {
@@ -20,7 +20,7 @@ pub enum Meaning {
     Property {
         prop: usize,
         ids: Range<usize>,
-        pixel: Option<Range<usize>>,
+        part: Option<Range<usize>>,
     },
 }
 
@@ -116,14 +116,14 @@ fn find_property(tokens: &Tokens, words: &[Word], whole: Range<usize>) -> Result
             .map_or_else(|| did_you_mean(unknown.text, vocabulary()), |word| format!("; did you mean `{word}`?"));
         return Err(at_word(unknown, format!("unknown word `{}`{guess}", unknown.text)));
     }
-    let pixel = words.iter().find(|word| word.text == "pixel");
-    let is_either = |word: &Word| [subject, pixel].iter().flatten().any(|special| special.index == word.index);
+    let part = words.iter().find(|word| ["pixel", "vertex"].contains(&word.text));
+    let is_either = |word: &Word| [subject, part].iter().flatten().any(|special| special.index == word.index);
     let rest: Vec<&Word> = words.iter().filter(|word| !is_either(word)).collect();
     let named = rest.iter().map(|word| canonical(word.text)).collect::<Vec<_>>().join(" ");
     let (Some(subject), Some(kind)) = (subject, kind) else {
         let owner =
             Kind::ALL.into_iter().find(|&kind| TABLE.find(kind, named.split(' ')).is_some()).unwrap_or(Kind::Volume);
-        let owner = if pixel.is_some() { Kind::Image } else { owner };
+        let owner = if part.is_some_and(|word| word.text == "pixel") { Kind::Image } else { owner };
         return Err(mistake(
             tokens,
             whole.clone(),
@@ -135,8 +135,16 @@ fn find_property(tokens: &Tokens, words: &[Word], whole: Range<usize>) -> Result
         let guess = if guess.is_empty() { format!("; `help {}` lists what it has", kind.word()) } else { guess };
         return Err(mistake(tokens, whole, format!("`{}` has no property `{named}`{guess}", kind.word())));
     };
-    if let (Some(pixel), false) = (pixel, matches!(TABLE.props[prop].holds, Holds::Pixels(_))) {
-        return Err(at_word(pixel, format!("`{named} {}` is not a property of single pixels", kind.word())));
+    if let Some(part) = part {
+        let entry = &TABLE.props[prop];
+        let (has_it, parts) = if part.text == "pixel" {
+            (matches!(entry.holds, Holds::Pixels(_)), "pixels")
+        } else {
+            (entry.is_per_vertex(), "vertices")
+        };
+        if !has_it {
+            return Err(at_word(part, format!("`{named} {}` is not a property of single {parts}", kind.word())));
+        }
     }
     // In `image speed(1)` the id stands with the last word, whichever that is.
     let mut loose = rest.iter().filter_map(|word| word.arguments.clone());
@@ -144,9 +152,12 @@ fn find_property(tokens: &Tokens, words: &[Word], whole: Range<usize>) -> Result
         let given = word.arguments.clone().or_else(|| loose.next()).filter(|inside| !inside.is_empty());
         given.ok_or_else(|| at_word(word, format!("expected `{}({example})`", word.text)))
     };
-    let (pixel, ids) = (pixel.map(|word| arguments_of(word, "x, y")).transpose()?, arguments_of(subject, "id")?);
+    let (part, ids) = (
+        part.map(|word| arguments_of(word, if word.text == "pixel" { "x, y" } else { "i" })).transpose()?,
+        arguments_of(subject, "id")?,
+    );
     match loose.next() {
         Some(_) => Err(mistake(tokens, whole, format!("`{named}` takes no arguments of its own; a value follows `=`"))),
-        None => Ok(Meaning::Property { prop, ids, pixel }),
+        None => Ok(Meaning::Property { prop, ids, part }),
     }
 }

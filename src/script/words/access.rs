@@ -9,7 +9,7 @@ use crate::frame::Callback;
 use crate::math::Vec3;
 use crate::suggest::did_you_mean;
 use crate::world::props::types::finite_numbers;
-use crate::world::props::{Addend, Change, Holds, Place, Prop, TABLE, Value};
+use crate::world::props::{Addend, Change, Holds, Part, Place, Prop, TABLE, Value};
 use crate::world::{Handle, Kind, Switch};
 use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
 use std::cell::RefCell;
@@ -58,7 +58,7 @@ pub fn object(session: &Session, kind: Kind, value: &Dynamic) -> Outcome<Handle>
     }
 }
 
-fn pixels(arguments: &[Dynamic]) -> Outcome<(Vec<[f64; 2]>, bool)> {
+fn pixels(arguments: &[Dynamic]) -> Outcome<(Vec<Part>, bool)> {
     let misuse = || {
         fail(format!(
             "`pixel(x, y)` needs two finite numbers, not {}",
@@ -69,7 +69,7 @@ fn pixels(arguments: &[Dynamic]) -> Outcome<(Vec<[f64; 2]>, bool)> {
         let point =
             arguments.first().filter(|_| arguments.len() == 1).and_then(|point| finite_numbers(&to_value(point)));
         return if let Some([x, y] | [x, y, 0.0]) = point.as_deref() {
-            Ok((vec![[*x, *y]], false))
+            Ok((vec![Part::Pixel([*x, *y])], false))
         } else {
             Err(misuse())
         };
@@ -84,27 +84,40 @@ fn pixels(arguments: &[Dynamic]) -> Outcome<(Vec<[f64; 2]>, bool)> {
     if axes[0].len() * axes[1].len() > MAX_PLACES {
         return Err(too_many());
     }
-    Ok((axes[1].iter().flat_map(|&y| axes[0].iter().map(move |&x| [x, y])).collect(), is_several))
+    Ok((axes[1].iter().flat_map(|&y| axes[0].iter().map(move |&x| Part::Pixel([x, y]))).collect(), is_several))
+}
+
+fn vertices(arguments: &[Dynamic]) -> Outcome<(Vec<Part>, bool)> {
+    let (mut parts, mut is_several) = (Vec::new(), arguments.len() > 1);
+    for argument in arguments {
+        is_several |= flatten(argument, 0, &mut |item| {
+            let index = to_value(item)
+                .whole()
+                .ok_or_else(|| fail(format!("`vertex(i)` needs whole numbers, not {}", to_value(item))))?;
+            parts.push(Part::Vertex(index));
+            if parts.len() > MAX_PLACES { Err(too_many()) } else { Ok(()) }
+        })?;
+    }
+    Ok((parts, is_several))
 }
 
 fn too_many() -> Box<rhai::EvalAltResult> {
     fail(format!("a phrase can name at most {MAX_PLACES} places; for a whole image, assign a closure"))
 }
 
-pub fn places(session: &Session, prop: &Prop, ids: &[Dynamic], pixel: &[Dynamic]) -> Outcome<Places> {
+pub fn places(session: &Session, prop: &Prop, ids: &[Dynamic], parts: &[Dynamic]) -> Outcome<Places> {
     let (mut list, mut is_several) = (Vec::new(), ids.len() > 1);
     for id in ids {
         is_several |=
             flatten(id, 0, &mut |id| object(session, prop.kind, id).map(|handle| list.push(Place::from(handle))))?;
     }
-    if !pixel.is_empty() {
-        let (points, several_pixels) = pixels(pixel)?;
-        if list.len() * points.len() > MAX_PLACES {
+    if !parts.is_empty() {
+        let (parts, several_parts) = if prop.kind == Kind::Volume { vertices(parts)? } else { pixels(parts)? };
+        if list.len() * parts.len() > MAX_PLACES {
             return Err(too_many());
         }
-        list =
-            list.iter().flat_map(|place| points.iter().map(|&point| Place { pixel: Some(point), ..*place })).collect();
-        is_several |= several_pixels;
+        list = list.iter().flat_map(|place| parts.iter().map(|&part| Place { part, ..*place })).collect();
+        is_several |= several_parts;
     }
     Ok(Places { list, is_several })
 }
@@ -134,7 +147,12 @@ fn prepare(
 ) -> Outcome<Change> {
     let value = match (prop.holds, value.read_lock::<FnPtr>()) {
         (Holds::Script, _) => Value::Script(session.kept.borrow_mut().keep(value.clone())),
-        (Holds::Pixels(_), Some(closure)) => match place.pixel {
+        (Holds::Closure, Some(_)) => Value::Script(session.kept.borrow_mut().keep(value.clone())),
+        (_, Some(closure)) if let Part::Vertex(index) = place.part => {
+            let position = read_one(session, named(place.object, "position")?, place)?;
+            to_value(&closure.call_within_context(context, (index, position))?)
+        }
+        (Holds::Pixels(_), Some(closure)) => match place.pixel() {
             Some([x, y]) => to_value(&closure.call_within_context(context, (x, y))?),
             None => {
                 let size = session.world().get::<Image>(place.object).map_err(fail)?.size();

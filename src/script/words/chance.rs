@@ -22,6 +22,10 @@ impl Chance {
         Self { numbers: Pcg64Mcg::seed_from_u64(seed as u64), noise: Arc::new(noise) }
     }
 
+    pub fn bits(&mut self) -> u64 {
+        self.numbers.next_u64()
+    }
+
     pub fn noise(&self) -> impl Fn([f64; 3]) -> f64 + Send + Sync + use<> {
         /// The lattice is indexed by 32-bit integers, so far places are folded back.
         const PERIOD: f64 = 1_048_576.0;

@@ -78,6 +78,7 @@ fn contacts(call: &Call) -> Outcome {
 
 fn raycast(call: &Call) -> Outcome {
     let (from, direction) = (call.get(0, "start", VECTOR)?, call.get(1, "direction", DIRECTION)?);
+    call.session.sim.borrow_mut().world.refresh_shapes();
     Ok(collision::raycast(&call.session.world(), from, direction).map_or(Dynamic::UNIT, |hit| {
         map([
             ("vol", from_handle(hit.volume)),

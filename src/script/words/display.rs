@@ -105,6 +105,11 @@ fn background(call: &Call) -> Outcome {
     let backdrop = match call.rest(0) {
         Value::None => None,
         Value::Handle(_) => Some(Backdrop::Image(call.get(0, "picture", IMAGE)?)),
+        Value::Text(name) if name.contains('.') && crate::canvas::Color::parse(&name).is_none() => {
+            return Err(fail(format!(
+                "`background` takes a colour or an image; for a file, write background(image({name:?}))"
+            )));
+        }
         other => Some(Backdrop::Color(call.accept(&other, "colour", COLOR)?)),
     };
     call.session.world_mut().studio.backdrop = backdrop;

@@ -5,7 +5,7 @@ use super::super::session::Session;
 use super::super::{Outcome, fail};
 use super::access::{named, read_one, write};
 use crate::suggest::did_you_mean;
-use crate::world::props::{Prop, TABLE, Value};
+use crate::world::props::{Part, Place, Prop, TABLE, Value};
 use crate::world::{End, Handle, Kind};
 use rhai::{Dynamic, Engine, FuncRegistration, ImmutableString, NativeCallContext};
 use std::rc::Rc;
@@ -16,6 +16,9 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     engine.register_type_with_name::<End>("end");
     let s = session.clone();
     engine.register_indexer_get(move |end: &mut End, name: ImmutableString| -> Outcome {
+        if let Some(place) = vertex_place(end) {
+            return read_one(&s, named(place.object, &name)?, place);
+        }
         if crate::world::props::canonical(&name) != "position" {
             return Err(fail(format!("an end has no property `{name}`{}", did_you_mean(&name, ["position"]))));
         }
@@ -23,10 +26,22 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
         end.volume.map(|volume| world.check(volume)).transpose().map_err(fail)?;
         Ok(Dynamic::from(end.position(&world)))
     });
+    let s = session.clone();
+    let setter =
+        move |context: NativeCallContext, end: &mut End, name: ImmutableString, value: Dynamic| -> Outcome<()> {
+            let place = vertex_place(end)
+                .ok_or_else(|| fail(format!("the `{name}` of an end that is no vertex can only be read")))?;
+            write(&s, &context, named(place.object, &name)?, &[place], value)
+        };
+    FuncRegistration::new_index_setter().with_purity(true).register_into_engine(engine, setter);
     engine.register_fn("==", |a: End, b: End| a == b).register_fn("!=", |a: End, b: End| a != b);
     for name in ["to_string", "to_debug"] {
         engine.register_fn(name, |end: End| Value::End(end).to_string());
     }
+}
+
+fn vertex_place(end: &End) -> Option<Place> {
+    end.volume.zip(end.vertex).map(|(object, index)| Place { object, part: Part::Vertex(index.into()) })
 }
 
 fn set(session: &Session, context: &NativeCallContext, prop: &Prop, handle: Handle, value: Dynamic) -> Outcome<()> {

@@ -11,10 +11,7 @@ pub const WORDS: &[Word] = &[
         &["point(volume, local)"],
         2..=4,
         |call| {
-            call.give(Value::End(End {
-                volume: Some(call.get(0, "volume", VOLUME)?),
-                point: call.accept(&call.rest(1), "place", VECTOR)?,
-            }))
+            call.give(Value::End(End::on(call.get(0, "volume", VOLUME)?, call.accept(&call.rest(1), "place", VECTOR)?)))
         },
         "A point that moves with a volume, given from its centre in its own axes. It serves as the end of a link, and has a `.position`.",
         "print(point(cube(1), [0.5, 0.5, 0.5]).position);",
@@ -23,7 +20,7 @@ pub const WORDS: &[Word] = &[
         &["spring(a, b, #{ stiffness, damping, length })"],
         2..=3,
         |call| between(call, |length| LinkKind::Spring(Spring { stiffness: 100.0, damping: 0.0, length })),
-        "A spring between two ends. An end is a volume's centre, a `point`, or a fixed place in the world.",
+        "A spring between two ends. An end is a volume's centre, a `point`, a `vertex`, or a fixed place in the world.",
         "spring([0, 1, 0], ball(0.1, #{ mass: 1 }), #{ stiffness: 40, damping: 0.5 });",
     ),
     word(
@@ -49,9 +46,20 @@ pub const WORDS: &[Word] = &[
     ),
 ];
 
+fn check_lasting(call: &Call, end: &End) -> Outcome<()> {
+    match end.volume.filter(|&volume| call.session.world().volumes[volume].emitter().is_some()) {
+        Some(emitter) => {
+            Err(fail(format!("{emitter} is an emitter, which no link can hold; move it with `traj`, or in a callback")))
+        }
+        None => Ok(()),
+    }
+}
+
 fn ends(call: &Call) -> Outcome<[End; 2]> {
     let ends = [call.get(0, "first end", END)?, call.get(1, "second end", END)?];
-    if ends[0].volume == ends[1].volume {
+    let is_soft = |volume| call.session.world().volumes[volume].is_soft();
+    ends.iter().try_for_each(|end| check_lasting(call, end))?;
+    if ends[0].volume == ends[1].volume && (ends[0] == ends[1] || !ends[0].volume.is_some_and(is_soft)) {
         let both = ends[0].volume.map_or("fixed points".into(), |volume| {
             format!("on {}", call.session.world().volumes[volume].label(volume))
         });
@@ -77,7 +85,8 @@ fn attach(call: &Call) -> Outcome {
     let end = Some(call.get(0, "end", END)?)
         .filter(|end| end.volume.is_some())
         .ok_or_else(|| fail("the end of this `attach` is a fixed point already"))?;
-    let place = End { volume: None, point: end.position(&call.session.world()) };
+    check_lasting(call, &end)?;
+    let place = End::fixed(end.position(&call.session.world()));
     call.options(1)?.create(Link::new([end, place], LinkKind::Attach))
 }
 
@@ -86,7 +95,13 @@ fn anc(call: &Call) -> Outcome {
     {
         let world = call.session.world();
         let at = link.ends[usize::from(link.ends[0] == End::WORLD)].position(&world);
-        link.ends = link.ends.map(|end| End { point: end.frame(&world).to_local(at), ..end });
+        link.ends = link.ends.map(|end| {
+            if end.vertex.is_some() && end.position(&world) == at {
+                end
+            } else {
+                End { point: end.frame(&world).to_local(at), vertex: None, ..end }
+            }
+        });
         link.kind = LinkKind::Anc(Anc::new(link.rotations(&world)));
     }
     call.options(2)?.create(link)

@@ -17,6 +17,7 @@ mod objects;
 mod operators;
 mod params;
 mod pictures;
+mod soft;
 mod tables;
 mod values;
 mod volumes;
@@ -92,6 +93,7 @@ pub static SECTIONS: &[Section] = &[
     Section { title: "The frame", words: frame::WORDS },
     Section { title: "Objects", words: objects::WORDS },
     Section { title: "Volumes", words: volumes::WORDS },
+    Section { title: "Vertices, fields and trajectories", words: soft::WORDS },
     Section { title: "Links", words: links::WORDS },
     Section { title: "Contacts and totals", words: collisions::WORDS },
     Section { title: "Looking ahead", words: look_ahead::WORDS },

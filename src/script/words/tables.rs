@@ -61,7 +61,11 @@ fn checked_cells(name: &str, value: &Value) -> Outcome<Vec<(String, Cell)>> {
 }
 
 fn trace(call: &Call) -> Outcome {
-    let name = call.get(0, "name", TEXT)?;
+    let mut name = call.get(0, "name", TEXT)?;
+    // Every row has columns of these names already.
+    if ["frame", "time"].contains(&name.as_str()) {
+        name += " (traced)";
+    }
     let (cells, mut options) = (checked_cells(&name, &call.value(1))?, call.options(2)?);
     let (panel, is_log) = (options.take("panel", CAPTION)?, options.take("log", BOOL)?);
     options.finish()?;

@@ -3,11 +3,11 @@
 use super::super::{Outcome, fail};
 use super::call::Options;
 use super::{Call, Word, word};
-use crate::geometry::{BadShape, Form, Mesh, Part, Placed, load_mesh};
+use crate::geometry::{BadShape, Form, Lattice, Mesh, Part, Placed, load_mesh};
 use crate::math::Vec3;
 use crate::world::props::Value;
 use crate::world::props::types::*;
-use crate::world::{Handle, Volume};
+use crate::world::{Handle, Vertices, Volume};
 
 const SCALE: Plain<Vec3> = Plain::new(
     "a factor above 0, or one for each axis",
@@ -167,7 +167,7 @@ fn items(call: &Call, index: usize) -> Outcome<Vec<Value>> {
     if let Value::List(items) = call.value(index) { Ok(items) } else { Err(call.misuse()) }
 }
 
-fn points(call: &Call, index: usize) -> Outcome<Vec<Vec3>> {
+pub fn points(call: &Call, index: usize) -> Outcome<Vec<Vec3>> {
     items(call, index)?
         .iter()
         .enumerate()
@@ -223,7 +223,11 @@ fn mesh(call: &Call) -> Outcome {
                     .collect::<Outcome<Vec<_>>>()
             };
             let faces = items(call, 1)?.iter().enumerate().map(face).collect::<Outcome<Vec<_>>>()?;
-            Placed::mesh(Mesh::new(&points(call, 0)?, faces).map_err(fail)?.scaled(scale))
+            let points: Vec<Vec3> = points(call, 0)?.iter().map(|point| point.component_mul(&scale)).collect();
+            let mut volume = Volume::new(Placed::mesh(Mesh::new(&points, &faces).map_err(fail)?));
+            let lattice = Lattice::of_faces(points.iter().map(|point| point - volume.position).collect(), &faces);
+            volume.vertices = Some(Box::new(Vertices::new(std::sync::Arc::new(lattice))));
+            return options.create(volume);
         }
         _ => return Err(call.misuse()),
     };
@@ -264,11 +268,21 @@ impl MeshCache {
 fn compound(call: &Call) -> Outcome {
     let handles: Vec<Handle> =
         items(call, 0)?.iter().map(|part| call.accept(part, "part", VOLUME)).collect::<Outcome<_>>()?;
+    call.session.world_mut().refresh_shapes();
     let whole = {
         let world = call.session.world();
         let mut seen = std::collections::BTreeSet::new();
-        if let Some(bad) = handles.iter().find(|&&part| !seen.insert(part) || world.volumes[part].shape.is_plane()) {
-            let reason = if world.volumes[*bad].shape.is_plane() { "a plane has no end" } else { "it is listed twice" };
+        if let Some(bad) = handles
+            .iter()
+            .find(|&&part| !seen.insert(part) || world.volumes[part].shape.is_plane() || world.volumes[part].is_soft())
+        {
+            let reason = if world.volumes[*bad].shape.is_plane() {
+                "a plane has no end"
+            } else if world.volumes[*bad].is_soft() {
+                "it is soft"
+            } else {
+                "it is listed twice"
+            };
             return Err(fail(format!("{bad} cannot be a part of this compound: {reason}")));
         }
         let volumes: Vec<&Volume> = handles.iter().map(|&part| &world.volumes[part]).collect();

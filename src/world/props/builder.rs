@@ -56,6 +56,7 @@ impl<'a, O: Object> Declarations<'a, O> {
             get,
             get_written: None,
             set: None,
+            of_vertex: None,
         });
         Entry { prop, value_type, object: PhantomData }
     }

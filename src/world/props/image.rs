@@ -89,7 +89,7 @@ const PIXELS: Plain<Value> = Plain::new(
 /// The area that `place` means, and `value` at the image's size.
 fn accept_pixels(prop: &Prop, world: &World, place: Place, value: &Value) -> Result<(Area, Picture), Refusal> {
     let size = world.get::<Image>(place.object)?.size();
-    if let Some(at) = place.pixel {
+    if let Some(at) = place.pixel() {
         let (last_x, last_y) = (size.width - 1, size.height - 1);
         let outside = || {
             Refusal::Unfit(format!(
@@ -116,7 +116,7 @@ fn edit_image(place: Place, edit: impl FnOnce(&mut Image) + 'static) -> Change {
 fn layer_getter(layer: Layer) -> Getter {
     Box::new(move |world, place| {
         let image = world.get::<Image>(place.object)?;
-        Ok(match place.pixel {
+        Ok(match place.pixel() {
             Some(at) => Value::Color(Color::rgba([0, 1, 2, 3].map(|channel| image.sample(layer, channel, at)))),
             None => Value::picture(image.read(layer)),
         })
@@ -153,7 +153,7 @@ fn add_mask<'a>(table: &'a mut Declarations<Image>, words: &'static str, mask: M
         let image = world.get::<Image>(place.object)?;
         // The shortest decimal of an f32 is the number that the script wrote.
         let number = |level: f32| Value::Number(level.to_string().parse().unwrap_or(level.into()));
-        Ok(match (place.pixel, (mask.get)(image)) {
+        Ok(match (place.pixel(), (mask.get)(image)) {
             (Some(at), plane) => number(plane.sample(image.size(), at)),
             (None, Plane::Flat(level)) if mask.reads_flat => number(*level),
             (None, plane) => Value::picture(Picture::grey(image.size(), plane.clone())),

@@ -132,7 +132,11 @@ fn declare_anc(table: &mut Declarations<Link>) {
         .add_in_world("at", VECTOR, |link, world| anc(link).map(|_| link.ends[0].position(world)))
         .set_in_world(|world, handle, at| {
             let points = world.links[handle].ends.map(|end| end.frame(world).to_local(at));
-            world.links[handle].ends.iter_mut().zip(points).for_each(|(end, point)| end.point = point);
+            world.links[handle]
+                .ends
+                .iter_mut()
+                .zip(points)
+                .for_each(|(end, point)| (end.point, end.vertex) = (point, None));
         })
         .doc(
             "m",

@@ -22,7 +22,7 @@ const FOV: Plain<f64> = Plain::new(
 );
 
 const LENS: Plain<Lens> = Plain::new(
-    "true, false, or the height of the view in metres",
+    "true, false, or the height of the view, from 1e-12 to 1e15 metres",
     |value, world| match value {
         Value::Bool(true) => Some(Lens::Orthographic(None)),
         _ if matches!(value, Value::Bool(false)) || value.number() == Some(0.0) => Some(Lens::Perspective),
@@ -46,7 +46,10 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
 
 fn declare_volumes(table: &mut Declarations<Volume>) {
     let color = |world: &World, at: Place| Ok(Value::Color(world.get::<Volume>(at.object)?.color(at.object)));
-    table.add_raw("color", Optional(COLOR), Box::new(color)).set(|v, color| v.look.color = color).doc(
+    table.add_raw("color", Optional(COLOR), Box::new(color)).set(|v, color| {
+        v.look.color = color;
+        v.vertices.iter_mut().for_each(|vertices| vertices.colors.clear());
+    }).doc(
         "",
         "from a palette, muted for scenery",
         "Its colour. With an alpha below 1 it is translucent. On a compound it goes before the colours of the parts.",

@@ -5,12 +5,14 @@
 
 mod brush;
 mod builder;
+mod drivers;
 mod image;
 mod link;
 mod look;
 mod surface;
 pub mod types;
 mod value;
+mod vertex;
 mod volume;
 
 pub use image::picture_of;
@@ -36,12 +38,35 @@ pub const SYNONYMS: [(&str, &str); 6] = [
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub object: Handle,
-    pub pixel: Option<[f64; 2]>,
+    pub part: Part,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    Whole,
+    Pixel([f64; 2]),
+    Vertex(i64),
+}
+
+impl std::fmt::Display for Part {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Self::Whole => Ok(()),
+            Self::Pixel([x, y]) => write!(f, "pixel({}, {})", Short(x), Short(y)),
+            Self::Vertex(index) => write!(f, "vertex({index})"),
+        }
+    }
+}
+
+impl Place {
+    pub fn pixel(self) -> Option<[f64; 2]> {
+        if let Part::Pixel(at) = self.part { Some(at) } else { None }
+    }
 }
 
 impl From<Handle> for Place {
     fn from(object: Handle) -> Self {
-        Self { object, pixel: None }
+        Self { object, part: Part::Whole }
     }
 }
 
@@ -59,6 +84,8 @@ pub enum Holds {
     Pixels(Option<Layer>),
     /// Any script value, kept as it is.
     Script,
+    /// A closure is kept as it is, and any other value is plain.
+    Closure,
 }
 
 /// What the right side of `+=` means.
@@ -88,6 +115,7 @@ pub struct Prop {
     /// What `+=` and `.x =` start from, where that is not what a read gives.
     get_written: Option<Getter>,
     set: Option<Setter>,
+    of_vertex: Option<vertex::OfVertex>,
 }
 
 impl Prop {
@@ -98,8 +126,17 @@ impl Prop {
 
     /// As a script would write it for this place.
     pub fn phrase(&self, place: Place) -> String {
-        let pixel = place.pixel.map(|[x, y]| format!("pixel({}, {}) ", Short(x), Short(y))).unwrap_or_default();
-        format!("{} {pixel}{}", self.words, place.object)
+        format!("{} {}{}{}", self.words, place.part, if place.part == Part::Whole { "" } else { " " }, place.object)
+    }
+
+    pub fn is_per_vertex(&self) -> bool {
+        self.of_vertex.is_some()
+    }
+
+    /// `None` unless the place is a vertex.
+    fn at_vertex(&self, place: Place) -> Result<Option<&vertex::OfVertex>, Refusal> {
+        let missing = || Refusal::Unfit(format!("`{}` is not a property of single vertices", self.words));
+        matches!(place.part, Part::Vertex(_)).then(|| self.of_vertex.as_ref().ok_or_else(missing)).transpose()
     }
 
     pub fn is_writable(&self) -> bool {
@@ -111,18 +148,20 @@ impl Prop {
     }
 
     pub fn read(&self, world: &World, place: Place) -> Result<Value, Refusal> {
-        (self.get)(world, place)
+        self.at_vertex(place)?.map_or(&self.get, |of| &of.get)(world, place)
     }
 
     pub fn read_for_update(&self, world: &World, place: Place) -> Result<Value, Refusal> {
-        self.get_written.as_ref().unwrap_or(&self.get)(world, place)
+        let (written, get) =
+            self.at_vertex(place)?.map_or((&self.get_written, &self.get), |of| (&of.get_written, &of.get));
+        written.as_ref().unwrap_or(get)(world, place)
     }
 
     pub fn prepare(&self, world: &World, place: Place, value: &Value) -> Result<Change, Refusal> {
         let set =
             self.set.as_ref().ok_or_else(|| Refusal::Unfit(format!("{} can only be read", self.phrase(place))))?;
         world.check(place.object)?;
-        set(self, world, place, value)
+        self.at_vertex(place)?.map_or(set, |of| &of.set)(self, world, place, value)
     }
 }
 
@@ -133,9 +172,19 @@ pub struct Table {
 
 pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut props = Vec::new();
-    for declare in [volume::declare, surface::declare, link::declare, image::declare, brush::declare, look::declare] {
+    for declare in [
+        volume::declare,
+        surface::declare,
+        vertex::declare,
+        link::declare,
+        image::declare,
+        brush::declare,
+        drivers::declare,
+        look::declare,
+    ] {
         declare(&mut props);
     }
+    vertex::extend_to_vertices(&mut props);
     let by_words =
         props.iter().enumerate().map(|(index, prop)| ((prop.kind, sorted(prop.words.split(' '))), index)).collect();
     Table { props, by_words }

@@ -3,7 +3,6 @@
 use super::builder::Declarations;
 use super::types::*;
 use super::{Prop, Value};
-use crate::geometry::{Form, Shape};
 use crate::world::Volume;
 
 pub const FRICTION: Plain<f64> =
@@ -60,21 +59,4 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
          `force add` and `force rota add`, where F3 to F5 can read and change it. A pair takes the larger.",
         "collision force vol(b) = 100;",
     );
-    table
-        .add_in_world("radius", LENGTH, |v, _| {
-            if let Form::Ball { radius } | Form::Disc { radius } = v.shape.form { Some(radius) } else { None }
-        })
-        .set(|v, radius| {
-            v.shape = Shape::new(if let Form::Disc { .. } = v.shape.form {
-                Form::Disc { radius }
-            } else {
-                Form::Ball { radius }
-            })
-        })
-        .doc(
-            "m",
-            "as it was made",
-            "The radius of a ball or a disc. Changing it keeps the mass.",
-            "radius vol(b) *= 2;",
-        );
 }

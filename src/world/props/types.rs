@@ -230,7 +230,7 @@ pub const VECTOR: Plain<Vec3> =
     Plain::new("a vector of two or three finite numbers", |value, _| vector(value), Value::Vector);
 
 pub const PLACE: Plain<Vec3> = Plain::new(
-    "a vector of two or three finite numbers",
+    "a vector of two or three finite numbers, no larger than 1e15",
     |value, _| vector(value).filter(|point| point.amax() <= 1e15),
     Value::Vector,
 );
@@ -283,21 +283,26 @@ pub const SPRING: Plain<(f64, Option<f64>)> = Plain::new(
 
 pub const VOLUME: Plain<Handle> =
     Plain::new("a volume", |value, world| object(Kind::Volume, value, world), Value::Handle);
+pub const VOLUMES: Plain<Vec<Handle>> = Plain::new(
+    "volumes, in an array",
+    |value, world| value.items().iter().map(|item| object(Kind::Volume, item, world)).collect(),
+    |volumes| Value::List(volumes.into_iter().map(Value::Handle).collect()),
+);
 pub const IMAGE: Plain<Handle> =
     Plain::new("an image", |value, world| object(Kind::Image, value, world), Value::Handle);
 pub const BRUSH: Plain<Handle> = Plain::new("a brush", |value, world| object(Kind::Brush, value, world), Value::Handle);
 
 pub const END: Plain<End> = Plain::new(
-    "an end: a volume, point(volume, local), or a fixed point [x, y, z]",
+    "an end: a volume, point(volume, local), vertex(volume, i), or a fixed point [x, y, z]",
     |value, world| match value {
-        Value::End(end) => end.volume.is_none_or(|volume| world.exists(volume)).then_some(*end),
-        _ => vector(value)
-            .map(|point| End { volume: None, point })
-            .or_else(|| Some(End { volume: Some(object(Kind::Volume, value, world)?), point: Vec3::zeros() })),
+        Value::End(end) => end.exists(world).then_some(*end),
+        _ => {
+            vector(value).map(End::fixed).or_else(|| Some(End::on(object(Kind::Volume, value, world)?, Vec3::zeros())))
+        }
     },
     |end| match end.volume {
         None => Value::Vector(end.point),
-        Some(volume) if end.point == Vec3::zeros() => Value::Handle(volume),
+        Some(volume) if end.point == Vec3::zeros() && end.vertex.is_none() => Value::Handle(volume),
         Some(_) => Value::End(end),
     },
 );

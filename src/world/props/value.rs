@@ -104,8 +104,11 @@ impl fmt::Display for Value {
             }
             Self::Handle(handle) => write!(f, "{handle}"),
             Self::End(end) if *end == End::WORLD => f.write_str("WORLD"),
-            Self::End(End { volume: Some(volume), point }) => write!(f, "point({volume}, {})", Self::Vector(*point)),
-            Self::End(End { volume: None, point }) => write!(f, "{}", Self::Vector(*point)),
+            Self::End(End { volume: Some(volume), vertex: Some(index), .. }) => write!(f, "vertex({volume}, {index})"),
+            Self::End(End { volume: Some(volume), point, .. }) => {
+                write!(f, "point({volume}, {})", Self::Vector(*point))
+            }
+            Self::End(End { volume: None, point, .. }) => write!(f, "{}", Self::Vector(*point)),
             Self::Picture(picture) => write!(f, "picture({}x{})", picture.size.width, picture.size.height),
             Self::Script(_) => f.write_str("a script's value"),
             Self::Other(description) => f.write_str(description),

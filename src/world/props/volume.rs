@@ -19,7 +19,7 @@ const DAMPING: Plain<(f64, Option<f64>)> = Plain::new(
 )
 .adding(Addend::Pair);
 
-const CORNERS: Plain<[Vec3; 2]> = Plain::new(
+pub(super) const CORNERS: Plain<[Vec3; 2]> = Plain::new(
     "a low and a high corner: two vectors, the first nowhere above the second",
     |value, _| {
         let [low, high] = value.items() else { return None };
@@ -41,7 +41,7 @@ fn show_leash(leash: Leash, force: Option<f64>) -> Value {
     )
 }
 
-const LEASH: Plain<Leash> = Plain::new(
+pub(super) const LEASH: Plain<Leash> = Plain::new(
     "an end, a least distance of 0 or more, and a greatest",
     |value, world| leash(value.items(), world),
     |leash| show_leash(leash, None),
@@ -181,7 +181,7 @@ fn declare_state(table: &mut Declarations<Volume>) {
         "Its kinetic energy, spin included.",
         "print(energy vol(b));",
     );
-    table.add("momentum", VECTOR, |v| v.speed * v.mass()).doc(
+    table.add("momentum", VECTOR, Volume::momentum).doc(
         "kg·m/s",
         "",
         "Its linear momentum.",

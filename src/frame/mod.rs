@@ -1,10 +1,13 @@
 //! The frame: fourteen stages, always in the same order.
 
-use crate::collision::{Collisions, Contact};
-use crate::dynamics::{self, BlowUp, Solver};
+mod trajectories;
+mod volumes;
+
+use crate::collision::{Brushing, Collisions, Contact};
+use crate::dynamics::{self, BlowUp};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
-use crate::world::{Handle, Switch, World};
+use crate::world::{Handle, Refusal, ScriptValue, Switch, World};
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
@@ -70,6 +73,7 @@ impl Event {
 #[derive(Default)]
 struct Aftermath {
     pairs: Vec<usize>,
+    brushings: Vec<Brushing>,
     broken: Vec<Handle>,
 }
 
@@ -79,6 +83,8 @@ pub enum Fault {
     BlowUp(#[from] BlowUp),
     #[error(transparent)]
     Interrupted(#[from] Interrupted),
+    #[error("a trajectory failed: {0}")]
+    Refused(Refusal),
 }
 
 /// Whoever runs the frames. Callbacks reach into the same `Sim`, so it is never borrowed across one.
@@ -90,6 +96,10 @@ pub trait Host {
     fn timings(&self) -> &RefCell<Timings>;
     fn call(&self, callback: Callback) -> Result<(), Self::Error>;
     fn tell(&self, event: Event) -> Result<(), Self::Error>;
+    /// A trajectory's law for a part of its time.
+    fn pace(&self, closure: &ScriptValue, part: f64) -> Result<f64, Self::Error>;
+    /// A field's force for each place and speed.
+    fn sample(&self, closure: &ScriptValue, states: &[[Vec3; 2]], time: f64) -> Result<Vec<Vec3>, Self::Error>;
     fn display(&self) -> Result<(), Self::Error>;
     fn fail(&self, fault: Fault) -> Self::Error;
 }
@@ -133,6 +143,7 @@ pub fn run_frame<H: Host>(host: &H) -> Result<(), H::Error> {
             host.sim().borrow_mut().world.prepare_display(); // 12
             host.display()
         })?;
+        swing_skins(host);
         call(host, Callback::F5)?; // 13
         host.sim().borrow_mut().world.settings.frame += 1; // 14
         Ok(())
@@ -141,20 +152,24 @@ pub fn run_frame<H: Host>(host: &H) -> Result<(), H::Error> {
 
 /// A frame of `simulate`.
 pub fn look_ahead<H: Host>(host: &H) -> Result<(), H::Error> {
-    in_frame(host, || move_on(host))
+    in_frame(host, || move_on(host).map(|()| swing_skins(host)))
+}
+
+fn swing_skins(host: &impl Host) {
+    timed(host, Part::Volumes, || host.sim().borrow_mut().world.swing_skins());
 }
 
 fn move_on<H: Host>(host: &H) -> Result<(), H::Error> {
     let native = |part, stage: fn(&mut World)| timed(host, part, || stage(&mut host.sim().borrow_mut().world));
 
     native(Part::Limits, reset_force); // 2
-    // 3 belongs to trajectories.
+    timed(host, Part::Limits, || trajectories::drive(host))?; // 3
     call(host, Callback::F2)?; // 4
     native(Part::Limits, dynamics::apply_tethers); // 5
     native(Part::Limits, dynamics::apply_hand);
     native(Part::Limits, dynamics::apply_dynamic_limits); // 6
     native(Part::Brushes, move_brushes); // 7
-    let aftermath = long(host, Part::Volumes, move_volumes)?;
+    let aftermath = timed(host, Part::Volumes, || volumes::advance(host))?;
     long(host, Part::Images, move_images)?;
     host.sim().borrow_mut().world.settings.advance_time();
     native(Part::Limits, reset_torque_and_added); // 8
@@ -162,6 +177,7 @@ fn move_on<H: Host>(host: &H) -> Result<(), H::Error> {
     call(host, Callback::F3)?; // 10
     call(host, Callback::F4)?;
     native(Part::Limits, dynamics::apply_geometric_limits); // 11
+    native(Part::Volumes, World::place_skins);
     Ok(())
 }
 
@@ -189,10 +205,10 @@ fn long<H: Host, R>(host: &H, part: Part, stage: fn(&mut Sim, &Interrupt) -> Res
 }
 
 /// An event is dropped if an earlier callback removed what it is about.
-fn detect_and_tell<H: Host>(host: &H, Aftermath { pairs, broken }: Aftermath) -> Result<(), H::Error> {
+fn detect_and_tell<H: Host>(host: &H, Aftermath { pairs, brushings, broken }: Aftermath) -> Result<(), H::Error> {
     let [begun, ended] = timed(host, Part::Collisions, || {
         let Sim { world, collisions, .. } = &mut *host.sim().borrow_mut();
-        collisions.conclude(&pairs, world)
+        collisions.conclude(&pairs, &brushings, world)
     });
     let events = begun
         .into_iter()
@@ -218,13 +234,17 @@ fn detect_and_tell<H: Host>(host: &H, Aftermath { pairs, broken }: Aftermath) ->
 }
 
 fn reset_force(world: &mut World) {
-    world.volumes.iter_mut().for_each(|(_, volume)| volume.force.reset());
+    for (_, volume) in world.volumes.iter_mut() {
+        volume.force.reset();
+        volume.particulars_mut().iter_mut().for_each(|own| own.force.reset());
+    }
     world.images.iter_mut().for_each(|(_, image)| image.reset_force());
 }
 
 fn reset_torque_and_added(world: &mut World) {
     for (_, volume) in world.volumes.iter_mut() {
         volume.torque.reset();
+        volume.particulars_mut().iter_mut().for_each(|own| own.force_add = Vec3::zeros());
         (volume.force_add, volume.torque_add) = (Vec3::zeros(), Vec3::zeros());
     }
 }
@@ -233,33 +253,6 @@ fn move_brushes(world: &mut World) {
     if world.settings.is_on(Switch::Brush) {
         world.move_brushes();
     }
-}
-
-fn move_volumes(Sim { world, collisions, solver }: &mut Sim, interrupt: &Interrupt) -> Result<Aftermath, Fault> {
-    let is_moving = world.settings.is_on(Switch::Dynamic);
-    let mut broken = if is_moving { world.break_links(&[]) } else { Vec::new() };
-    collisions.synchronise(world);
-    let mut has_work = false;
-    for (_, volume) in world.volumes.iter_mut() {
-        has_work |= volume.is_disturbed || (volume.is_dynamic() && !volume.rest.is_asleep);
-        // Until the solver says otherwise.
-        (volume.acc.measured, volume.spin_acc.measured) = (Vec3::zeros(), Vec3::zeros());
-    }
-    if !has_work {
-        return Ok(Aftermath { broken, ..Aftermath::default() });
-    }
-    // Without `yes dynamic` it takes no step, and only finds what touches.
-    let mut solver = Solver::begin(world, collisions, solver);
-    for _ in 0..if is_moving { world.settings.substeps } else { 0 } {
-        solver.advance(interrupt)?;
-    }
-    let outcome = solver.finish();
-    world.volumes.iter_mut().for_each(|(_, volume)| volume.is_disturbed = false);
-    if is_moving {
-        let overloaded = outcome.commit(world)?;
-        broken.extend(world.break_links(&overloaded));
-    }
-    Ok(Aftermath { pairs: outcome.pairs, broken })
 }
 
 fn move_images(Sim { world, .. }: &mut Sim, interrupt: &Interrupt) -> Result<(), Fault> {

@@ -1,0 +1,168 @@
+//! The rigid volumes that soft ones meet, as copies that take the soft volumes' short steps with them.
+//!
+//! A twin of each dynamic copy moves on undisturbed. The difference between the two is what the soft volumes did, and the
+//! rigid solver then spreads that over its own step. So momentum is kept, and the body's contacts and joints answer the push.
+
+use super::super::body::Body;
+use super::swarm::Swarm;
+use crate::collision::Response;
+use crate::geometry::{Extent, Pieces, View};
+use crate::math::{Vec3, turn_of};
+use crate::world::{Handle, Volume, World};
+
+/// What vertices did to one other volume.
+#[derive(Clone, Copy, Default)]
+pub struct Brush {
+    pub point: Vec3,
+    /// Toward the vertices.
+    pub normal: Vec3,
+    pub impulse: f64,
+    pub is_touching: bool,
+}
+
+impl Brush {
+    #[inline]
+    pub fn note(&mut self, point: Vec3, normal: Vec3, impulse: f64) {
+        if !std::mem::replace(&mut self.is_touching, true) {
+            (self.point, self.normal) = (point, normal);
+        }
+        self.impulse += impulse;
+    }
+}
+
+pub struct Guest<'a> {
+    pub handle: Handle,
+    pub volume: &'a Volume,
+    /// Among the island's bodies.
+    pub body: usize,
+    pub pieces: &'a Pieces,
+    /// Toward each member; empty if it is too far away to meet any.
+    pub responses: Vec<Response>,
+    pub brushes: Vec<Brush>,
+    twin: Option<Body>,
+}
+
+/// What soft volumes did to a rigid one in a step: linear and angular.
+pub struct Push {
+    pub slot: usize,
+    pub gain: [Vec3; 2],
+    /// Beyond what the same gain at an even rate would have moved and turned it.
+    pub lead: [Vec3; 2],
+}
+
+impl<'a> Guest<'a> {
+    pub fn new(handle: Handle, volume: &'a Volume, body: usize, is_planar: bool) -> Self {
+        let pieces = volume.shape.pieces(if is_planar { View::Planar } else { View::Exact });
+        Self { handle, volume, body, pieces, responses: Vec::new(), brushes: Vec::new(), twin: None }
+    }
+
+    /// `support` is the acceleration that its own contacts and joints have lately given it.
+    pub fn copy(&mut self, original: &Body, support: [Vec3; 2], inner_step: f64) -> Body {
+        let mut copy = original.clone();
+        if copy.is_asleep {
+            copy.acc = Vec3::zeros();
+        }
+        (copy.lent, copy.is_asleep) = (if original.is_asleep { Default::default() } else { support }, false);
+        copy.set_step(inner_step);
+        self.twin = copy.is_dynamic().then(|| copy.clone());
+        copy
+    }
+
+    pub fn meet(&mut self, swarm: &Swarm, world: &World) {
+        self.responses = swarm.members.iter().map(|member| response(member.handle, self.handle, world)).collect();
+        self.brushes = vec![Brush::default(); self.responses.len()];
+    }
+
+    pub fn half_kick(&mut self, bodies: &mut [Body]) {
+        if let Some(twin) = &mut self.twin {
+            twin.half_kick();
+            bodies[self.body].half_kick();
+        }
+    }
+
+    pub fn drift(&mut self, bodies: &mut [Body], step: f64) {
+        if bodies[self.body].is_moving() {
+            bodies[self.body].drift(step);
+            self.twin.iter_mut().for_each(|twin| twin.drift(step));
+        }
+    }
+
+    pub fn push(&self, bodies: &[Body], step: f64) -> Option<Push> {
+        let (twin, copy) = (self.twin.as_ref()?, &bodies[self.body]);
+        let gain = [copy.speed - twin.speed, copy.spin - twin.spin];
+        let moved = [copy.position - twin.position, turn_of(copy.rotation * twin.rotation.inverse())];
+        let lead = [0, 1].map(|kind| moved[kind] - gain[kind] * (0.5 * step));
+        (gain != [Vec3::zeros(); 2] || moved[0] != Vec3::zeros()).then_some(Push {
+            slot: self.handle.slot as usize,
+            gain,
+            lead,
+        })
+    }
+}
+
+/// A skin passes through its own bones.
+pub fn response(soft: Handle, other: Handle, world: &World) -> Response {
+    let follows = |skin: Handle, bone: Handle| {
+        world.volumes[skin]
+            .vertices
+            .as_ref()
+            .and_then(|it| it.envelope.as_ref())
+            .is_some_and(|it| it.bones.contains(&bone))
+    };
+    let collide = world.volumes[soft].surface.collides && world.volumes[other].surface.collides;
+    if !collide || follows(soft, other) || follows(other, soft) {
+        Response::None
+    } else {
+        Response::between([soft, other], world)
+    }
+}
+
+/// How far a body's surface may get in some time, with room to spare.
+pub fn travel(body: &Body, duration: f64) -> f64 {
+    if body.is_moving() {
+        1.5 * (body.speed.norm() + body.spin.norm() * body.swing + body.acc.norm() * duration) * duration
+    } else {
+        0.0
+    }
+}
+
+/// Whether a volume can come into a box within some time.
+pub fn may_enter(volume: &Volume, body: &Body, room: &Extent, duration: f64) -> bool {
+    if volume.shape.is_plane() {
+        let up = body.rotation * Vec3::y();
+        let turning = body.spin.norm() * duration * ((room.centre() - body.position).norm() + room.radius());
+        return (room.centre() - body.position).dot(&up)
+            <= (0.5 * (room.high - room.low)).dot(&up.abs()) + travel(body, duration) + turning;
+    }
+    // Flat shapes reach farther along z than their `reach` says.
+    Extent::around(
+        body.position,
+        Vec3::repeat(volume.shape.reach + travel(body, duration)) + Vec3::z() * f64::from(volume.shape.is_flat()),
+    )
+    .overlaps(room)
+}
+
+/// Coulomb's friction for an impulse along `normal`. `mobility` gives the speed per impulse in a direction.
+#[inline(always)]
+pub fn with_friction(
+    normal: Vec3,
+    impulse: f64,
+    sliding: Vec3,
+    friction: f64,
+    mobility: impl FnOnce(Vec3) -> f64,
+) -> Vec3 {
+    let sliding = sliding - normal * sliding.dot(&normal);
+    let speed = sliding.norm();
+    if speed == 0.0 || friction == 0.0 {
+        return normal * impulse;
+    }
+    normal * impulse - sliding * ((speed / mobility(sliding / speed)).min(friction * impulse) / speed)
+}
+
+impl Body {
+    /// The speed that a unit impulse along `direction` gives the point at `arm`, in that direction.
+    pub fn mobility(&self, arm: Vec3, direction: Vec3) -> f64 {
+        let turning = arm.cross(&direction);
+        direction.component_mul(&direction).dot(&self.inverse_mass) + turning.dot(&(self.inverse_inertia * turning))
+    }
+}

@@ -1,0 +1,146 @@
+//! The vertices of a volume, with the edges and the faces between them.
+
+mod filling;
+mod shapes;
+mod skin;
+
+pub use skin::Skin;
+
+use super::Uv;
+use crate::math::Vec3;
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+/// With no triangles it is a strand, and with no edges either, loose particles.
+#[derive(Clone, Debug, Default)]
+pub struct Lattice {
+    /// In the volume's own frame, as it was made.
+    pub points: Vec<Vec3>,
+    /// The lower index first. They are sorted so that the edges of a regular lattice come in long runs, in which both
+    /// ends count up by one.
+    pub edges: Vec<[u32; 2]>,
+    /// Counter-clockwise from outside, if they are closed.
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle, or empty.
+    pub uvs: Vec<[Uv; 3]>,
+    pub is_closed: bool,
+    /// The mean length of an edge.
+    pub spacing: f64,
+    sides: OnceLock<Vec<[u32; 3]>>,
+    hinges: OnceLock<Vec<Hinge>>,
+    skin: OnceLock<Skin>,
+}
+
+/// Two triangles that share an edge.
+#[derive(Clone, Copy, Debug)]
+pub struct Hinge {
+    /// The two far corners, and then the ends of the edge.
+    pub corners: [u32; 4],
+    pub triangles: [u32; 2],
+}
+
+fn order(&[a, b]: &[u32; 2]) -> (u32, u32) {
+    (b - a, a)
+}
+
+fn sides_of([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
+    [[a, b], [b, c], [c, a]]
+}
+
+fn undirected([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
+/// What closed triangles enclose; negative if they face inward.
+pub fn enclosed(triangles: &[[u32; 3]], point: impl Fn(usize) -> Vec3) -> f64 {
+    let origin = point(0);
+    let corners = triangles.iter().map(|triangle| triangle.map(|corner| point(corner as usize) - origin));
+    corners.map(|[a, b, c]| a.dot(&b.cross(&c))).sum::<f64>() / 6.0
+}
+
+impl Lattice {
+    /// The sides of the triangles are edges too.
+    pub fn new(points: Vec<Vec3>, edges: Vec<[u32; 2]>, mut triangles: Vec<[u32; 3]>, mut uvs: Vec<[Uv; 3]>) -> Self {
+        let sides = || triangles.iter().copied().flat_map(sides_of);
+        let mut edges: Vec<_> = edges.into_iter().chain(sides()).map(undirected).filter(|[a, b]| a != b).collect();
+        edges.sort_unstable_by_key(order);
+        edges.dedup();
+        let mut directed: Vec<_> = sides().collect();
+        directed.sort_unstable();
+        let is_closed = !triangles.is_empty() && directed.iter().all(|&[a, b]| directed.binary_search(&[b, a]).is_ok());
+        if is_closed && enclosed(&triangles, |index| points[index]) < 0.0 {
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            uvs.iter_mut().for_each(|corners| corners.swap(1, 2));
+        }
+        let length = |&[a, b]: &[u32; 2]| (points[b as usize] - points[a as usize]).norm();
+        let spacing = edges.iter().map(length).sum::<f64>() / edges.len().max(1) as f64;
+        Self { points, edges, triangles, uvs, is_closed, spacing, ..Self::default() }
+    }
+
+    pub fn loose(points: Vec<Vec3>) -> Self {
+        Self { points, ..Self::default() }
+    }
+
+    pub fn strand(points: Vec<Vec3>, is_loop: bool) -> Self {
+        let count = points.len() as u32;
+        Self::new(
+            points,
+            (0..count - u32::from(!is_loop)).map(|index| [index, (index + 1) % count]).collect(),
+            Vec::new(),
+            Vec::new(),
+        )
+    }
+
+    /// Vertex `row·columns + column` is at `place(column, row)`, whose arguments run from 0 to 1.
+    pub fn sheet([columns, rows]: [u32; 2], place: impl Fn(f64, f64) -> Vec3) -> Self {
+        let uv = |index: u32| {
+            [f64::from(index % columns) / f64::from(columns - 1), f64::from(index / columns) / f64::from(rows - 1)]
+        };
+        let corners = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| row * columns + column));
+        let (diagonals, triangles) = quads(corners.map(|at| [at, at + columns, at + columns + 1, at + 1]));
+        let uvs = triangles.iter().map(|triangle| triangle.map(uv)).collect();
+        Self::new((0..columns * rows).map(uv).map(|[u, v]| place(u, v)).collect(), diagonals, triangles, uvs)
+    }
+
+    pub fn is_strand(&self) -> bool {
+        self.triangles.is_empty() && !self.edges.is_empty()
+    }
+
+    pub fn edge_between(&self, ends: [u32; 2]) -> Option<usize> {
+        self.edges.binary_search_by_key(&order(&undirected(ends)), order).ok()
+    }
+
+    /// Whether none of a triangle's sides is among the `torn`, which is empty or has an entry for each edge.
+    pub fn is_whole(&self, triangle: usize, torn: &[bool]) -> bool {
+        let index = |ends| self.edge_between(ends).unwrap_or(0) as u32;
+        let sides = || {
+            self.sides.get_or_init(|| self.triangles.iter().map(|&triangle| sides_of(triangle).map(index)).collect())
+        };
+        torn.is_empty() || sides()[triangle].iter().all(|&edge| !torn[edge as usize])
+    }
+
+    pub fn hinges(&self) -> &[Hinge] {
+        self.hinges.get_or_init(|| {
+            let (mut first, mut hinges) = (HashMap::new(), Vec::new());
+            for (index, &triangle) in self.triangles.iter().enumerate() {
+                for (side, ends) in sides_of(triangle).into_iter().enumerate() {
+                    let own = (index as u32, triangle[(side + 2) % 3]);
+                    if let Some((other, wing)) = first.insert(undirected(ends), own) {
+                        hinges.push(Hinge { corners: [own.1, wing, ends[0], ends[1]], triangles: [own.0, other] });
+                    }
+                }
+            }
+            hinges
+        })
+    }
+
+    pub fn skin(&self) -> &Skin {
+        self.skin.get_or_init(|| Skin::of(self))
+    }
+}
+
+/// Two triangles for each quadrilateral, and the diagonal that they do not use.
+fn quads(quads: impl Iterator<Item = [u32; 4]>) -> (Vec<[u32; 2]>, Vec<[u32; 3]>) {
+    let (diagonals, pairs): (Vec<_>, Vec<_>) = quads.map(|[a, b, c, d]| ([b, d], [[a, b, c], [a, c, d]])).unzip();
+    (diagonals, pairs.into_flattened())
+}

@@ -1,0 +1,94 @@
+//! Cloth, flags, jellies, balloons, gusts and orbits, with springs that are worked out from how they should behave.
+//! Each maker returns a volume, and passes the options that it does not know on to it.
+
+/// The indices of a volume's vertices whose positions pass a test such as `|p| p.y > 1`.
+fn select(volume, test) {
+    let chosen = [];
+    for (p, i) in position vertex(0..volume.vertices) vol(volume) { if test.call(p) { chosen.push(i); } }
+    chosen
+}
+
+/// Fixes the vertices that pass a test where they are, and returns the links.
+fn pin(volume, test) {
+    soft_pin(volume, test, ())
+}
+
+/// Fixes them to another volume, which then does not collide with this one.
+fn pin(volume, test, to) {
+    soft_pin(volume, test, to)
+}
+
+/// A level sheet of cloth. Options: `cells` along its longer side (32); `weight` in kg/m² (0.2); `stretch`, the strain
+/// at its top when it hangs by one side under 9.81 m/s² (0.01).
+fn cloth(width, depth, options) {
+    soft_cloth(width, depth, options)
+}
+
+/// Upright cloth along x, whose edge is pinned down from the point `top`. It takes the options of `cloth`.
+fn flag(top, width, height, options) {
+    let top = vec(top[0], top[1], top[2]);
+    let sheet = soft_cloth(width, height, #{ rota: [PI / 2, 0, 0], position: top + vec(width, -height, 0) / 2 } + options);
+    soft_pin(sheet, |p| p.x < top.x + 1e-6 * width, ());
+    sheet
+}
+
+/// Makes a solid into a jelly, and returns it. Options: `divisions` (5); `frequency`, about how many times a second it
+/// wobbles (3); `damping`, about the ratio of that wobble (0.05).
+fn jelly(volume, options) {
+    let o = #{ divisions: 5, frequency: 3.0, damping: 0.05 } + options;
+    volume.divisions = o.divisions;
+    volume.mass = volume.mass;
+    let rate = TAU * o.frequency;
+    let stiffness = 0.2 * volume.mass * rate * rate / o.divisions;
+    volume.spring = [stiffness, 2 * o.damping * stiffness / rate];
+    volume
+}
+
+/// A ball of thin rubber. Options: `mass` (0.05); `pressure` in pascals (100); `swell`, by about what part the pressure
+/// makes it grow (0.1).
+fn balloon(radius, options) {
+    let o = #{ mass: 0.05, pressure: 100.0, swell: 0.1 } + options;
+    let stiffness = 0.145 * o.pressure * radius / (o.swell * (1 + o.swell));
+    o.remove("swell");
+    ball(radius, #{ spring: [stiffness, 0.1 * sqrt(stiffness * o.mass / 218)] } + o)
+}
+
+/// A wind of about this velocity, which gusts and veers by the part `roughness`, and repeats after a minute. Returns the field.
+fn gusts(wind, roughness) {
+    let wind = vec(wind[0], wind[1], wind[2]);
+    let keys = [];
+    for i in 0..120 { keys.push(wind + vec(noise(i, 0.5), 0.3 * noise(i, 7.5), noise(i, 14.5)) * roughness * wind.length()); }
+    let air = field(#{ wind: wind });
+    traj(air, "wind", keys + [keys[0]], #{ duration: 60, smooth: true, repeat: true });
+    air
+}
+
+/// Gives a volume the speed of a circular orbit about another, counter-clockwise about y. `strength` is that of the
+/// field around the other, whose law is 2.
+fn orbit(volume, around, strength) {
+    let out = volume.position - around.position;
+    volume.speed = around.speed + cross([0, 1, 0], out).unit() * sqrt(strength / out.length());
+    volume
+}
+
+private fn soft_cloth(width, depth, options) {
+    let o = #{ cells: 32, weight: 0.2, stretch: 0.01 } + options;
+    let side = 1.0 * max(width, depth);
+    let counts = [width, depth].map(|length| 1 + max(1, to_int(round(o.cells * length / side))));
+    let stiffness = 9.81 * o.weight * side / (1.5 * o.stretch);
+    let mass = o.weight * width * depth;
+    let own = #{ mass: mass, spring: [stiffness, 0.1 * sqrt(stiffness * mass / (counts[0] * counts[1]))] };
+    for name in ["cells", "weight", "stretch"] { o.remove(name); }
+    grid(counts[0], counts[1], width, depth, own + o)
+}
+
+private fn soft_pin(volume, test, to) {
+    let links = [];
+    for (p, i) in position vertex(0..volume.vertices) vol(volume) {
+        if !test.call(p) { continue; }
+        if to == () { links.push(attach(vertex(volume, i), #{ visible: 0 })); continue; }
+        let axes = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| point(to, axis).position - to.position);
+        links.push(attach(vertex(volume, i), point(to, axes.map(|axis| dot(axis, p - to.position))), #{ visible: 0 }));
+    }
+    links
+}

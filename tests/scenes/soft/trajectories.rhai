@@ -1,0 +1,29 @@
+// Laws, times, splines and repeats, on properties of every kind of object.
+yes dynamic; no collision;
+fn drive(keys, options) { let it = ball(1); traj(it, "position", keys.map(|x| [x, 0, 0]), options); it }
+let movers = [
+    drive([0, 4], #{}), drive([0, 4], #{ law: "acc" }), drive([0, 4], #{ law: "dec" }), drive([0, 4], #{ law: "ease" }),
+    drive([0, 4], #{ law: |t| t ** 3 }), drive([0, 1, 9], #{ times: [0, 0.125, 0.625] }), drive([0, 1, 4, 9], #{ smooth: true, duration: 0.5 }),
+    drive([0, 4], #{ duration: 0.2, repeat: true }), drive([0, 4], #{ duration: 0.2, repeat: "bounce" }), drive([0, 4], #{ duration: 0.1 }),
+];
+let b = ball(1, #{ mass: 1 });
+let pen = brush(image(8, 8));
+let sun = light();
+traj(b, "color", ["black", "#ff0000"]);
+traj(b, "force", [[0, 0, 0], [8, 0, 0]]);
+traj(b, "limit speed", [10, 2]);
+traj(b, "visible", [1, 0, 1], #{ duration: 0.4 });
+traj(pen, "position", [[0, 0], [4, 8]]);
+traj(sun, "color", [0, 2]);
+traj(view(), "eye", [[0, 0, 4], [4, 0, 4]]);
+traj(image(1), "color", ["black", picture(8, 8, "white")]);
+let grows = traj(b, "radius", [1, 5]);
+fn F2() { if frame == 14 { assert_near(b.force.x, 2, 1e-9, "stage 3 takes the value for the end of the frame"); } }
+run(15);
+for (want, i) in [1, 0.25, 1.75, 0.625, 0.0625, 3, 2.25, 1, 3, 4] { assert_near(movers[i].position.x, want, 1e-9, `mover ${i}`); }
+assert_near(b.color, rgb(0.25, 0, 0), 1e-9);
+assert_near([b.limit_speed, b.visible, b.radius], [8, 0, 2], 1e-9);
+assert_near([pen.position.y, sun.color.g, view().eye.x], [2, 0.5, 1], 1e-9);
+assert_near((color pixel(7, 0) image(1)).b, 0.25, 1e-6);
+remove(b);
+assert(!exists(grows));
