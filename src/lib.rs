@@ -28,6 +28,7 @@ mod render;
 mod script;
 mod simd;
 mod suggest;
+mod symbolic;
 mod wide;
 mod world;
 

@@ -24,12 +24,22 @@ fn cloth(width, depth, options) {
     soft_cloth(width, depth, options)
 }
 
+/// The same, with no options.
+fn cloth(width, depth) {
+    cloth(width, depth, #{})
+}
+
 /// Upright cloth along x, whose edge is pinned down from the point `top`. It takes the options of `cloth`.
 fn flag(top, width, height, options) {
     let top = vec(top[0], top[1], top[2]);
     let sheet = soft_cloth(width, height, #{ rota: [PI / 2, 0, 0], position: top + vec(width, -height, 0) / 2 } + options);
     soft_pin(sheet, |p| p.x < top.x + 1e-6 * width, ());
     sheet
+}
+
+/// The same, with no options.
+fn flag(top, width, height) {
+    flag(top, width, height, #{})
 }
 
 /// Makes a solid into a jelly, and returns it. Options: `divisions` (5); `frequency`, about how many times a second it
@@ -44,13 +54,23 @@ fn jelly(volume, options) {
     volume
 }
 
+/// The same, with no options.
+fn jelly(volume) {
+    jelly(volume, #{})
+}
+
 /// A ball of thin rubber. Options: `mass` (0.05); `pressure` in pascals (100); `swell`, by about what part the pressure
 /// makes it grow (0.1).
 fn balloon(radius, options) {
     let o = #{ mass: 0.05, pressure: 100.0, swell: 0.1 } + options;
-    let stiffness = 0.145 * o.pressure * radius / (o.swell * (1 + o.swell));
+    let stiffness = 0.176 * o.pressure * radius / (o.swell * (1 + o.swell));
     o.remove("swell");
     ball(radius, #{ spring: [stiffness, 0.1 * sqrt(stiffness * o.mass / 218)] } + o)
+}
+
+/// The same, with no options.
+fn balloon(radius) {
+    balloon(radius, #{})
 }
 
 /// A wind of about this velocity, which gusts and veers by the part `roughness`, and repeats after a minute. Returns the field.

@@ -9,23 +9,26 @@ macro_rules! embed {
 
 const EXAMPLES: &[(&str, &str)] = embed!(
     "balloon",
+    "bead",
     "car",
+    "clockwork",
     "cloth",
-    "creature",
-    "dust",
-    "flag",
-    "fountain",
-    "jelly",
-    "planets",
     "cradle",
+    "creature",
     "dissolve",
     "dominoes",
     "double_pendulum",
+    "dust",
     "dynamic_brush",
+    "flag",
+    "fountain",
     "incline",
+    "jelly",
     "morph",
+    "planets",
     "ripples",
     "shapes",
+    "walker",
     "wrecking_ball"
 );
 

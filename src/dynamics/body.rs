@@ -49,7 +49,7 @@ pub struct Body {
     /// `None` where the inertia is the same about every axis that the body can turn about.
     tumbling: Option<Tumbling>,
     damping: [f64; 2],
-    half_decay: [Decay; 2],
+    pub half_decay: [Decay; 2],
     /// The factor that `inverse_mass` has been given for that.
     response: f64,
     speed_limit: Option<f64>,
@@ -70,7 +70,7 @@ impl Body {
             Some(volume) if volume.is_soft() => Self::fixed(volume.position, volume.rotation),
             Some(volume) if volume.is_dynamic() => Self::moving(volume, settings),
             Some(volume @ Volume { carried_from: Some(from), .. }) => Self::driven(volume, from, settings),
-            Some(volume) => Self::fixed(volume.position, volume.rotation),
+            Some(volume) => Self { turned: volume.turned, ..Self::fixed(volume.position, volume.rotation) },
             None => Self::fixed(Vec3::zeros(), Quat::identity()),
         }
     }
@@ -81,7 +81,15 @@ impl Body {
             turn_of(volume.rotation * from.rotation.inverse()) / settings.dt(),
         );
         let swing = volume.shape.swing(settings.is_on(Switch::Planar));
-        Self { speed, spin, opening_speed: speed, swing, is_driven: true, ..Self::fixed(from.position, from.rotation) }
+        Self {
+            speed,
+            spin,
+            turned: volume.turned - spin.z * settings.dt(),
+            opening_speed: speed,
+            swing,
+            is_driven: true,
+            ..Self::fixed(from.position, from.rotation)
+        }
     }
 
     /// A point mass that stands for a vertex. One of infinite mass is driven.

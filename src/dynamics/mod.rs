@@ -22,13 +22,14 @@ pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_hand, apply
 use crate::collision::{Brushing, Collisions, Response, Scene};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
-use crate::world::{End, Handle, Link, LinkKind, Rest, Switch, World};
+use crate::world::{End, Handle, Link, LinkKind, Rest, Switch, Tally, World};
 use body::Body;
 use contacts::ContactSolver;
 use drift::{Agenda, Watch};
 use joints::{Anchor, Joint, Mechanism};
 use pace::{MAX_JOINT_STEPS, MAX_STEPS, Pace};
 use roll_call::Duty;
+use smallvec::SmallVec;
 use soft::{Island, Moved, Supports};
 use springs::{Half, SpringLink};
 
@@ -96,6 +97,7 @@ pub struct LinkReport {
     link: Handle,
     impulse: Vec3,
     turned: Option<f64>,
+    tally: Option<Tally>,
     is_overloaded: bool,
 }
 
@@ -142,12 +144,13 @@ impl<'a> Solver<'a> {
     }
 
     /// The ends of a link that acts between rigid volumes.
-    fn ends_of(&self, link: &Link) -> Option<[Anchor; 2]> {
+    fn ends_of(&self, link: &Link) -> Option<SmallVec<[Anchor; 2]>> {
         let anchor = |end: End| Anchor {
             body: end.volume.map_or(self.bodies.len() - 1, |volume| volume.slot as usize),
             local: end.local(self.world),
         };
-        (link.acts(&self.world.settings) && !link.ends_on_soft(self.world)).then(|| link.ends.map(anchor))
+        (link.acts(&self.world.settings) && !link.ends_on_soft(self.world))
+            .then(|| link.all_ends().into_iter().map(anchor).collect())
     }
 
     /// Whether a body moves, or a script has changed it.
@@ -167,8 +170,8 @@ impl<'a> Solver<'a> {
                 ends.iter().for_each(|end| self.wake(end.body));
             }
             match link.kind {
-                LinkKind::Spring(spring) => springs.push(SpringLink::new(handle, ends, spring)),
-                _ => joints.push(Joint::of_link(handle, link, ends)),
+                LinkKind::Spring(spring) => springs.push(SpringLink::new(handle, [ends[0], ends[1]], spring)),
+                _ => joints.push(Joint::of_link(handle, link, &ends, &self.world.settings)),
             }
         }
         for (handle, volume) in self
@@ -322,6 +325,7 @@ impl<'a> Solver<'a> {
             link: spring.link,
             impulse: spring.impulse,
             turned: None,
+            tally: None,
             is_overloaded: false,
         });
         let joints = mechanisms.iter().filter(|mechanism| mechanism.is_awake(&bodies)).flat_map(Mechanism::reports);
@@ -364,6 +368,10 @@ impl Outcome {
             link.force = report.impulse.norm() / dt;
             if let (LinkKind::Anc(anc), Some(turned)) = (&mut link.kind, report.turned) {
                 anc.turned = turned;
+            }
+            if let (LinkKind::Constraint(constraint), Some(tally)) = (&mut link.kind, &report.tally) {
+                link.force = crate::math::dot(&tally.impulses, &tally.impulses).sqrt() / dt;
+                constraint.last.clone_from(tally);
             }
         }
         Ok(self.links.iter().filter(|report| report.is_overloaded).map(|report| report.link).collect())

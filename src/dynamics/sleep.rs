@@ -67,9 +67,12 @@ impl Solver<'_> {
             .map(|&pair| &self.collisions[pair])
             .filter(|pair| pair.is_resting())
             .map(|pair| pair.slots);
-        for slots in contacts
-            .chain(world.links.iter().filter_map(|(_, link)| self.ends_of(link)).map(|ends| ends.map(|end| end.body)))
-        {
+        // Each end of a link goes with the first that is dynamic.
+        let links = world.links.iter().filter_map(|(_, link)| self.ends_of(link)).flat_map(|ends| {
+            let first = ends.iter().map(|end| end.body).find(|&slot| self.bodies[slot].is_dynamic());
+            ends.into_iter().filter_map(move |end| Some([first?, end.body]))
+        });
+        for slots in contacts.chain(links) {
             slots.into_iter().for_each(|slot| is_held[slot] = true);
             if slots.iter().any(|&slot| self.bodies[slot].is_driven) {
                 carried.extend(slots);

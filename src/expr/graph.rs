@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Operands always come before the node that uses them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node(pub(super) usize);
 
 /// A pure function that the graph cannot see into, such as noise or a read from an image. It takes a whole
@@ -34,7 +34,7 @@ impl Op {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Graph {
     pub(super) ops: Vec<Op>,
     pub(super) opaques: Vec<Opaque>,

@@ -28,6 +28,9 @@ pub enum Unary {
     Fraction,
     ToRadians,
     ToDegrees,
+    /// These two make zero of zero.
+    Sign,
+    Inverse,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,6 +79,9 @@ impl Unary {
             Self::Fraction => x.fract(),
             Self::ToRadians => x.to_radians(),
             Self::ToDegrees => x.to_degrees(),
+            Self::Sign | Self::Inverse if x == 0.0 => 0.0,
+            Self::Sign => x.signum(),
+            Self::Inverse => 1.0 / x,
         }
     }
 }

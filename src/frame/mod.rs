@@ -85,6 +85,8 @@ pub enum Fault {
     Interrupted(#[from] Interrupted),
     #[error("a trajectory failed: {0}")]
     Refused(Refusal),
+    #[error("{0}")]
+    Constraint(String),
 }
 
 /// Whoever runs the frames. Callbacks reach into the same `Sim`, so it is never borrowed across one.

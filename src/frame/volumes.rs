@@ -31,6 +31,7 @@ fn solve(
     sampler: Sampler,
 ) -> Result<Aftermath, Fault> {
     let is_moving = world.settings.is_on(Switch::Dynamic);
+    world.prepare_constraints().map_err(Fault::Constraint)?;
     let mut broken = if is_moving { world.break_links(&[]) } else { Vec::new() };
     world.refresh_shapes();
     dynamics::wake_in_fields(world);

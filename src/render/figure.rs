@@ -46,8 +46,7 @@ impl Figure<'_> {
                 volume.color(handle),
             );
         }
-        let links =
-            || world.links.iter().map(|entry| entry.1).filter(|link| link.is_visible && link.acts(&world.settings));
+        let links = || world.links.iter().map(|entry| entry.1).filter(|link| link.is_drawn(&world.settings));
         links().for_each(|link| self.link(world, link));
         let mut textures = Textures::default();
         others.iter().for_each(|shown| self.shape(shown, textures.get(world, shown.texture)));

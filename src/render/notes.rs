@@ -90,8 +90,8 @@ pub fn overlay(Sim { world, collisions, .. }: &Sim, camera: &Camera, pen: &Pen, 
         sketch.fill(camera.project(at).and_then(|at| circle(at, pen.pixels(3.5))), color);
     };
     for (_, link) in world.links.iter().filter(|(_, link)| link.acts(&world.settings)) {
-        let ends = link.ends.map(|end| end.position(world));
-        sketch.line(ends.into_iter().filter_map(|end| camera.project(end)), pen.pixels(2.0), LINK);
+        let ends: Vec<Vec3> = link.all_ends().iter().map(|end| end.position(world)).collect();
+        sketch.line(ends.iter().filter_map(|&end| camera.project(end)), pen.pixels(2.0), LINK);
         ends.into_iter().for_each(|end| dot(sketch, end, LINK));
     }
     for contact in collisions.contacts(world, None) {

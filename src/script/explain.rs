@@ -131,6 +131,7 @@ pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
         }
         other => cause(runtime, other, own.as_ref()),
     };
+    let own = session.pinpoint.take().filter(|(known, _)| *known == message).map(|(_, place)| place).or(own);
     if let Some(frame) = frame {
         message += &format!(" (in frame {frame})");
     }

@@ -13,13 +13,15 @@ use crate::canvas::Size;
 use crate::frame::{Sim, Timings};
 use crate::interrupt::Interrupt;
 use crate::output::{OutputError, Recorder, Selection, WriteGuard};
+use crate::symbolic::Program;
 use crate::world::World;
 use rhai::{Module, Position};
 use std::cell::{Cell, Ref, RefCell, RefMut};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Where a session's words go.
 pub trait Console {
@@ -89,6 +91,10 @@ pub struct Session {
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
     pub(super) meshes: RefCell<MeshCache>,
+    /// The constraints that were compiled, by their text.
+    pub(super) programs: RefCell<BTreeMap<String, Arc<Program>>>,
+    /// The message of the last error that lies inside a string, and its place there.
+    pub(super) pinpoint: RefCell<Option<(String, Location)>>,
     pub(super) kept: RefCell<Kept>,
     /// Why closures ran in the slow interpreter, for `--stats`.
     pub slow_closures: RefCell<BTreeSet<String>>,
@@ -116,6 +122,8 @@ impl Session {
             modules: RefCell::default(),
             functions: RefCell::default(),
             meshes: RefCell::default(),
+            programs: RefCell::default(),
+            pinpoint: RefCell::default(),
             kept: RefCell::default(),
             slow_closures: RefCell::default(),
             print_error: Cell::default(),

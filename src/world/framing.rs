@@ -68,7 +68,7 @@ impl World {
     fn newcomers(&self, serial: u64, vast: f64) -> Option<Extent> {
         let new = || self.framed_volumes(vast).filter(|entry| entry.0 > serial).map(|entry| entry.1);
         let mut extent = new().map(|volume| self.outline_of(volume)).reduce(Extent::union)?;
-        let ends = self.links.iter().flat_map(|(_, link)| link.ends).filter(|end| end.volume.is_none());
+        let ends = self.links.iter().flat_map(|(_, link)| link.all_ends()).filter(|end| end.volume.is_none());
         let anchors: Vec<Vec3> = ends.map(|end| end.point).take(256).collect();
         extent = extent.union(Extent::of(anchors.iter().copied().chain([extent.low])));
         for (volume, emitter) in new().filter_map(|volume| Some((volume, volume.emitter()?))) {

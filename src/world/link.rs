@@ -1,8 +1,9 @@
 //! Links between volumes, and their ends.
 
-use super::{Handle, Settings, Switch, World};
+use super::{Constraint, Handle, Settings, Switch, World};
 use crate::canvas::Color;
 use crate::math::{Pose, Quat, Vec3, turn_of, unwrap_near};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct End {
@@ -121,13 +122,14 @@ impl Anc {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum LinkKind {
     Spring(Spring),
     /// The least and the greatest length.
     Rod([f64; 2]),
     Attach,
     Anc(Anc),
+    Constraint(Box<Constraint>),
 }
 
 impl LinkKind {
@@ -137,6 +139,7 @@ impl LinkKind {
             Self::Rod(_) => "rod",
             Self::Attach => "attach",
             Self::Anc(_) => "anc",
+            Self::Constraint(_) => "constraint",
         }
     }
 }
@@ -160,6 +163,7 @@ pub struct Grip {
 
 #[derive(Clone, Debug)]
 pub struct Link {
+    /// A constraint has bodies in their place.
     pub ends: [End; 2],
     pub kind: LinkKind,
     pub grip: Grip,
@@ -194,8 +198,21 @@ impl Link {
         self.color.unwrap_or(Color::hex(0x5b_6472))
     }
 
+    /// Its two ends, or the bodies of a constraint that are bound.
+    pub fn all_ends(&self) -> SmallVec<[End; 2]> {
+        match &self.kind {
+            LinkKind::Constraint(constraint) => constraint.bodies.iter().flatten().copied().collect(),
+            _ => self.ends.into(),
+        }
+    }
+
+    /// An equation has no shape to draw.
+    pub fn is_drawn(&self, settings: &Settings) -> bool {
+        self.is_visible && self.acts(settings) && !matches!(self.kind, LinkKind::Constraint(_))
+    }
+
     pub fn volumes(&self) -> impl Iterator<Item = Handle> + use<> {
-        self.ends.into_iter().filter_map(|end| end.volume)
+        self.all_ends().into_iter().filter_map(|end| end.volume)
     }
 
     pub fn acts(&self, settings: &Settings) -> bool {
@@ -203,7 +220,7 @@ impl Link {
             && match self.kind {
                 LinkKind::Attach => settings.is_on(Switch::Attach),
                 LinkKind::Anc(_) => settings.is_on(Switch::Anc),
-                LinkKind::Spring(_) | LinkKind::Rod(_) => true,
+                LinkKind::Spring(_) | LinkKind::Rod(_) | LinkKind::Constraint(_) => true,
             }
     }
 
@@ -241,6 +258,7 @@ impl Link {
             LinkKind::Spring(spring) => return (apart.norm() - spring.length).abs(),
             LinkKind::Rod(range) => return beyond(apart.norm(), range),
             LinkKind::Attach => return apart.norm(),
+            LinkKind::Constraint(ref constraint) => return constraint.error(world),
             LinkKind::Anc(anc) => anc,
         };
         let twist = turn_of(a * (b * anc.reference).inverse()).norm();

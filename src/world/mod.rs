@@ -1,5 +1,6 @@
 //! What exists, as plain data: volumes, links, images, brushes, lights, the view and the settings.
 
+mod constraint;
 mod deformed;
 mod field;
 mod framing;
@@ -17,6 +18,7 @@ mod vertices;
 mod view;
 mod volume;
 
+pub use constraint::{Constraint, Tally};
 pub use deformed::{Deformation, Deformed};
 pub use field::Field;
 pub use link::{Anc, AncKind, End, Grip, Link, LinkKind, Motor, Spring};
@@ -160,12 +162,17 @@ impl World {
     pub fn add<O: Object>(&mut self, id: Option<i64>, object: O) -> Result<Addition, Refusal> {
         let previous_id = self.roster(O::KIND).last_id;
         let handle = O::store_mut(self).insert(id, object)?;
+        self.enter_link(handle);
+        self.disturb(handle);
+        Ok(Addition { handle, previous_id })
+    }
+
+    /// Adds a link to the lists of its volumes.
+    fn enter_link(&mut self, handle: Handle) {
         for volume in self.links.get(handle).into_iter().flat_map(Link::volumes) {
             let links = &mut self.volumes[volume].links;
             links.extend((links.last() != Some(&handle)).then_some(handle));
         }
-        self.disturb(handle);
-        Ok(Addition { handle, previous_id })
     }
 
     /// Takes back an addition, with its id.

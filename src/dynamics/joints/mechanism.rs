@@ -47,11 +47,12 @@ pub struct Mechanism {
 }
 
 impl Mechanism {
-    pub fn new(joints: Vec<Joint>, bodies: &[Body], dt: f64) -> Self {
+    pub fn new(mut joints: Vec<Joint>, bodies: &[Body], dt: f64) -> Self {
         let (mut rows, mut spans, mut groups) = (Rows::default(), Vec::new(), Vec::new());
-        for joint in &joints {
+        for joint in &mut joints {
             let start = rows.rows.len();
-            joint.write_rows(bodies, &mut rows);
+            joint.write_rows(bodies, 0.0, &mut rows);
+            joint.symbolic_mut().into_iter().for_each(|symbolic| symbolic.gauge(bodies, &mut rows, start));
             spans.push(start..rows.rows.len());
             let mut next = start;
             for group in rows.rows[start..].chunk_by(|a, b| a.group == b.group) {
@@ -82,6 +83,7 @@ impl Mechanism {
                 link: joint.link?,
                 impulse: joint.impulse,
                 turned: joint.turned(),
+                tally: joint.tally(),
                 is_overloaded: joint.is_overloaded,
             })
         };
@@ -95,7 +97,13 @@ impl Mechanism {
 
     pub fn refresh(&mut self, bodies: &[Body]) {
         self.joints.iter_mut().for_each(|joint| joint.count_turns(bodies));
-        Self::evaluate(&self.joints, bodies, &mut self.system.rows);
+        Self::evaluate(&self.joints, bodies, 0.0, &mut self.system.rows);
+        for (joint, span) in self.joints.iter_mut().zip(&self.spans) {
+            joint
+                .symbolic_mut()
+                .into_iter()
+                .for_each(|symbolic| symbolic.gauge(bodies, &mut self.system.rows, span.start));
+        }
         self.system.assemble(bodies);
     }
 
@@ -126,7 +134,9 @@ impl Mechanism {
             for index in 0..self.system.goals.len() {
                 let row = &self.system.rows.rows[index];
                 let (low, high) = match row.demand {
-                    Demand::Position { value, low, high } if row.is_binding() => (low - value, high - value),
+                    Demand::Position { value, low, high } if row.is_binding() => {
+                        (low - value + row.drift, high - value + row.drift)
+                    }
                     _ => (f64::NEG_INFINITY, f64::INFINITY),
                 };
                 self.system.goals[index] =
@@ -165,10 +175,14 @@ impl Mechanism {
         groups: &mut Vec<Range<usize>>,
     ) -> usize {
         let (first, mut own) = (goals.len(), Rows::default());
-        Self::evaluate(&self.joints, bodies, &mut own);
+        Self::evaluate(&self.joints, bodies, 0.0, &mut own);
         for (index, row) in own.rows.iter().enumerate() {
             let (rate, pressed) = (own.rate(index, bodies), self.system.impulses[index]);
             let (holds_low, holds_high) = match row.demand {
+                Demand::Speeds([low, high]) if low != high => {
+                    (rate <= low || pressed > 0.0, rate >= high || pressed < 0.0)
+                }
+                Demand::Speeds(_) => (true, true),
                 _ if row.softness != Softness::Rigid => (false, false),
                 Demand::Position { value, low, high } if low != high => {
                     (pressed > 0.0 || value <= low, pressed < 0.0 || value >= high)
@@ -188,6 +202,7 @@ impl Mechanism {
     pub fn bear(&mut self, impulses: &[f64], step: f64) {
         let rows = &self.system.rows;
         for (joint, span) in self.joints.iter_mut().zip(&self.spans) {
+            joint.symbolic_mut().into_iter().for_each(|symbolic| symbolic.count(rows, span.start, impulses, None));
             let (mut force, mut torque) = (0.0, 0.0);
             for row in span.clone() {
                 joint.impulse += rows.terms[rows.term_range(row).start].linear * impulses[row];
@@ -201,14 +216,16 @@ impl Mechanism {
         }
     }
 
-    fn evaluate(joints: &[Joint], bodies: &[Body], rows: &mut Rows) {
+    fn evaluate(joints: &[Joint], bodies: &[Body], lead: f64, rows: &mut Rows) {
         rows.clear();
-        joints.iter().for_each(|joint| joint.write_rows(bodies, rows));
+        joints.iter().for_each(|joint| joint.write_rows(bodies, lead, rows));
     }
 
     /// Sets the goals of one half of a step. The second half first moves on to the new positions.
     pub fn open(&mut self, bodies: &[Body], half: Half, step: f64) {
         if half == Half::Second {
+            let symbolics = self.joints.iter_mut().filter_map(Joint::symbolic_mut);
+            symbolics.for_each(|symbolic| symbolic.pass(step, bodies, &mut self.trial.registers));
             self.refresh(bodies);
         }
         self.is_projecting = half == Half::First && self.pace(bodies) * step > MAX_OVERRUN;
@@ -230,8 +247,20 @@ impl Mechanism {
             mechanism.bodies().map(|body| bodies[body].kinetic_energy()).sum::<f64>()
         };
         let mass: f64 = self.bodies().map(|body| 1.0 / bodies[body].inverse_mass.x).sum();
+        // A row that moves by itself may gather speed within the step.
+        let trial_gain = |mechanism: &Self, row: usize| {
+            let gain = mechanism.trial.rows[row].drift - mechanism.system.rows.rows[row].drift;
+            if gain.abs() > 1e-12 && mechanism.system.mobility(row) > 0.0 {
+                gain * gain / mechanism.system.mobility(row)
+            } else {
+                0.0
+            }
+        };
         let allowed = MAX_GAIN * energy(self, bodies) + mass * (4.0 * MISFIT / self.dt).powi(2);
-        if !(self.follow_curves(bodies, step) && energy(self, bodies) <= allowed) {
+        let driven = |mechanism: &Self| {
+            4.0 * (0..mechanism.system.goals.len()).map(|row| trial_gain(mechanism, row)).sum::<f64>()
+        };
+        if !(self.follow_curves(bodies, step) && energy(self, bodies) <= allowed + driven(self)) {
             self.is_projecting = true;
             self.system.curvature.fill(0.0);
             self.system.solve(bodies);
@@ -251,6 +280,8 @@ impl Mechanism {
                     Demand::Position { value, .. } => {
                         (self.trial.rows[index].value() - value + undone) / step - rows.rate(index, bodies)
                     }
+                    // Held in the middle of the step, it does no work.
+                    Demand::Speeds(_) => 0.5 * (self.trial.rate(index, bodies) - rows.rate(index, bodies)),
                     Demand::Speed(_) => 0.0,
                 }
             };
@@ -272,7 +303,7 @@ impl Mechanism {
             self.saved.push(bodies[body].clone());
             bodies[body].drift(step);
         }
-        Self::evaluate(&self.joints, bodies, &mut self.trial);
+        Self::evaluate(&self.joints, bodies, step, &mut self.trial);
         self.system
             .bodies()
             .chain(self.driven.iter().copied())
@@ -287,6 +318,10 @@ impl Mechanism {
             let impulse: Vec3 =
                 span.clone().map(|row| rows.terms[rows.term_range(row).start].linear * impulses[row]).sum();
             joint.impulse += impulse;
+            joint
+                .symbolic_mut()
+                .into_iter()
+                .for_each(|symbolic| symbolic.count(rows, span.start, impulses, Some(0.5 * step)));
             joint.recent_forces = [joint.recent_forces[1], impulse.norm() * 2.0 / step];
             joint.is_overloaded |=
                 span.clone().any(|row| rows.rows[row].group != Group::Motor && self.system.is_capped(row));
@@ -301,6 +336,7 @@ fn goal(row: &Row, [mobility, base_mobility]: [f64; 2], half: Half, was_pressed:
     let rigid = (base_mobility * 2.0 * (dt / (RIGID_PHASE * step)).powi(2)).max(1e-12 * mobility);
     let (value, low, high) = match row.demand {
         Demand::Speed(speed) => return Goal { low: speed, high: speed, compliance: rigid, cap },
+        Demand::Speeds([low, high]) => return Goal { low, high, compliance: rigid, cap },
         Demand::Position { value, low, high } => (value, low, high),
     };
     let error = |bound: f64| (bound - value).clamp(-row.max_error, row.max_error);

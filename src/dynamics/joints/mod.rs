@@ -5,6 +5,7 @@ mod ldl;
 mod mechanism;
 mod order;
 mod row;
+mod symbolic;
 mod system;
 
 pub use mechanism::Mechanism;
@@ -15,7 +16,8 @@ pub use system::{Goal, System};
 use super::body::Body;
 use super::springs::SpringLink;
 use crate::math::{Quat, Vec3, turn_of};
-use crate::world::{Anc, AncKind, Handle, Link, LinkKind, Spring, Torsion};
+use crate::world::{Anc, AncKind, Handle, Link, LinkKind, Settings, Spring, Tally, Torsion};
+use symbolic::Symbolic;
 
 /// In radians per step: how far a joint's fastest shiver may advance and stay stable, how far an arm may swing and stay
 /// exact, and how far a jointed body may turn for Newton's method to converge.
@@ -34,6 +36,7 @@ enum Law {
     Rotation(Quat),
     /// With the softness of a wheel's suspension.
     Anc(Anc, Softness),
+    Symbolic(Box<Symbolic>),
 }
 
 pub struct Joint {
@@ -74,7 +77,9 @@ impl Joint {
         Self { link, ends, law, template, impulse: Vec3::zeros(), is_overloaded: false, recent_forces: [0.0; 2] }
     }
 
-    pub fn of_link(handle: Handle, link: &Link, ends: [Anchor; 2]) -> Self {
+    /// There is an anchor for each of the link's ends, and at least one.
+    pub fn of_link(handle: Handle, link: &Link, anchors: &[Anchor], settings: &Settings) -> Self {
+        let ends = [anchors[0], anchors[anchors.len() - 1]];
         let tuned = Softness::Tuned { frequency: link.grip.frequency, ratio: link.grip.damping };
         let law = match link.kind {
             LinkKind::Spring(Spring { stiffness, damping, length }) => {
@@ -88,6 +93,9 @@ impl Joint {
             LinkKind::Rod(range) => Law::between(range),
             LinkKind::Attach => Law::Point,
             LinkKind::Anc(anc) => Law::Anc(anc, tuned),
+            LinkKind::Constraint(ref constraint) => {
+                Law::Symbolic(Box::new(Symbolic::new(constraint, anchors, [settings.time(), settings.dt()])))
+            }
         };
         let template = Row {
             cap: link.grip.max_force,
@@ -108,7 +116,19 @@ impl Joint {
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = usize> {
-        self.ends.iter().map(|end| end.body)
+        let (ends, others) = match &self.law {
+            Law::Symbolic(symbolic) => (&[][..], &symbolic.bodies[..]),
+            _ => (&self.ends[..], &[][..]),
+        };
+        ends.iter().map(|end| end.body).chain(others.iter().copied())
+    }
+
+    fn symbolic_mut(&mut self) -> Option<&mut Symbolic> {
+        if let Law::Symbolic(symbolic) = &mut self.law { Some(symbolic) } else { None }
+    }
+
+    pub fn tally(&self) -> Option<Tally> {
+        if let Law::Symbolic(symbolic) = &self.law { Some(symbolic.report()) } else { None }
     }
 
     /// The angle that a hinge has turned through, whole turns included.
@@ -123,11 +143,13 @@ impl Joint {
         }
     }
 
-    fn write_rows(&self, bodies: &[Body], rows: &mut Rows) {
-        let [a, b] = self.ends.map(|end| end.locate(bodies));
-        let apart = a.position - b.position;
+    /// The bodies are as they will be `lead` seconds into the step.
+    fn write_rows(&self, bodies: &[Body], lead: f64, rows: &mut Rows) {
         match &self.law {
+            Law::Symbolic(symbolic) => symbolic.write_rows(&self.template, bodies, lead, rows),
             &Law::Distance([low, high]) => {
+                let [a, b] = self.ends.map(|end| end.locate(bodies));
+                let apart = a.position - b.position;
                 let direction = apart.try_normalize(0.0).unwrap_or(Vec3::y());
                 rows.push(
                     Row { demand: Demand::Position { value: apart.norm(), low, high }, ..self.template },
@@ -168,6 +190,9 @@ impl Joint {
     /// A force F at the end of an arm of length r pulls the arm straight like a spring of stiffness F/r. The solver
     /// meets that stiffness explicitly, so a light link under a heavy load needs short steps.
     fn pace(&self, bodies: &[Body]) -> f64 {
+        if let Law::Symbolic(symbolic) = &self.law {
+            return symbolic.pace;
+        }
         // A blow lasts for one half step only, and is no reason to slow down.
         let force = self.recent_forces[0].min(self.recent_forces[1]);
         let [a, b] = self.ends.map(|end| end.locate(bodies));

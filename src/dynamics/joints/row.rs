@@ -47,6 +47,8 @@ pub enum Demand {
     Position { value: f64, low: f64, high: f64 },
     /// Keep the row's rate of change at this.
     Speed(f64),
+    /// Keep its rate within these, along a Jacobian that turns as the bodies move.
+    Speeds([f64; 2]),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,12 +60,21 @@ pub struct Row {
     pub cap: f64,
     /// A soft row pulls no harder beyond this error.
     pub max_error: f64,
+    /// The rate at which it changes while its bodies are still.
+    pub drift: f64,
 }
 
 impl Row {
     /// A row with no caps, from which others are made.
     pub fn free(softness: Softness) -> Self {
-        Self { demand: Demand::Speed(0.0), softness, group: Group::Force, cap: f64::INFINITY, max_error: f64::INFINITY }
+        Self {
+            demand: Demand::Speed(0.0),
+            softness,
+            group: Group::Force,
+            cap: f64::INFINITY,
+            max_error: f64::INFINITY,
+            drift: 0.0,
+        }
     }
 
     pub fn at_zero(&self, value: f64, group: Group) -> Self {
@@ -91,6 +102,8 @@ pub struct Rows {
     pub rows: Vec<Row>,
     pub terms: Vec<Term>,
     ends: Vec<usize>,
+    /// Working memory for whatever writes the rows.
+    pub registers: Vec<f64>,
 }
 
 impl Rows {
@@ -111,7 +124,7 @@ impl Rows {
     }
 
     pub fn rate(&self, row: usize, bodies: &[Body]) -> f64 {
-        self.terms[self.term_range(row)].iter().map(|term| term.rate(bodies)).sum()
+        self.terms[self.term_range(row)].iter().map(|term| term.rate(bodies)).sum::<f64>() + self.rows[row].drift
     }
 }
 

@@ -40,29 +40,39 @@ pub struct Guest<'a> {
     pub responses: Vec<Response>,
     pub brushes: Vec<Brush>,
     twin: Option<Body>,
+    /// The twin after one long step, as the rigid solver will take it. With damping that is not quite the same.
+    coarse: Option<Body>,
 }
 
 /// What soft volumes did to a rigid one in a step: linear and angular.
 pub struct Push {
     pub slot: usize,
-    pub gain: [Vec3; 2],
-    /// Beyond what the same gain at an even rate would have moved and turned it.
+    /// The steady acceleration that gives it the speed that it gained.
+    pub acc: [Vec3; 2],
+    /// Beyond what that moves and turns it.
     pub lead: [Vec3; 2],
 }
 
 impl<'a> Guest<'a> {
     pub fn new(handle: Handle, volume: &'a Volume, body: usize, is_planar: bool) -> Self {
         let pieces = volume.shape.pieces(if is_planar { View::Planar } else { View::Exact });
-        Self { handle, volume, body, pieces, responses: Vec::new(), brushes: Vec::new(), twin: None }
+        Self { handle, volume, body, pieces, responses: Vec::new(), brushes: Vec::new(), twin: None, coarse: None }
     }
 
     /// `support` is the acceleration that its own contacts and joints have lately given it.
-    pub fn copy(&mut self, original: &Body, support: [Vec3; 2], inner_step: f64) -> Body {
+    pub fn copy(&mut self, original: &Body, support: [Vec3; 2], [step, inner_step]: [f64; 2]) -> Body {
         let mut copy = original.clone();
         if copy.is_asleep {
             copy.acc = Vec3::zeros();
         }
         (copy.lent, copy.is_asleep) = (if original.is_asleep { Default::default() } else { support }, false);
+        self.coarse = copy.is_dynamic().then(|| copy.clone());
+        if let Some(coarse) = &mut self.coarse {
+            coarse.set_step(step);
+            coarse.half_kick();
+            coarse.drift(step);
+            coarse.half_kick();
+        }
         copy.set_step(inner_step);
         self.twin = copy.is_dynamic().then(|| copy.clone());
         copy
@@ -88,15 +98,16 @@ impl<'a> Guest<'a> {
     }
 
     pub fn push(&self, bodies: &[Body], step: f64) -> Option<Push> {
-        let (twin, copy) = (self.twin.as_ref()?, &bodies[self.body]);
-        let gain = [copy.speed - twin.speed, copy.spin - twin.spin];
-        let moved = [copy.position - twin.position, turn_of(copy.rotation * twin.rotation.inverse())];
-        let lead = [0, 1].map(|kind| moved[kind] - gain[kind] * (0.5 * step));
-        (gain != [Vec3::zeros(); 2] || moved[0] != Vec3::zeros()).then_some(Push {
-            slot: self.handle.slot as usize,
-            gain,
-            lead,
-        })
+        let (twin, coarse, copy) = (self.twin.as_ref()?, self.coarse.as_ref()?, &bodies[self.body]);
+        if [copy.speed, copy.spin, copy.position] == [twin.speed, twin.spin, twin.position] {
+            return None;
+        }
+        let gain = [copy.speed - coarse.speed, copy.spin - coarse.spin];
+        let moved = [copy.position - coarse.position, turn_of(copy.rotation * coarse.rotation.inverse())];
+        let decay = coarse.half_decay;
+        let acc = [0, 1].map(|kind| gain[kind] / (decay[kind].gain * (1.0 + decay[kind].keep)));
+        let lead = [0, 1].map(|kind| moved[kind] - acc[kind] * (decay[kind].gain * step));
+        Some(Push { slot: self.handle.slot as usize, acc, lead })
     }
 }
 

@@ -191,7 +191,7 @@ impl<'a> Island<'a> {
         }
         for guest in &mut self.guests {
             let slot = guest.handle.slot as usize;
-            self.bodies[guest.body] = guest.copy(&rigid[slot], supports[slot], inner_step);
+            self.bodies[guest.body] = guest.copy(&rigid[slot], supports[slot], [step, inner_step]);
         }
         self.ties.refresh(&self.swarm, &mut self.bodies, world.settings.dt().min(8.0 * inner_step));
         self.solids.forget();

@@ -139,7 +139,7 @@ impl<'a> Solver<'a> {
         for push in pushes {
             self.wake(push.slot);
             let body = &mut self.bodies[push.slot];
-            (0..2).for_each(|kind| body.lent[kind] += push.gain[kind] / self.step);
+            (0..2).for_each(|kind| body.lent[kind] += push.acc[kind]);
             (body.position, body.rotation) =
                 (body.position + push.lead[0], rotation_from(push.lead[1]) * body.rotation);
             self.odometers[push.slot] += push.lead[0].norm() + push.lead[1].norm() * body.swing;

@@ -62,12 +62,15 @@ impl Ties {
     ) -> Self {
         let (mut ties, mut joints, mut bead_of) = (Self::default(), Vec::new(), BTreeMap::new());
         let mut uses = BTreeMap::<usize, u32>::new();
-        for (range, _) in links.iter().flat_map(|&link| world.links[link].ends).filter_map(|end| locate(end, swarm)) {
+        for (range, _) in
+            links.iter().flat_map(|&link| world.links[link].all_ends()).filter_map(|end| locate(end, swarm))
+        {
             *uses.entry(if range.len() == 1 { range.start } else { usize::MAX }).or_default() += 1;
         }
         for &handle in links {
             let link = &world.links[handle];
-            let found = link.ends.map(|end| locate(end, swarm));
+            let ends = link.all_ends();
+            let found: Vec<_> = ends.iter().map(|&end| locate(end, swarm)).collect();
             let mut rigid = |end: End, bodies: &mut Vec<Body>| Anchor {
                 body: end.volume.map_or(0, |volume| guest(volume, bodies)),
                 local: end.local(world),
@@ -77,7 +80,7 @@ impl Ties {
                 && link.grip.max_force.is_infinite()
                 && !uses.contains_key(&usize::MAX);
             if let ([Some((range, offset)), None], other) | ([None, Some((range, offset))], other) =
-                (&found, link.ends[usize::from(found[0].is_some())])
+                (&found[..], link.ends[usize::from(found[0].is_some())])
                 && is_plain
                 && *offset == Vec3::zeros()
                 && uses[&range.start] == 1
@@ -90,8 +93,8 @@ impl Ties {
                 ties.pins.push(Pin { link: handle, vertex: range.start, to, impulse: Vec3::zeros() });
                 continue;
             }
-            let anchors = [0, 1].map(|side| match found[side].clone() {
-                None => rigid(link.ends[side], bodies),
+            let anchors = ends.into_iter().zip(found).map(|(end, found)| match found {
+                None => rigid(end, bodies),
                 Some((vertices, local)) => {
                     let body = *bead_of.entry((vertices.start, vertices.end)).or_insert_with(|| {
                         let mass = swarm.masses[vertices.clone()].iter().sum::<f64>();
@@ -105,8 +108,10 @@ impl Ties {
                     Anchor { body, local }
                 }
             });
-            if anchors[0].body != anchors[1].body && anchors.iter().any(|anchor| bodies[anchor.body].is_dynamic()) {
-                joints.push(Joint::of_link(handle, link, anchors));
+            let anchors: Vec<Anchor> = anchors.collect();
+            let is_apart = matches!(link.kind, LinkKind::Constraint(_)) || anchors[0].body != anchors[1].body;
+            if is_apart && anchors.iter().any(|anchor| bodies[anchor.body].is_dynamic()) {
+                joints.push(Joint::of_link(handle, link, &anchors, &world.settings));
             }
         }
         if let Some((end, goal)) = world.hand {
@@ -191,6 +196,7 @@ impl Ties {
             link: pin.link,
             impulse: pin.impulse,
             turned: None,
+            tally: None,
             is_overloaded: false,
         });
         pins.chain(self.mechanisms.iter().flat_map(Mechanism::reports))

@@ -137,7 +137,7 @@ pub fn things(world: &World, shot: &Shot, camera: &Camera, pen: &Pen) -> Vec<Thi
             list.push(Thing::new(body, volume.color(handle).faded(0.9), Finish::Unlit));
         }
     }
-    for (_, link) in world.links.iter().filter(|(_, link)| link.is_visible && link.acts(&world.settings)) {
+    for (_, link) in world.links.iter().filter(|(_, link)| link.is_drawn(&world.settings)) {
         add_link(&mut list, world, link, camera);
     }
     for mark in world.studio.marks() {

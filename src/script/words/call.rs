@@ -9,6 +9,7 @@ use crate::world::props::types::{Plain, TEXT, Type};
 use crate::world::props::{TABLE, Value, canonical};
 use crate::world::{Handle, Object};
 use rhai::{Dynamic, Map, NativeCallContext};
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 const ID: Plain<i64> = Plain::new(
@@ -28,7 +29,7 @@ pub struct Call<'a> {
 pub struct Options<'a> {
     call: &'a Call<'a>,
     map: Map,
-    taken: Vec<&'static str>,
+    taken: Vec<Cow<'static, str>>,
 }
 
 impl<'a> Call<'a> {
@@ -115,11 +116,17 @@ impl<'a> Call<'a> {
 
 impl Options<'_> {
     pub fn take<T: Type>(&mut self, name: &'static str, value_type: T) -> Outcome<Option<T::Of>> {
-        self.taken.push(name);
+        self.taken.push(name.into());
         let key = self.map.keys().find(|key| canonical(key) == name).cloned();
         key.and_then(|key| self.map.remove(&key))
             .map(|value| self.call.accept(&to_value(&value), &format!("option `{name}`"), value_type))
             .transpose()
+    }
+
+    /// An option under a name of the script's own, which has no synonyms.
+    pub fn take_exactly(&mut self, name: &str) -> Option<Dynamic> {
+        self.taken.push(name.to_string().into());
+        self.map.remove(name)
     }
 
     fn unknown(&self, name: &str, properties: impl Iterator<Item = String>) -> Box<rhai::EvalAltResult> {

@@ -32,10 +32,10 @@ pub const WORDS: &[Word] = &[
         "material(\"ball\", \"cloth\", #{ friction: 0.2, rolling: 0.01, spin: 0.013 });",
     ),
     word(
-        &["impulse(volume, j, world_point)"],
-        2..=3,
+        &["impulse(volume, j, world_point)", "impulse(c)", "impulse(c, body)"],
+        1..=3,
         impulse,
-        "Strikes a volume at once with an impulse in N·s, at a point in the world or else at its centre.",
+        "Strikes a volume at once with an impulse in N·s, at a point in the world or else at its centre. For a constraint, reads the last frame's impulse in each row; or its share on one body, as `#{ linear, angular }`.",
         "impulse(cube(1, #{ mass: 2 }), [0, 0, 4], [0.5, 0, 0]);",
     ),
     word(
@@ -106,6 +106,9 @@ fn material(call: &Call) -> Outcome {
 }
 
 fn impulse(call: &Call) -> Outcome {
+    if let Some(outcome) = super::constraints::impulse(call) {
+        return outcome;
+    }
     let (handle, impulse, at) =
         (call.get(0, "subject", VOLUME)?, call.get(1, "strength", VECTOR)?, call.get_optional(2, "place", VECTOR)?);
     let mut world = call.session.world_mut();

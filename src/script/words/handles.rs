@@ -4,6 +4,7 @@ use super::super::convert::{ScriptHandle, for_each_kind, to_value};
 use super::super::session::Session;
 use super::super::{Outcome, fail};
 use super::access::{named, read_one, write};
+use super::constraints::{declared_names, describe, read_binding, write_binding};
 use crate::suggest::did_you_mean;
 use crate::world::props::{Part, Place, Prop, TABLE, Value};
 use crate::world::{End, Handle, Kind};
@@ -40,6 +41,17 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     }
 }
 
+/// For a name that is no binding of a constraint.
+fn property(session: &Session, handle: Handle, name: &str) -> Outcome<&'static Prop> {
+    named(handle, name).map_err(|error| match session.world().constraint(handle) {
+        Some(constraint) => {
+            let names = declared_names(&constraint.program).chain(TABLE.of_kind(Kind::Link).map(Prop::name));
+            fail(format!("{handle} has no binding or property `{name}`{}", did_you_mean(name, names)))
+        }
+        None => error,
+    })
+}
+
 fn vertex_place(end: &End) -> Option<Place> {
     end.volume.zip(end.vertex).map(|(object, index)| Place { object, part: Part::Vertex(index.into()) })
 }
@@ -61,6 +73,10 @@ fn register_kind<const KIND: usize>(engine: &mut Engine, session: &Rc<Session>) 
     for name in ["to_string", "to_debug"] {
         engine.register_fn(name, |handle: ScriptHandle<KIND>| handle.0.to_string());
     }
+    if Kind::ALL[KIND] == Kind::Link {
+        let s = session.clone();
+        engine.register_fn("debug", move |handle: ScriptHandle<KIND>| describe(&s.world(), handle.0));
+    }
     // Setters are pure because they change the world and not the handle, which may well be a constant.
     for prop in TABLE.of_kind(Kind::ALL[KIND]) {
         let s = session.clone();
@@ -74,12 +90,14 @@ fn register_kind<const KIND: usize>(engine: &mut Engine, session: &Rc<Session>) 
     // Rhai tries the indexer for a name without a getter, which serves synonyms and finds misspellings.
     let s = session.clone();
     engine.register_indexer_get(move |handle: &mut ScriptHandle<KIND>, name: ImmutableString| {
-        read_one(&s, named(handle.0, &name)?, handle.0.into())
+        read_binding(&s, handle.0, &name)
+            .unwrap_or_else(|| read_one(&s, property(&s, handle.0, &name)?, handle.0.into()))
     });
     let s = session.clone();
-    let setter = move |context: NativeCallContext,
-                       handle: &mut ScriptHandle<KIND>,
-                       name: ImmutableString,
-                       value: Dynamic| { set(&s, &context, named(handle.0, &name)?, handle.0, value) };
+    let setter =
+        move |context: NativeCallContext, handle: &mut ScriptHandle<KIND>, name: ImmutableString, value: Dynamic| {
+            write_binding(&s, handle.0, &name, &value)
+                .unwrap_or_else(|| set(&s, &context, property(&s, handle.0, &name)?, handle.0, value))
+        };
     FuncRegistration::new_index_setter().with_purity(true).register_into_engine(engine, setter);
 }

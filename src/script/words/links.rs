@@ -4,7 +4,7 @@ use super::super::{Outcome, fail};
 use super::{Call, Word, word};
 use crate::world::props::Value;
 use crate::world::props::types::*;
-use crate::world::{Anc, End, Link, LinkKind, Spring};
+use crate::world::{Anc, End, Link, LinkKind, Spring, World};
 
 pub const WORDS: &[Word] = &[
     word(
@@ -46,8 +46,8 @@ pub const WORDS: &[Word] = &[
     ),
 ];
 
-fn check_lasting(call: &Call, end: &End) -> Outcome<()> {
-    match end.volume.filter(|&volume| call.session.world().volumes[volume].emitter().is_some()) {
+pub fn check_lasting(world: &World, end: &End) -> Outcome<()> {
+    match end.volume.filter(|&volume| world.volumes[volume].emitter().is_some()) {
         Some(emitter) => {
             Err(fail(format!("{emitter} is an emitter, which no link can hold; move it with `traj`, or in a callback")))
         }
@@ -58,7 +58,7 @@ fn check_lasting(call: &Call, end: &End) -> Outcome<()> {
 fn ends(call: &Call) -> Outcome<[End; 2]> {
     let ends = [call.get(0, "first end", END)?, call.get(1, "second end", END)?];
     let is_soft = |volume| call.session.world().volumes[volume].is_soft();
-    ends.iter().try_for_each(|end| check_lasting(call, end))?;
+    ends.iter().try_for_each(|end| check_lasting(&call.session.world(), end))?;
     if ends[0].volume == ends[1].volume && (ends[0] == ends[1] || !ends[0].volume.is_some_and(is_soft)) {
         let both = ends[0].volume.map_or("fixed points".into(), |volume| {
             format!("on {}", call.session.world().volumes[volume].label(volume))
@@ -85,7 +85,7 @@ fn attach(call: &Call) -> Outcome {
     let end = Some(call.get(0, "end", END)?)
         .filter(|end| end.volume.is_some())
         .ok_or_else(|| fail("the end of this `attach` is a fixed point already"))?;
-    check_lasting(call, &end)?;
+    check_lasting(&call.session.world(), &end)?;
     let place = End::fixed(end.position(&call.session.world()));
     call.options(1)?.create(Link::new([end, place], LinkKind::Attach))
 }

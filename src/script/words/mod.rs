@@ -5,6 +5,7 @@ mod assertions;
 mod call;
 mod chance;
 mod collisions;
+mod constraints;
 mod display;
 mod frame;
 mod handles;
@@ -95,6 +96,7 @@ pub static SECTIONS: &[Section] = &[
     Section { title: "Volumes", words: volumes::WORDS },
     Section { title: "Vertices, fields and trajectories", words: soft::WORDS },
     Section { title: "Links", words: links::WORDS },
+    Section { title: "Symbolic constraints", words: constraints::WORDS },
     Section { title: "Contacts and totals", words: collisions::WORDS },
     Section { title: "Looking ahead", words: look_ahead::WORDS },
     Section { title: "Images and brushes", words: images::WORDS },

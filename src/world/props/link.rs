@@ -73,7 +73,7 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
     table.add("force", NUMBER, |link| link.force).doc(
         "N",
         "",
-        "The length of its mean reaction over the last frame.",
+        "The length of its mean reaction over the last frame; for a constraint, that of the forces in its rows.",
         "print(s.force);",
     );
     table.add_in_world("error", NUMBER, |link, world| Some(link.error(world))).doc(
@@ -162,7 +162,7 @@ fn declare_anc(table: &mut Declarations<Link>) {
             _ => Some(anc(link)?.limit),
         })
         .set_checked(
-            move |world, handle, limit| match (world.links[handle].kind, limit) {
+            move |world, handle, limit| match (&world.links[handle].kind, limit) {
                 (LinkKind::Rod(_), Some([least, _])) if *least < 0.0 => Err("a rod's length is 0 or more".into()),
                 _ => is_not_welded(world, handle, limit.is_some()),
             },
@@ -171,7 +171,7 @@ fn declare_anc(table: &mut Declarations<Link>) {
                 match &mut world.links[handle].kind {
                     LinkKind::Rod(range) => *range = limit.unwrap_or([present.clamp(range[0], range[1]); 2]),
                     LinkKind::Anc(anc) => anc.limit = limit,
-                    LinkKind::Spring(_) | LinkKind::Attach => {}
+                    LinkKind::Spring(_) | LinkKind::Attach | LinkKind::Constraint(_) => {}
                 }
             },
         )
@@ -256,7 +256,7 @@ fn declare_grip(table: &mut Declarations<Link>) {
     of_grip!("ignore", BOOL, ignores_collisions).doc(
         "",
         "true for `anc` and `attach`",
-        "Whether its two volumes pass through each other.",
+        "Whether its volumes pass through each other.",
         "j.ignore = false;",
     );
 }

@@ -175,7 +175,7 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         .doc("", "", "The number of edges between its vertices that are not torn.", "print(edges vol(b));");
     let may_divide = |world: &World, handle: Handle, _: &Option<u32>| {
         let is_end = |link: &Handle| {
-            world.links[*link].ends.iter().any(|end| end.volume == Some(handle) && end.vertex.is_some())
+            world.links[*link].all_ends().iter().any(|end| end.volume == Some(handle) && end.vertex.is_some())
         };
         needs(
             |v| !v.is_soft() && !v.shape.is_plane() && !v.links.iter().any(is_end),

@@ -10,7 +10,8 @@ let balloon = soft::balloon(0.2, #{ swell: 0.2, damping: [9, 0] });
 assert(tied.len() == 7 && tied.all(|link| link.error < 1e-9));
 run(180);
 assert_near((position vertex(76) vol(banner)).y, -0.51, 0.003);
-assert_near(dist(position vertex(0) vol(balloon), balloon.position), 0.24, 0.012);
+let radii = (position vertex(0..balloon.vertices) vol(balloon)).map(|p| dist(p, balloon.position));
+assert_near(radii.reduce(|sum, radius| sum + radius, 0) / radii.len(), 0.24, 0.003);
 
 reset(); yes dynamic;
 let sun = ball(0.1);
