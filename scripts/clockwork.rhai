@@ -26,6 +26,7 @@ for i in 1..4 {
     wheels.push(wheel(counts[i], centre, if i % 2 == 1 { PI / counts[i] } else { 0 }, colors[i]));
     joints::gear(wheels[i - 1], wheels[i], -1.0 * counts[i - 1] / counts[i]);
 }
+wheels[3].mass = 0.8;
 wheels[3].damping = [0, 90];
 
 // The weight is a rack on the first wheel.

@@ -1,10 +1,10 @@
 // Jellies tumble down some steps, and into each other.
 //
-//     simrun scripts/jelly.rhai --set frequency=8
+//     simrun scripts/jelly.rhai --set frequency=16
 
 import "soft" as soft;
 
-let frequency = param("frequency", 4.0, #{ min: 2, max: 15 });
+let frequency = param("frequency", 8.0, #{ min: 4, max: 30 });
 
 gravity(9.81);
 ground();

@@ -43,13 +43,13 @@ fn flag(top, width, height) {
 }
 
 /// Makes a solid into a jelly, and returns it. Options: `divisions` (5); `frequency`, about how many times a second it
-/// wobbles (3); `damping`, about the ratio of that wobble (0.05).
+/// wobbles (6); `damping`, about the ratio of that wobble (0.05).
 fn jelly(volume, options) {
-    let o = #{ divisions: 5, frequency: 3.0, damping: 0.05 } + options;
+    let o = #{ divisions: 5, frequency: 6.0, damping: 0.05 } + options;
     volume.divisions = o.divisions;
     volume.mass = volume.mass;
     let rate = TAU * o.frequency;
-    let stiffness = 0.2 * volume.mass * rate * rate / o.divisions;
+    let stiffness = 0.05 * volume.mass * rate * rate / o.divisions;
     volume.spring = [stiffness, 2 * o.damping * stiffness / rate];
     volume
 }

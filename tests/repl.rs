@@ -43,7 +43,7 @@ fn pasted_lines_need_no_semicolons() {
 fn functions_share_variables_across_lines_and_can_be_redefined() {
     let scratch = Scratch::default();
     let mut repl = Repl::open(&scratch);
-    for line in ["fn F1() { total += 1 }", "let total = 0", "run(two)", "fn F1() { total += 10 }", "run(2)"] {
+    for line in ["fn F1() { total += 1 }", "let total = 0", "run(2)", "fn F1() { total += 10 }", "run(2)"] {
         assert_eq!(repl.ask(line), "");
     }
     assert_eq!(repl.ask("total"), "22");
@@ -149,7 +149,7 @@ fn whole_phrases_are_completed() {
     let scratch = Scratch::default();
     let mut repl = Repl::open(&scratch);
     repl.ask("let b = ball(1, #{ limit_force: 7 });");
-    assert_eq!(repl.ask("limit f\tb)"), "7.0");
+    assert_eq!(repl.ask("limit f\to\tb)"), "7.0");
     assert_eq!(repl.ask("yes dy\t"), "");
 }
 

@@ -11,6 +11,7 @@ mod plane;
 mod resize;
 mod stroke;
 mod sweep;
+mod swell;
 #[cfg(test)]
 mod tests;
 mod wave;
@@ -23,6 +24,7 @@ pub use motion::MAX_SUBSTEPS;
 pub use picture::{Picture, Statistic};
 pub use plane::{Area, Plane, Size, Tap, Taps};
 pub use stroke::Stroke;
+pub use swell::Window;
 
 /// The index of alpha among the four channels.
 pub const ALPHA: usize = 3;

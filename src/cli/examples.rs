@@ -8,8 +8,11 @@ macro_rules! embed {
 }
 
 const EXAMPLES: &[(&str, &str)] = embed!(
+    "archimedes",
     "balloon",
     "bead",
+    "billiards_flat",
+    "boats",
     "car",
     "clockwork",
     "cloth",
@@ -26,6 +29,8 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "jelly",
     "morph",
     "planets",
+    "pond",
+    "pool",
     "ripples",
     "shapes",
     "walker",

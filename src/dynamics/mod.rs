@@ -4,6 +4,7 @@
 //! impacts happen within the drift.
 
 mod body;
+mod buoyancy;
 mod contacts;
 mod drift;
 mod fields;
@@ -24,6 +25,7 @@ use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
 use crate::world::{End, Handle, Link, LinkKind, Rest, Switch, Tally, World};
 use body::Body;
+use buoyancy::Float;
 use contacts::ContactSolver;
 use drift::{Agenda, Watch};
 use joints::{Anchor, Joint, Mechanism};
@@ -61,6 +63,7 @@ pub struct Solver<'a> {
     islands: Vec<Island<'a>>,
     supports: &'a mut Supports,
     springs: Vec<SpringLink>,
+    floats: Vec<Float<'a>>,
     mechanisms: Vec<Mechanism>,
     mechanism_of: Vec<Option<usize>>,
 
@@ -123,6 +126,7 @@ impl<'a> Solver<'a> {
             supports,
             bodies,
             springs: Vec::new(),
+            floats: Vec::new(),
             mechanisms: Vec::new(),
             mechanism_of: vec![None; count],
             pairs: Vec::new(),
@@ -139,6 +143,7 @@ impl<'a> Solver<'a> {
         };
         solver.gather_soft();
         solver.gather_links();
+        solver.gather_floats();
         solver.gather_pairs();
         solver
     }
@@ -195,6 +200,17 @@ impl<'a> Solver<'a> {
                 self.pace.note(mechanism.pace(&self.bodies));
             }
             self.mechanisms.push(mechanism);
+        }
+    }
+
+    fn gather_floats(&mut self) {
+        let world = self.world;
+        for (handle, volume) in
+            world.volumes.iter().filter(|(_, volume)| volume.buoyancy.is_some() && volume.is_dynamic())
+        {
+            let Some(afloat) = world.afloat(volume) else { continue };
+            self.pace.note(if volume.rest.is_asleep { 0.0 } else { afloat.pace() });
+            self.floats.extend((!volume.is_soft()).then(|| Float::new(handle.slot as usize, afloat)));
         }
     }
 
@@ -276,10 +292,13 @@ impl<'a> Solver<'a> {
     }
 
     fn half_step(&mut self, half: Half) {
-        let Self { bodies, awake, springs, mechanisms, contacts, step, .. } = self;
+        let Self { bodies, awake, springs, floats, mechanisms, contacts, step, .. } = self;
+        let mut floats: Vec<_> = floats.iter_mut().filter(|float| bodies[float.slot].is_moving()).collect();
+        floats.iter_mut().for_each(|float| float.measure(&bodies[float.slot], half, *step));
         let mut springs: Vec<_> = springs.iter_mut().filter(|spring| spring.is_awake(bodies)).collect();
         springs.iter_mut().for_each(|spring| spring.measure(bodies, half));
         awake.iter().for_each(|&slot| bodies[slot].half_kick());
+        floats.iter().for_each(|float| float.push(&mut bodies[float.slot], *step));
         springs.iter_mut().for_each(|spring| spring.push(bodies, 0.5 * *step));
         awake.iter().for_each(|&slot| bodies[slot].obey_limits());
         if half == Half::First {
@@ -309,6 +328,7 @@ impl<'a> Solver<'a> {
             coupled.iter_mut().for_each(|mechanism| mechanism.solve(bodies, half, *step));
         }
         mechanisms.iter_mut().for_each(|mechanism| mechanism.close(*step));
+        floats.iter().filter(|_| half == Half::Second).for_each(|float| float.close(&mut bodies[float.slot]));
         awake.iter().for_each(|&slot| bodies[slot].obey_limits());
     }
 

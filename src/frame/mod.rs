@@ -2,11 +2,13 @@
 
 mod trajectories;
 mod volumes;
+mod waters;
 
 use crate::collision::{Brushing, Collisions, Contact};
 use crate::dynamics::{self, BlowUp};
 use crate::interrupt::{Interrupt, Interrupted};
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
+use crate::world::props::Value;
 use crate::world::{Handle, Refusal, ScriptValue, Switch, World};
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -86,7 +88,7 @@ pub enum Fault {
     #[error("a trajectory failed: {0}")]
     Refused(Refusal),
     #[error("{0}")]
-    Constraint(String),
+    Unsolvable(String),
 }
 
 /// Whoever runs the frames. Callbacks reach into the same `Sim`, so it is never borrowed across one.
@@ -102,6 +104,14 @@ pub trait Host {
     fn pace(&self, closure: &ScriptValue, part: f64) -> Result<f64, Self::Error>;
     /// A field's force for each place and speed.
     fn sample(&self, closure: &ScriptValue, states: &[[Vec3; 2]], time: f64) -> Result<Vec<Vec3>, Self::Error>;
+    /// What a fluid's plane callback answers for a primitive of a volume.
+    fn waterline(
+        &self,
+        closure: &ScriptValue,
+        part: usize,
+        placed: (Handle, Pose),
+        context: Option<&ScriptValue>,
+    ) -> Result<Value, Self::Error>;
     fn display(&self) -> Result<(), Self::Error>;
     fn fail(&self, fault: Fault) -> Self::Error;
 }
@@ -171,6 +181,7 @@ fn move_on<H: Host>(host: &H) -> Result<(), H::Error> {
     native(Part::Limits, dynamics::apply_hand);
     native(Part::Limits, dynamics::apply_dynamic_limits); // 6
     native(Part::Brushes, move_brushes); // 7
+    timed(host, Part::Volumes, || waters::find_lines(host))?;
     let aftermath = timed(host, Part::Volumes, || volumes::advance(host))?;
     long(host, Part::Images, move_images)?;
     host.sim().borrow_mut().world.settings.advance_time();

@@ -13,6 +13,15 @@ fn moved_by(trajectory: &Trajectory) -> Option<Handle> {
         .filter(|object| is_pose && object.kind == Kind::Volume && trajectory.place.part == Part::Whole)
 }
 
+/// The vertex of a moving soft volume whose position a trajectory drives.
+fn vertex_moved_by(world: &World, handle: Handle) -> Option<(Handle, usize)> {
+    let Trajectory { place, prop, .. } = world.trajectories.get(handle)?;
+    let (Part::Vertex(index), volume) = (place.part, world.volumes.get(place.object)?) else { return None };
+    let is_moving = volume.is_soft() && volume.is_dynamic() && world.settings.is_on(Switch::Dynamic);
+    let index = usize::try_from(index).ok().filter(|&index| index < volume.vertex_count())?;
+    (is_moving && TABLE.props[*prop].words == "position").then_some((place.object, index))
+}
+
 pub(super) fn drive<H: Host>(host: &H) -> Result<(), H::Error> {
     let due: Vec<(Handle, Law, [f64; 2])> = {
         let world = &host.sim().borrow().world;
@@ -57,7 +66,15 @@ fn write(world: &mut World, paced: &[(Handle, [f64; 2])]) -> Result<(), crate::w
         moved.keys().map(|&volume| (world.volumes[volume].pose(), world.volumes[volume].turned)).collect();
     let dt = world.settings.dt();
     for &(handle, [_, to]) in paced {
+        let start = vertex_moved_by(world, handle)
+            .map(|(volume, index)| (volume, index, world.volumes[volume].vertex_position(index)));
         world.write_trajectory(handle, to)?;
+        // The solver takes a vertex there, so that its neighbours follow.
+        if let Some((volume, index, start)) = start {
+            let speed = (world.volumes[volume].vertex_position(index) - start) / dt;
+            world.volumes[volume].set_vertex_position(index, start);
+            world.volumes[volume].vertices_mut().steered.push((index, speed));
+        }
         world.trajectories.get_mut(handle).into_iter().for_each(|it| it.elapsed += dt);
     }
     let (is_moving, gravity) = (world.settings.is_on(Switch::Dynamic), world.settings.gravity);

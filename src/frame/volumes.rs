@@ -20,7 +20,10 @@ pub(super) fn advance<H: Host>(host: &H) -> Result<Aftermath, H::Error> {
     } else {
         solve(&mut host.sim().borrow_mut(), host.interrupt(), &mut |_, _, _| None)
     };
-    host.sim().borrow_mut().world.volumes.iter_mut().for_each(|(_, volume)| volume.carried_from = None);
+    host.sim().borrow_mut().world.volumes.iter_mut().for_each(|(_, volume)| {
+        volume.carried_from = None;
+        volume.vertices.iter_mut().for_each(|vertices| vertices.steered.clear());
+    });
     failure.map_or_else(|| outcome.map_err(|fault| host.fail(fault)), Err)
 }
 
@@ -31,7 +34,7 @@ fn solve(
     sampler: Sampler,
 ) -> Result<Aftermath, Fault> {
     let is_moving = world.settings.is_on(Switch::Dynamic);
-    world.prepare_constraints().map_err(Fault::Constraint)?;
+    world.prepare_constraints().map_err(Fault::Unsolvable)?;
     let mut broken = if is_moving { world.break_links(&[]) } else { Vec::new() };
     world.refresh_shapes();
     dynamics::wake_in_fields(world);

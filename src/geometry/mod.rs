@@ -2,6 +2,7 @@
 
 mod convex;
 mod file;
+mod immersion;
 mod lattice;
 mod mass;
 mod mesh;
@@ -12,6 +13,7 @@ mod tessellation;
 
 pub use convex::{Core, Piece, Polygon};
 pub use file::load_mesh;
+pub use immersion::{Immersion, Waterline};
 pub use lattice::{Lattice, enclosed};
 pub use mass::MassShape;
 pub use mesh::Mesh;

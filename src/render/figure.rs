@@ -8,7 +8,7 @@ use super::{Pen, link_stations};
 use crate::canvas::{Color, Point};
 use crate::geometry::{Extent, Form};
 use crate::math::Vec3;
-use crate::world::{Deformation, Deformed, Link, LinkKind, Shown, World};
+use crate::world::{Deformation, Deformed, Fluid, Link, LinkKind, Shown, World};
 use std::sync::Arc;
 use tiny_skia::{ColorU8, Path, Pixmap, Transform};
 
@@ -51,6 +51,7 @@ impl Figure<'_> {
         let mut textures = Textures::default();
         others.iter().for_each(|shown| self.shape(shown, textures.get(world, shown.texture)));
         links().for_each(|link| self.pins(world, link));
+        world.fluids.iter().filter(|(_, fluid)| fluid.is_visible).for_each(|(_, fluid)| _ = self.water(world, fluid));
         if has_paper {
             self.number_paper();
         }
@@ -109,6 +110,33 @@ impl Figure<'_> {
         let ink = self.outline_color(plane.color);
         self.sketch.stroke(path_through(marks).as_ref(), self.pen.pixels(1.0), ink.faded(0.6));
         self.sketch.line(ends, self.pen.pixels(2.0), ink);
+    }
+
+    /// A wash over what is under its surface. Waves are cut along z = 0.
+    fn water(&mut self, world: &World, fluid: &Fluid) -> Option<()> {
+        let (aim, reach) = (self.camera.aim(), 2.0 * self.camera.centre().norm() / self.scale());
+        let (surface, normal): (Vec<Vec3>, Vec3) = match fluid.surface.and_then(|image| world.images.get(image)) {
+            Some(image) => (
+                (0..=256)
+                    .map(|step| super::water::surface_point(fluid, image, [f64::from(step) / 256.0, 0.5]))
+                    .collect(),
+                Vec3::y(),
+            ),
+            None => {
+                let line = fluid.plane()?;
+                let normal = line.normal.xy().try_normalize(1e-9)?.push(0.0);
+                let middle = aim - normal * (line.height_of(aim.xy().push(0.0)) / line.normal.xy().norm());
+                ([-reach, reach].map(|side| middle + normal.cross(&Vec3::z()) * side).into(), normal)
+            }
+        };
+        let (first, last) = (surface[0], surface[surface.len() - 1]);
+        let down = normal * -(reach + (first - aim).dot(&normal).max(0.0));
+        let outline: Vec<Point> =
+            surface.iter().chain(&[last + down, first + down, first]).map(|&point| self.at(point)).collect();
+        let color = fluid.color();
+        self.sketch.line(outline[..surface.len()].iter().copied(), self.pen.pixels(2.0), color);
+        self.sketch.fill(path_through([outline]), color.faded(0.4));
+        Some(())
     }
 
     fn outline_color(&self, fill: Color) -> Color {

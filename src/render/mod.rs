@@ -13,6 +13,7 @@ mod solid;
 mod srgb;
 mod texture;
 mod ticks;
+mod water;
 
 pub use camera::{Camera, Orbit};
 pub use chart::{Chart, Curve};

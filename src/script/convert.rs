@@ -19,7 +19,7 @@ pub struct ScriptHandle<const KIND: usize>(pub Handle);
 /// Runs `$body` once for each kind, with `$index` as a constant.
 macro_rules! for_each_kind {
     ($index:ident => $body:block) => {
-        for_each_kind!(@ $index $body Volume Link Image Brush Field Trajectory Light View)
+        for_each_kind!(@ $index $body Volume Link Image Brush Field Fluid Trajectory Light View)
     };
     (@ $index:ident $body:block $($kind:ident)*) => {
         $({ const $index: usize = $crate::world::Kind::$kind as usize; $body })*

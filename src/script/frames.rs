@@ -8,9 +8,10 @@ use super::words::contact_map;
 use super::{Outcome, fail, kernel};
 use crate::frame::{Callback, Event, Fault, Host, Sim, Timings};
 use crate::interrupt::Interrupt;
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
 use crate::output::Recorder;
 use crate::render::{self, Frame, Viewing};
+use crate::world::Handle;
 use crate::world::ScriptValue;
 use crate::world::props::Value;
 use rhai::{Dynamic, EvalAltResult, FnPtr, Position, ScriptFuncDef};
@@ -254,6 +255,19 @@ impl Host for Player<'_> {
         } else {
             Ok(forces)
         }
+    }
+
+    fn waterline(
+        &self,
+        closure: &ScriptValue,
+        part: usize,
+        (volume, pose): (Handle, Pose),
+        context: Option<&ScriptValue>,
+    ) -> Outcome<Value> {
+        let context = from_value(self.session, context.cloned().map_or(Value::None, Value::Script));
+        let arguments = [(part as i64).into(), Dynamic::from(super::words::Matrix(volume, pose)), context];
+        self.call_kept(closure, "a fluid's plane", |closure| self.caller.call(closure, arguments))
+            .map(|answer| to_value(&answer))
     }
 
     fn display(&self) -> Outcome<()> {

@@ -19,6 +19,7 @@ fn set_up(kind: Kind) -> &'static str {
         Kind::Image => "let im = image(64, 48);",
         Kind::Brush => "let pen = brush(image(64, 48));",
         Kind::Field => "let f = field(#{ force: [0, 1, 0] });",
+        Kind::Fluid => "let sea = fluid();",
         Kind::Trajectory => "let t = traj(cube(1), \"angle\", [0, PI]);",
         Kind::Light => "let sun = light();",
         Kind::View => "let camera = view();",

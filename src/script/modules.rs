@@ -15,7 +15,7 @@ macro_rules! embed {
 }
 
 /// The name and text of each module of the standard library.
-pub const STDLIB: &[(&str, &str)] = embed!("easing", "effects", "joints", "palettes", "rigs", "soft");
+pub const STDLIB: &[(&str, &str)] = embed!("billiards", "easing", "effects", "joints", "palettes", "rigs", "soft");
 
 pub struct Loaded {
     identity: Origin,

@@ -3,6 +3,7 @@
 mod constraint;
 mod deformed;
 mod field;
+mod fluid;
 mod framing;
 mod link;
 mod look;
@@ -21,6 +22,7 @@ mod volume;
 pub use constraint::{Constraint, Tally};
 pub use deformed::{Deformation, Deformed};
 pub use field::Field;
+pub use fluid::{Afloat, Bound, Buoyancy, Fluid, Imprint, Lift};
 pub use link::{Anc, AncKind, End, Grip, Link, LinkKind, Motor, Spring};
 pub use look::{Look, Shown, palette};
 pub use painter::Painter;
@@ -59,6 +61,7 @@ pub struct World {
     pub images: Store<Image>,
     pub brushes: Store<Painter>,
     pub fields: Store<Field>,
+    pub fluids: Store<Fluid>,
     pub trajectories: Store<Trajectory>,
     pub lights: Store<Light>,
     /// Holds one at most.
@@ -112,6 +115,7 @@ stored_in! {
     Image => images, Image;
     Painter => brushes, Brush;
     Field => fields, Field;
+    Fluid => fluids, Fluid;
     Trajectory => trajectories, Trajectory;
     Light => lights, Light;
     View => views, View;
@@ -126,6 +130,7 @@ impl Default for World {
             images: Store::new(Kind::Image),
             brushes: Store::new(Kind::Brush),
             fields: Store::new(Kind::Field),
+            fluids: Store::new(Kind::Fluid),
             trajectories: Store::new(Kind::Trajectory),
             lights: Store::new(Kind::Light),
             views: Store::new(Kind::View),
@@ -203,11 +208,16 @@ impl World {
                 self.images.take(handle);
                 self.display.retain(|image| *image != handle);
                 self.forget_image_in_brushes(handle);
+                self.fluids.iter_mut().for_each(|(_, fluid)| _ = fluid.surface.take_if(|image| *image == handle));
             }
             Kind::Brush => drop(self.brushes.take(handle)),
             Kind::Field => {
                 self.disturb(handle);
                 self.fields.take(handle);
+            }
+            Kind::Fluid => {
+                self.disturb(handle);
+                self.fluids.take(handle);
             }
             Kind::Trajectory => drop(self.trajectories.take(handle)),
             Kind::Light => _ = self.lights.take(handle),
@@ -219,7 +229,7 @@ impl World {
 
     /// Notes that a script changed an object, which wakes the volumes that it concerns.
     pub fn disturb(&mut self, handle: Handle) {
-        if self.fields.get(handle).is_some() {
+        if matches!(handle.kind, Kind::Field | Kind::Fluid) {
             self.volumes.iter_mut().for_each(|(_, volume)| volume.rest.wake());
         }
         for volume in self.links.get(handle).into_iter().flat_map(Link::volumes).chain([handle]) {

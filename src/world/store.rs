@@ -12,14 +12,24 @@ pub enum Kind {
     Image,
     Brush,
     Field,
+    Fluid,
     Trajectory,
     Light,
     View,
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] =
-        [Self::Volume, Self::Link, Self::Image, Self::Brush, Self::Field, Self::Trajectory, Self::Light, Self::View];
+    pub const ALL: [Self; 9] = [
+        Self::Volume,
+        Self::Link,
+        Self::Image,
+        Self::Brush,
+        Self::Field,
+        Self::Fluid,
+        Self::Trajectory,
+        Self::Light,
+        Self::View,
+    ];
 
     /// The word that names this kind in a phrase.
     pub const fn word(self) -> &'static str {
@@ -29,6 +39,7 @@ impl Kind {
             Self::Image => "image",
             Self::Brush => "brush",
             Self::Field => "field",
+            Self::Fluid => "fluid",
             Self::Trajectory => "traj",
             Self::Light => "light",
             Self::View => "view",

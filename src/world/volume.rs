@@ -108,6 +108,7 @@ pub struct Volume {
     /// With its force in newtons.
     pub tether: Option<(Leash, f64)>,
     pub torsion: Option<Torsion>,
+    pub buoyancy: Option<Box<super::Buoyancy>>,
 
     pub rest: Rest,
     /// Whether anything but the solver has changed it since the solver last saw it.
@@ -148,6 +149,7 @@ impl Volume {
             position_limit: None,
             dist_limit: None,
             tether: None,
+            buoyancy: None,
             torsion: None,
             rest: Rest::default(),
             is_disturbed: true,

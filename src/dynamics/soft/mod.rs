@@ -16,7 +16,9 @@ pub use island::Island;
 pub use swarm::Swarm;
 
 use super::Solver;
+use super::buoyancy::lift_swarm;
 use super::sleep::Islands;
+use super::springs::Half;
 use crate::collision::{Brushing, Grid, Response};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::{Vec3, rotation_from};
@@ -134,7 +136,9 @@ impl<'a> Solver<'a> {
             self.supports.0.iter().map(|[last, before]| [0, 1].map(|kind| lasting(last[kind], before[kind]))).collect();
         let mut pushes = Vec::new();
         for island in &mut self.islands {
+            lift_swarm(&mut island.swarm, self.world, Half::First, self.step);
             pushes.extend(island.step(self.world, &self.bodies, &supports, self.step, interrupt)?);
+            lift_swarm(&mut island.swarm, self.world, Half::Second, self.step);
         }
         for push in pushes {
             self.wake(push.slot);

@@ -32,6 +32,7 @@ struct Bead {
 pub struct Ties {
     pins: Vec<Pin>,
     beads: Vec<Bead>,
+    steered: Vec<(usize, Vec3)>,
     mechanisms: Vec<Mechanism>,
     /// The vertex that the mouse holds, where it wants it, and the part of the gap that it closes in a second.
     hand: Option<(usize, Vec3, f64)>,
@@ -119,6 +120,11 @@ impl Ties {
             ties.hand = held.map(|(range, _)| (range.start, goal, 0.25 / world.settings.dt()));
             ties.hand.iter().for_each(|hand| swarm.mobilities[hand.0] = 0.0);
         }
+        for member in &swarm.members {
+            let own = member.vertices.steered.iter().filter(|entry| entry.0 < member.range.len());
+            ties.steered.extend(own.map(|&(index, speed)| (member.range.start + index, speed)));
+        }
+        ties.steered.iter().for_each(|entry| swarm.mobilities[entry.0] = 0.0);
         ties.lend(swarm, bodies);
         for group in joints::connected_groups(joints, bodies) {
             ties.mechanisms.push_mut(Mechanism::new(group, bodies, world.settings.dt())).assemble(bodies);
@@ -175,6 +181,7 @@ impl Ties {
             *impulse += (speed - swarm.speeds.get(*vertex)) * swarm.masses[*vertex];
             swarm.speeds.set(*vertex, speed);
         }
+        self.steered.iter().for_each(|&(vertex, speed)| swarm.speeds.set(vertex, swarm.allowed(speed)));
         if let Some((vertex, goal, rate)) = self.hand {
             swarm.speeds.set(vertex, swarm.allowed(goal - swarm.places.get(vertex)) * rate);
         }

@@ -5,9 +5,9 @@ use super::super::srgb::{linear, linear_levels};
 use super::super::texture::{Texture, Textures};
 use super::super::{Pen, link_stations};
 use crate::canvas::Color;
-use crate::geometry::{Form, Tessellation};
+use crate::geometry::{Form, Placed, Tessellation};
 use crate::math::{Pose, Vec3, perpendiculars};
-use crate::world::{Deformation, Deformed, Figure, Link, LinkKind, Shot, Shown, World};
+use crate::world::{Deformation, Deformed, Figure, Fluid, Link, LinkKind, Shot, Shown, World};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -62,6 +62,7 @@ pub struct Thing {
     /// Empty, or one for each corner, point or dot, to multiply its colour and alpha by.
     pub tints: Vec<[f32; 4]>,
     has_faint_tints: bool,
+    is_water: bool,
     pub texture: Option<Arc<Texture>>,
     pub finish: Finish,
 }
@@ -74,6 +75,7 @@ impl Thing {
             alpha: color.opacity() as f32,
             tints: Vec::new(),
             has_faint_tints: false,
+            is_water: false,
             texture: None,
             finish,
         }
@@ -88,13 +90,14 @@ impl Thing {
     }
 
     pub fn casts_shadow(&self) -> bool {
-        !matches!(self.body, Body::Plane(_) | Body::Strand { girth: Girth::Pixels(_), .. })
+        !self.is_water && !matches!(self.body, Body::Plane(_) | Body::Strand { girth: Girth::Pixels(_), .. })
     }
 
     /// The centre and the radius of a ball around it, if it casts a shadow.
     pub fn caster_bounds(&self) -> Option<(Vec3, f64)> {
         let around = |points: &mut dyn Iterator<Item = Vec3>| crate::geometry::Extent::of(points);
         match &self.body {
+            _ if self.is_water => None,
             Body::Ball { pose, radius } => Some((pose.position, *radius)),
             Body::Triangles { pose, tessellation } => {
                 let extent = around(&mut tessellation.corners.iter().map(|corner| corner.point));
@@ -147,7 +150,10 @@ pub fn things(world: &World, shot: &Shot, camera: &Camera, pen: &Pen) -> Vec<Thi
             list.push(Thing::new(body, mark.color.unwrap_or(pen.ink), Finish::Unlit));
         }
     }
-    let has_plane = world.volumes.iter().any(|(_, volume)| volume.shape.is_plane());
+    let fluids = || world.fluids.iter().map(|entry| entry.1).filter(|fluid| fluid.is_visible);
+    list.extend(fluids().filter_map(|fluid| water(world, fluid, &mut textures)));
+    let has_plane =
+        world.volumes.iter().any(|(_, volume)| volume.shape.is_plane()) || list.iter().any(|thing| thing.is_water);
     if !has_plane && shot.eye.is_none() && world.studio.backdrop.is_none() {
         let level = shot.home.low.y - 0.08 * shot.home.radius();
         list.push(Thing::new(
@@ -158,6 +164,24 @@ pub fn things(world: &World, shot: &Shot, camera: &Camera, pen: &Pen) -> Vec<Thi
     }
     list.retain(|thing| thing.alpha > 0.0);
     list
+}
+
+fn water(world: &World, fluid: &Fluid, textures: &mut Textures) -> Option<Thing> {
+    let thing = match fluid.surface.and_then(|image| world.images.get(image)) {
+        Some(image) => {
+            let body = Body::Triangles {
+                pose: Pose::IDENTITY,
+                tessellation: Arc::new(super::super::water::waves(fluid, image)),
+            };
+            let texture = textures.get(world, fluid.surface.filter(|_| fluid.color.is_none()));
+            Thing { texture, ..Thing::new(body, fluid.color.unwrap_or(Color::grey(1.0).faded(0.75)), Finish::Glossy) }
+        }
+        None => {
+            let line = fluid.plane()?;
+            Thing::new(Body::Plane(Placed::plane(line.normal, line.offset).pose), fluid.color(), Finish::Ruled)
+        }
+    };
+    Some(Thing { is_water: true, ..thing })
 }
 
 fn solid(shown: &Shown, texture: Option<Arc<Texture>>) -> Thing {

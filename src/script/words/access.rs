@@ -147,6 +147,12 @@ fn prepare(
 ) -> Outcome<Change> {
     let value = match (prop.holds, value.read_lock::<FnPtr>()) {
         (Holds::Script, _) => Value::Script(session.kept.borrow_mut().keep(value.clone())),
+        (Holds::WithContext, _)
+            if let Ok(items) = value.as_array_ref()
+                && let [first, context] = &items[..] =>
+        {
+            Value::List(vec![to_value(first), Value::Script(session.kept.borrow_mut().keep(context.clone()))])
+        }
         (Holds::Closure, Some(_)) => Value::Script(session.kept.borrow_mut().keep(value.clone())),
         (_, Some(closure)) if let Part::Vertex(index) = place.part => {
             let position = read_one(session, named(place.object, "position")?, place)?;

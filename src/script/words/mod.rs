@@ -7,6 +7,7 @@ mod chance;
 mod collisions;
 mod constraints;
 mod display;
+mod fluids;
 mod frame;
 mod handles;
 mod images;
@@ -26,6 +27,7 @@ mod volumes;
 pub use access::{object, places, read};
 pub use chance::Chance;
 pub use collisions::contact_map;
+pub use fluids::Matrix;
 pub use frame::{BARE_WORDS, DEFAULT_INTERACTION};
 pub use math::UNARY;
 pub use operators::compare;
@@ -97,6 +99,7 @@ pub static SECTIONS: &[Section] = &[
     Section { title: "Vertices, fields and trajectories", words: soft::WORDS },
     Section { title: "Links", words: links::WORDS },
     Section { title: "Symbolic constraints", words: constraints::WORDS },
+    Section { title: "Fluids", words: fluids::WORDS },
     Section { title: "Contacts and totals", words: collisions::WORDS },
     Section { title: "Looking ahead", words: look_ahead::WORDS },
     Section { title: "Images and brushes", words: images::WORDS },
@@ -166,6 +169,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     engine.register_global_module(module.into());
     access::register(engine, session);
     operators::register(engine, session);
+    fluids::register(engine, session);
     frame::register(engine, session);
     handles::register(engine, session);
     input::register(engine, session);

@@ -6,6 +6,7 @@
 mod brush;
 mod builder;
 mod drivers;
+mod fluid;
 mod image;
 mod link;
 mod look;
@@ -79,6 +80,8 @@ type Setter = Box<dyn Fn(&Prop, &World, Place, &Value) -> Result<Change, Refusal
 /// What the script layer must do to a value before the property can take it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Holds {
+    /// A plain value, which any script value may follow.
+    WithContext,
     Plain,
     /// One value per pixel: a closure is evaluated to a picture, and `pixel(x, y)` picks one.
     Pixels(Option<Layer>),
@@ -181,6 +184,7 @@ pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
         brush::declare,
         drivers::declare,
         look::declare,
+        fluid::declare,
     ] {
         declare(&mut props);
     }

@@ -288,6 +288,15 @@ pub const VOLUMES: Plain<Vec<Handle>> = Plain::new(
     |value, world| value.items().iter().map(|item| object(Kind::Volume, item, world)).collect(),
     |volumes| Value::List(volumes.into_iter().map(Value::Handle).collect()),
 );
+pub const WATERLINE: Plain<crate::geometry::Waterline> = Plain::new(
+    "four finite numbers [nx, ny, nz, d] whose normal is not zero",
+    |value, _| match (value.items(), finite_numbers(value).as_deref()) {
+        (_, Some(&[x, y, z, offset])) => crate::geometry::Waterline::new(Vec3::new(x, y, z), offset),
+        ([normal, offset], _) => crate::geometry::Waterline::new(vector(normal)?, finite(offset)?),
+        _ => None,
+    },
+    |line| Value::list([line.normal.x, line.normal.y, line.normal.z, line.offset]),
+);
 pub const IMAGE: Plain<Handle> =
     Plain::new("an image", |value, world| object(Kind::Image, value, world), Value::Handle);
 pub const BRUSH: Plain<Handle> = Plain::new("a brush", |value, world| object(Kind::Brush, value, world), Value::Handle);

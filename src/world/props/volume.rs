@@ -71,7 +71,7 @@ fn check_movable(world: &World, handle: Handle) -> Result<(), String> {
     }
 }
 
-const ANYTHING: Plain<Option<ScriptValue>> = Plain::new(
+pub(super) const ANYTHING: Plain<Option<ScriptValue>> = Plain::new(
     "any value",
     |value, _| Some(if let Value::Script(kept) = value { Some(kept.clone()) } else { None }),
     |kept| kept.map_or(Value::None, Value::Script),

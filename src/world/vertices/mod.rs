@@ -57,6 +57,8 @@ pub struct Vertices {
     pub accs: Vec<Vec3>,
     pub colors: Vec<Option<[f32; 4]>>,
     pub particulars: Vec<Particular>,
+    /// Those that trajectories move in this frame, with their speeds.
+    pub steered: Vec<(usize, Vec3)>,
 
     pub radius: f64,
     pub collides_with_itself: bool,

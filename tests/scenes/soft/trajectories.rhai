@@ -27,3 +27,12 @@ assert_near([pen.position.y, sun.color.g, view().eye.x], [2, 0.5, 1], 1e-9);
 assert_near((color pixel(7, 0) image(1)).b, 0.25, 1e-6);
 remove(b);
 assert(!exists(grows));
+
+// A vertex on a trajectory drags its rope along.
+interaction func(3) = ();
+reset(); gravity(9.81); yes dynamic;
+let towed = rope([0, 0, 0], [0, -1, 0], 10, #{ mass: 1, damping: [5, 0] });
+traj(vertex(towed, 0), "position", [[0, 0, 0], [1, 0, 0]], #{ duration: 2 });
+run(120);
+assert_near(position vertex(0) vol(towed), [1, 0, 0], 1e-6);
+assert_near(dist(position vertex(9) vol(towed), [1, 0, 0]), 1, 0.02);

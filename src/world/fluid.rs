@@ -1,0 +1,184 @@
+//! Fluids, and what floats in them.
+
+use super::{Handle, ScriptValue, Volume, World};
+use crate::canvas::Color;
+use crate::geometry::{Immersion, Waterline};
+use crate::math::{Pose, Vec3};
+
+#[derive(Clone, Debug)]
+pub enum Bound {
+    Plane(Waterline),
+    /// Asked in each frame, for each primitive.
+    Callback(ScriptValue),
+}
+
+#[derive(Clone, Debug)]
+pub struct Fluid {
+    pub bound: Bound,
+    /// In kg/m³.
+    pub density: f64,
+    /// Linear and angular, per second, for a volume that displaces its own mass.
+    pub drag: [f64; 2],
+    pub flow: Vec3,
+    pub context: Option<ScriptValue>,
+    /// An image that takes the place of the bound. It lies centred on the y axis, `size` long in x and z, and a
+    /// displacement of 1 in it lifts the surface by `height`.
+    pub surface: Option<Handle>,
+    pub size: [f64; 2],
+    pub height: f64,
+    pub color: Option<Color>,
+    pub is_visible: bool,
+}
+
+impl Default for Fluid {
+    fn default() -> Self {
+        Self {
+            bound: Bound::Plane(Waterline { normal: Vec3::y(), offset: 0.0 }),
+            density: 1000.0,
+            drag: [1.0; 2],
+            flow: Vec3::zeros(),
+            context: None,
+            surface: None,
+            size: [10.0; 2],
+            height: 1.0,
+            color: None,
+            is_visible: true,
+        }
+    }
+}
+
+impl Fluid {
+    /// Where its plane crosses the y axis.
+    pub fn level(&self) -> f64 {
+        match self.bound {
+            Bound::Plane(line) if line.normal.y != 0.0 => -line.offset / line.normal.y + 0.0,
+            _ => 0.0,
+        }
+    }
+
+    pub fn color(&self) -> Color {
+        self.color.unwrap_or(Color::hex(0x2b_86c8).faded(0.6))
+    }
+
+    /// Its one plane, unless an image or a callback gives each primitive its own.
+    pub fn plane(&self) -> Option<Waterline> {
+        if let (Bound::Plane(line), None) = (&self.bound, self.surface) { Some(*line) } else { None }
+    }
+}
+
+/// What a primitive has displaced of an image's water.
+#[derive(Clone, Copy, Debug)]
+pub struct Imprint {
+    pub centre: Vec3,
+    pub immersion: Immersion,
+}
+
+#[derive(Clone, Debug)]
+pub struct Buoyancy {
+    pub fluid: Handle,
+    pub context: Option<ScriptValue>,
+    /// For each primitive, in this frame.
+    pub lines: Vec<Option<Waterline>>,
+    pub imprints: Vec<Imprint>,
+}
+
+/// A volume's part in a fluid, for one frame.
+#[derive(Clone, Copy)]
+pub struct Afloat<'a> {
+    pub fluid: &'a Fluid,
+    volume: &'a Volume,
+    lines: &'a [Option<Waterline>],
+    gravity: Vec3,
+}
+
+/// The torque is about the centre that was asked for.
+#[derive(Clone, Copy, Default)]
+pub struct Lift {
+    pub immersion: Immersion,
+    pub force: Vec3,
+    pub torque: Vec3,
+}
+
+impl Volume {
+    /// Of a soft volume whose vertices are at these places. It has none unless it is closed, and whole.
+    pub fn soft_immersion(&self, place: impl Fn(usize) -> Vec3, line: &Waterline) -> Immersion {
+        let (lattice, is_torn) =
+            (self.lattice(), self.vertices.as_ref().is_some_and(|it| it.softness.torn.contains(&true)));
+        if !lattice.is_closed || is_torn {
+            return Immersion::default();
+        }
+        let triangles = lattice.triangles.iter().map(|corners| corners.map(|corner| place(corner as usize)));
+        let (under, whole) = Immersion::of_surface(triangles, place(0), line);
+        under.scaled(whole.signum())
+    }
+}
+
+impl Afloat<'_> {
+    fn line(&self, primitive: usize) -> Option<Waterline> {
+        self.fluid.plane().or_else(|| *self.lines.get(primitive)?)
+    }
+
+    /// Waves lift along their normal, which is what carries things down their slopes.
+    fn lift_of(&self, immersion: Immersion, line: &Waterline, centre: Vec3) -> Lift {
+        let up =
+            if self.fluid.surface.is_some() { line.normal * (-self.gravity.y / line.normal.y) } else { -self.gravity }
+                * self.fluid.density;
+        Lift {
+            immersion,
+            force: up * immersion.volume,
+            torque: (immersion.moment - centre * immersion.volume).cross(&up),
+        }
+    }
+
+    pub fn rigid_lift(&self, pose: Pose) -> Lift {
+        let parts = self.volume.shape.primitives(pose).enumerate();
+        let lifts = parts.filter_map(|(index, (shape, own))| {
+            self.line(index).map(|line| self.lift_of(shape.immersion(own, &line), &line, pose.position))
+        });
+        lifts.fold(Lift::default(), |sum, part| Lift {
+            immersion: sum.immersion + part.immersion,
+            force: sum.force + part.force,
+            torque: sum.torque + part.torque,
+        })
+    }
+
+    pub fn soft_lift(&self, place: impl Fn(usize) -> Vec3, centre: Vec3) -> Lift {
+        self.line(0)
+            .map_or_else(Lift::default, |line| self.lift_of(self.volume.soft_immersion(place, &line), &line, centre))
+    }
+
+    /// As the volume is now.
+    pub fn lift(&self) -> Lift {
+        match self.volume.is_soft() {
+            true => self.soft_lift(|index| self.volume.vertex_position(index), self.volume.position),
+            false => self.rigid_lift(self.volume.pose()),
+        }
+    }
+
+    /// The rates at which its speed and its spin decay.
+    pub fn drag(&self, lift: &Lift) -> [f64; 2] {
+        self.fluid.drag.map(|drag| drag * self.fluid.density * lift.immersion.volume.max(0.0) / self.volume.mass())
+    }
+
+    /// The steps per second that it needs: a few for each radian of its fastest heave, √(ρ·g·area / mass), and one for its drag.
+    pub fn pace(&self) -> f64 {
+        let shape = &self.volume.shape;
+        let half_thickness =
+            (1.5 * (shape.mass.moments.sum() - 2.0 * shape.mass.moments.max()).max(0.0)).sqrt().max(1e-3 * shape.reach);
+        let lightness = self.fluid.density * shape.mass.volume / self.volume.mass();
+        (4.0 * (self.gravity.norm() * lightness / half_thickness).sqrt())
+            .max(lightness * self.fluid.drag[0].max(self.fluid.drag[1]))
+    }
+}
+
+impl World {
+    pub fn afloat<'a>(&'a self, volume: &'a Volume) -> Option<Afloat<'a>> {
+        let buoyancy = volume.buoyancy.as_deref()?;
+        Some(Afloat {
+            fluid: self.fluids.get(buoyancy.fluid)?,
+            volume,
+            lines: &buoyancy.lines,
+            gravity: self.settings.gravity,
+        })
+    }
+}

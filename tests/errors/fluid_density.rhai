@@ -1,0 +1,1 @@
+fluid(#{ density: -3 });
