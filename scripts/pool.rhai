@@ -65,7 +65,7 @@ fn show_aim(cue, forward) {
     if struck != () { line(struck, struck + (struck - ghost).unit() * 0.3, #{ color: "#ffe08a", width: 1.5 }); }
     let butt = cue - forward * (0.05 + 0.25 * power);
     line(butt, butt - forward * 1.2 + vec(0, 0.15, 0), #{ color: "#d9b27c", width: 6 });
-    text(`power ${fixed(100 * power, 0)}%   follow ${fixed(tip.y, 2)}   side ${fixed(tip.x, 2)}`, [0, 0, 0.92], #{ color: "white" });
+    text(`power ${fixed(100 * power, 0)}%   follow ${fixed(tip.y, 2)}   side ${fixed(tip.x, 2)}`, [0, 0, -1.27], #{ color: "white" });
 }
 
 fn F3() {

@@ -7,7 +7,7 @@ const RADIUS = 0.028575;
 const MASS = 0.17;
 const HALF_LENGTH = 1.27;
 const HALF_WIDTH = 0.635;
-const COLORS = ["#fbf8ee", "#f2c014", "#1d4fc4", "#d92b2b", "#5b2c91", "#f07c1a", "#12804a", "#7d1f24", "#17171a"];
+const COLORS = ["#fbf8ee", "#f2c014", "#1d4fc4", "#d92b2b", "#5b2c91", "#f07c1a", "#0a4526", "#7d1f24", "#17171a"];
 
 /// A flat table under `yes planar`, with no gravity, and a rack on it. Its balls slow by their damping.
 fn flat_table() {

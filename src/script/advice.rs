@@ -49,6 +49,10 @@ fn why_still(world: &World, has_callbacks: bool, is_final: bool) -> Option<&'sta
             || images_could
             || !is_final
             || !world.trajectories.is_empty()
+            || world
+                .volumes
+                .iter()
+                .any(|(_, volume)| volume.vertices.as_ref().is_some_and(|it| it.envelope.is_some()))
             || !world.brushes.is_empty() =>
         {
             return None;

@@ -29,7 +29,7 @@ remove(b);
 assert(!exists(grows));
 
 // A vertex on a trajectory drags its rope along.
-interaction func(3) = ();
+interaction func(2) = ();
 reset(); gravity(9.81); yes dynamic;
 let towed = rope([0, 0, 0], [0, -1, 0], 10, #{ mass: 1, damping: [5, 0] });
 traj(vertex(towed, 0), "position", [[0, 0, 0], [1, 0, 0]], #{ duration: 2 });
