@@ -1,7 +1,7 @@
 //! Gives each floating primitive its plane for the frame, from a callback or from an image's waves.
 //!
 //! What a primitive displaces is added to the image's water around it, through the window that its plane is read through.
-//! So the two trade energy and make none. Both are taken for the middle of the frame, since a lag would feed the motion.
+//! So the two trade energy. Both are taken for the middle of the frame, since a lag would feed the motion.
 
 use super::{Fault, Host};
 use crate::canvas::{Image, Window};

@@ -52,12 +52,28 @@ impl Immersion {
     ///
     /// Each triangle is clipped, and makes a tetrahedron with a point of the plane; the cut itself then adds nothing.
     pub fn of_surface(triangles: impl Iterator<Item = [Vec3; 3]>, centre: Vec3, line: &Waterline) -> (Self, f64) {
-        let (apex, mut under, mut whole) = (centre - line.normal * line.height_of(centre), Self::default(), 0.0);
+        let apex = centre - line.normal * line.height_of(centre);
         let tetrahedron = |[a, b, c]: [Vec3; 3]| {
             Self::at((a - apex).dot(&(b - apex).cross(&(c - apex))) / 6.0, 0.25 * (apex + a + b + c))
         };
+        Self::clip(triangles, line, tetrahedron)
+    }
+
+    /// The same for the triangles that fill a flat shape.
+    pub fn of_area(triangles: impl Iterator<Item = [Vec3; 3]>, line: &Waterline) -> (Self, f64) {
+        Self::clip(triangles, line, |[a, b, c]| {
+            Self::at(0.5 * FLAT_DEPTH * (b - a).cross(&(c - a)).norm(), (a + b + c) / 3.0)
+        })
+    }
+
+    fn clip(
+        triangles: impl Iterator<Item = [Vec3; 3]>,
+        line: &Waterline,
+        measure: impl Fn([Vec3; 3]) -> Self,
+    ) -> (Self, f64) {
+        let (mut under, mut whole) = (Self::default(), 0.0);
         for corners in triangles {
-            let (heights, full) = (corners.map(|corner| line.height_of(corner)), tetrahedron(corners));
+            let (heights, full) = (corners.map(|corner| line.height_of(corner)), measure(corners));
             let wet = heights.iter().filter(|&&height| height < 0.0).count();
             whole += full.volume;
             // The corner that is alone on its side, and the triangle that the plane cuts off there.
@@ -66,7 +82,7 @@ impl Immersion {
                 let cut = |other: usize| {
                     corners[at].lerp(&corners[other % 3], heights[at] / (heights[at] - heights[other % 3]))
                 };
-                tetrahedron([corners[at], cut(at + 1), cut(at + 2)])
+                measure([corners[at], cut(at + 1), cut(at + 2)])
             };
             match wet {
                 0 => {}

@@ -11,9 +11,8 @@ use crate::interrupt::Interrupt;
 use crate::math::{Pose, Vec3};
 use crate::output::Recorder;
 use crate::render::{self, Frame, Viewing};
-use crate::world::Handle;
-use crate::world::ScriptValue;
 use crate::world::props::Value;
+use crate::world::{Handle, ScriptValue};
 use rhai::{Dynamic, EvalAltResult, FnPtr, Position, ScriptFuncDef};
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -266,8 +265,14 @@ impl Host for Player<'_> {
     ) -> Outcome<Value> {
         let context = from_value(self.session, context.cloned().map_or(Value::None, Value::Script));
         let arguments = [(part as i64).into(), Dynamic::from(super::words::Matrix(volume, pose)), context];
-        self.call_kept(closure, "a fluid's plane", |closure| self.caller.call(closure, arguments))
-            .map(|answer| to_value(&answer))
+        let call =
+            |closure: &FnPtr| match kernel::definition(self.session, closure.fn_name(), closure.curry().len() + 3) {
+                Some(_) => self.caller.call(closure, arguments),
+                None => Err(fail(format!(
+                    "the plane callback of the fluid of {volume} must take three parameters: |part, matrix, context|"
+                ))),
+            };
+        self.call_kept(closure, "a fluid's plane", call).map(|answer| to_value(&answer))
     }
 
     fn display(&self) -> Outcome<()> {

@@ -89,6 +89,7 @@ pub struct Afloat<'a> {
     volume: &'a Volume,
     lines: &'a [Option<Waterline>],
     gravity: Vec3,
+    dt: f64,
 }
 
 /// The torque is about the centre that was asked for.
@@ -100,16 +101,24 @@ pub struct Lift {
 }
 
 impl Volume {
-    /// Of a soft volume whose vertices are at these places. It has none unless it is closed, and whole.
+    /// Of a soft volume whose vertices are at these places. It has none unless it is closed or flat, and whole.
+    /// Its facets cut the corners of a round shape, and are scaled to make up for that.
     pub fn soft_immersion(&self, place: impl Fn(usize) -> Vec3, line: &Waterline) -> Immersion {
         let (lattice, is_torn) =
             (self.lattice(), self.vertices.as_ref().is_some_and(|it| it.softness.torn.contains(&true)));
-        if !lattice.is_closed || is_torn {
+        if !(lattice.is_closed || self.shape.is_flat()) || is_torn {
             return Immersion::default();
         }
-        let triangles = lattice.triangles.iter().map(|corners| corners.map(|corner| place(corner as usize)));
-        let (under, whole) = Immersion::of_surface(triangles, place(0), line);
-        under.scaled(whole.signum())
+        let clip = |place: &dyn Fn(usize) -> Vec3| {
+            let triangles = lattice.triangles.iter().map(|corners| corners.map(|corner| place(corner as usize)));
+            if lattice.is_closed {
+                Immersion::of_surface(triangles, place(0), line)
+            } else {
+                Immersion::of_area(triangles, line)
+            }
+        };
+        let ((under, whole), as_made) = (clip(&place), clip(&|index| lattice.points[index]).1.abs());
+        under.scaled(if as_made > 0.0 { whole.signum() * self.shape.mass.volume / as_made } else { 0.0 })
     }
 }
 
@@ -155,19 +164,33 @@ impl Afloat<'_> {
         }
     }
 
-    /// The rates at which its speed and its spin decay.
-    pub fn drag(&self, lift: &Lift) -> [f64; 2] {
-        self.fluid.drag.map(|drag| drag * self.fluid.density * lift.immersion.volume.max(0.0) / self.volume.mass())
+    /// How many times its own mass it can displace.
+    fn lightness(&self) -> f64 {
+        self.fluid.density * self.volume.shape.mass.volume / self.volume.mass()
     }
 
-    /// The steps per second that it needs: a few for each radian of its fastest heave, √(ρ·g·area / mass), and one for its drag.
+    /// About the rate of its fastest heave, √(ρ·g·area / mass), in radians a second.
+    fn heave(&self) -> f64 {
+        let (moments, reach) = (self.volume.shape.mass.moments, self.volume.shape.reach);
+        let half_thickness = (1.5 * (moments.sum() - 2.0 * moments.max()).max(0.0)).sqrt().max(1e-3 * reach);
+        (self.gravity.norm() * self.lightness() / half_thickness).sqrt()
+    }
+
+    /// The rates at which its speed and its spin decay.
+    ///
+    /// An image meets it only once a frame, which would feed a heave of the rate ω by about 0.002·ω³·dt² a second. So
+    /// there the drag is never less than several times that.
+    pub fn drag(&self, lift: &Lift) -> [f64; 2] {
+        let least =
+            self.fluid.surface.map_or(0.0, |_| self.heave() * (0.03 * (self.heave() * self.dt).powi(2)).min(0.1));
+        self.fluid
+            .drag
+            .map(|drag| drag.max(least) * self.fluid.density * lift.immersion.volume.max(0.0) / self.volume.mass())
+    }
+
+    /// The steps per second that it needs: a few for each radian of its heave, and one for its drag.
     pub fn pace(&self) -> f64 {
-        let shape = &self.volume.shape;
-        let half_thickness =
-            (1.5 * (shape.mass.moments.sum() - 2.0 * shape.mass.moments.max()).max(0.0)).sqrt().max(1e-3 * shape.reach);
-        let lightness = self.fluid.density * shape.mass.volume / self.volume.mass();
-        (4.0 * (self.gravity.norm() * lightness / half_thickness).sqrt())
-            .max(lightness * self.fluid.drag[0].max(self.fluid.drag[1]))
+        (4.0 * self.heave()).max(self.lightness() * self.fluid.drag[0].max(self.fluid.drag[1]))
     }
 }
 
@@ -179,6 +202,7 @@ impl World {
             volume,
             lines: &buoyancy.lines,
             gravity: self.settings.gravity,
+            dt: self.settings.dt(),
         })
     }
 }

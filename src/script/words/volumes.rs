@@ -294,6 +294,8 @@ fn compound(call: &Call) -> Outcome {
             return Err(fail("a compound needs at least one part"));
         }
         let mut whole = Volume::merged(Placed::compound(parts), &volumes);
+        whole.buoyancy = volumes.iter().find_map(|part| part.buoyancy.clone());
+        whole.buoyancy.iter_mut().for_each(|buoyancy| buoyancy.imprints.clear());
         whole.look.parts = handles.iter().map(|&part| world.volumes[part].look_as_part(part)).collect();
         whole
     };

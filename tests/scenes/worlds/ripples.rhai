@@ -13,3 +13,11 @@ for span in 0..4 {
 }
 assert(peaks[0] > 0.1 * dropped.mass * 9.81 * 0.3 && peaks.all(|peak| peak < dropped.mass * 9.81 * 0.3), `${peaks}`);
 assert(peaks[3] < peaks[0], `${peaks}`);
+
+// Slow waves that resonate with a float do not pump it up.
+reset(); gravity(9.81); yes dynamic; yes image;
+let slow = image(24, 24, "gray", #{ dynamic: 1, spring: [1, 0], tension: 0.5 });
+let plank = box(1, 0.3, 1, #{ density: 300, position: [0, 0.3, 0], buoyancy: fluid(#{ surface: slow, size: [4, 4], drag: [0, 0] }) });
+let heights = [0.0, 0.0, 0.0];
+for i in 0..10800 { run(1); heights[div(i, 3600)] = max(heights[div(i, 3600)], plank.position.y); }
+assert(heights[1] < heights[0] && heights[2] < heights[1] && heights[2] < 0.3, `${heights}`);

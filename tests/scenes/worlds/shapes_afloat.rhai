@@ -30,3 +30,14 @@ buoyancy vol(halves[0]) = tilted, #{ above: 5 };
 run(1);
 assert_near(lift vol(halves[0]), [0, 9810 * 4 * PI / 3, 0], 1e-6);
 assert(submerged vol(halves[1]) == 0);
+
+// Soft shapes displace what their rigid twins do, and a compound floats as its parts did.
+reset();
+let deep = fluid(#{ level: 9 });
+for shape in [torus(1, 0.2), disc(0.5), rect(1, 2)] {
+    shape.buoyancy = deep;
+    let rigid = shape.submerged;
+    shape.spring = [100, 1];
+    assert_near(shape.submerged, rigid, 1e-9, `${shape}`);
+}
+assert(compound([cube(1), ball(1, #{ buoyancy: deep })]).buoyancy == deep);
