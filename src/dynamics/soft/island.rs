@@ -150,8 +150,18 @@ impl<'a> Island<'a> {
             .fold(0.0, f64::max);
         let contacts = if self.facets.rules.iter().flatten().any(Option::is_some) { 8.0 / dt } else { 0.0 };
         let is_implicit = springs * dt > Self::most_steps(&self.swarm) && !self.supports.0[0].is_empty();
-        let springs = if is_implicit { IMPLICIT_STEPS / dt } else { springs.min(EXPLICIT_STEPS[1] / dt) };
+        let springs = if is_implicit { self.implicit_pace(dt) } else { springs.min(EXPLICIT_STEPS[1] / dt) };
         (springs.max(contacts).max(self.ties.pace(&self.bodies).min(EXPLICIT_STEPS[0] / dt)), is_implicit)
+    }
+
+    /// In an implicit step of length h, a linked vertex holds a new load only like a spring of its own mass / h².
+    /// So a heavy load needs shorter steps, of which each costs several explicit ones.
+    fn implicit_pace(&self, dt: f64) -> f64 {
+        let lightest = self.swarm.masses.iter().copied().fold(f64::INFINITY, f64::min);
+        let give =
+            ROD_STRAINS[1] * self.swarm.members.iter().map(|member| member.volume.shape.reach).fold(0.0, f64::max);
+        let for_load = if self.ties.has_joints() { (self.load / (lightest * give)).sqrt() } else { 0.0 };
+        for_load.min(0.25 * Self::most_steps(&self.swarm) / dt).max(IMPLICIT_STEPS / dt)
     }
 
     /// Copies the linked guests anew, and those that are near.

@@ -21,3 +21,12 @@ let loads = [[1, 0], [3, 100]].map(|it| ball(0.05, #{ mass: it[0], position: pos
 attach(vertex(cord, 0), loads[0]); attach(vertex(cord, 100), loads[1]);
 run(30);
 assert_near(loads[1].speed.y, -4.905 / 2, 0.05);
+
+// A load 10,000 times heavier than its rope swings without stretching it.
+reset(); gravity(9.81); yes dynamic;
+let twine = rope([0, 0, 0], [1, 0, 0], 10, #{ mass: 0.01 });
+let anvil = ball(0.05, #{ mass: 100, position: [1, 0, 0] });
+attach(vertex(twine, 0));
+attach(vertex(twine, 9), anvil);
+for i in 0..45 { run(1); assert_near(anvil.position.length(), 1, 0.01); }
+assert(anvil.position.x < 0, `${anvil.position}`);
