@@ -27,17 +27,13 @@ fn primitives(volume: &Volume, pose: Pose) -> Vec<(Pose, f64)> {
 }
 
 pub(super) fn find_lines<H: Host>(host: &H) -> Result<(), H::Error> {
-    let is_restless =
-        |world: &World, volume: &Volume| world.afloat(volume).is_some_and(|afloat| afloat.fluid.plane().is_none());
     let floating: Vec<Handle> = {
         let world = &host.sim().borrow().world;
-        world
-            .volumes
-            .iter()
-            .take(if world.fluids.iter().next().is_some() { usize::MAX } else { 0 })
-            .filter(|(_, volume)| is_restless(world, volume))
-            .map(|entry| entry.0)
-            .collect()
+        if world.fluids.is_empty() {
+            return Ok(());
+        }
+        let needs_lines = |volume: &Volume| world.afloat(volume).is_some_and(|afloat| afloat.fluid.plane().is_none());
+        world.volumes.iter().filter(|(_, volume)| needs_lines(volume)).map(|entry| entry.0).collect()
     };
     floating.iter().try_for_each(|&volume| ask(host, volume))?;
     let world = &mut host.sim().borrow_mut().world;

@@ -103,9 +103,10 @@ impl Shape {
     /// Those of a compound, or itself, each with its pose in the world.
     pub fn primitives(&self, pose: Pose) -> impl Iterator<Item = (&Self, Pose)> {
         let parts = if let Form::Compound(parts) = &self.form { &parts[..] } else { &[] };
-        let placed =
-            move |part: &Pose| Pose { position: pose.apply(part.position), rotation: pose.rotation * part.rotation };
-        parts.iter().map(move |part| (&part.shape, placed(&part.pose))).chain(parts.is_empty().then_some((self, pose)))
+        parts
+            .iter()
+            .map(move |part| (&part.shape, pose.then(&part.pose)))
+            .chain(parts.is_empty().then_some((self, pose)))
     }
 
     /// Round shapes other than balls and discs are clipped as they are drawn, and scaled to their true volume.

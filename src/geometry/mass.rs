@@ -144,6 +144,11 @@ impl MassShape {
         }
     }
 
+    /// Half the least side of a box with the same inertia.
+    pub fn half_thickness(&self) -> f64 {
+        (1.5 * (self.moments.sum() - 2.0 * self.moments.max()).max(0.0)).sqrt()
+    }
+
     /// Per kilogram, for a volume with this rotation.
     pub fn tensor(&self, rotation: Quat) -> Mat3 {
         let axes = (rotation * self.axes).to_rotation_matrix().into_inner();

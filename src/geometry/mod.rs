@@ -296,8 +296,7 @@ impl Shape {
     pub fn new(form: Form) -> Self {
         let farthest = |points: &[Vec3]| points.iter().map(Vec3::norm).fold(0.0, f64::max);
         let mass = MassShape::of(&form);
-        // Of a box with the same inertia.
-        let half_thickness = (1.5 * (mass.moments.sum() - 2.0 * mass.moments.max()).max(0.0)).sqrt();
+        let half_thickness = mass.half_thickness();
         let (reach, thickness) = match &form {
             Form::Ball { radius } | Form::Disc { radius } => (*radius, *radius),
             Form::Box { sides } => (0.5 * sides.norm(), 0.5 * sides.min()),

@@ -71,11 +71,15 @@ impl Location {
         Self { source: source.clone(), span: start..text.ceil_char_boundary(start + word.max(1)) }
     }
 
-    /// Both count from 1.
     pub fn line_and_column(&self) -> (usize, usize) {
-        let before = &self.source.text[..self.span.start];
-        (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
+        line_and_column(&self.source.text, self.span.start)
     }
+}
+
+/// Of a byte of a text. Both count from 1.
+pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..offset];
+    (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
 }
 
 impl fmt::Display for Location {

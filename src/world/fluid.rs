@@ -171,8 +171,7 @@ impl Afloat<'_> {
 
     /// About the rate of its fastest heave, √(ρ·g·area / mass), in radians a second.
     fn heave(&self) -> f64 {
-        let (moments, reach) = (self.volume.shape.mass.moments, self.volume.shape.reach);
-        let half_thickness = (1.5 * (moments.sum() - 2.0 * moments.max()).max(0.0)).sqrt().max(1e-3 * reach);
+        let half_thickness = self.volume.shape.mass.half_thickness().max(1e-3 * self.volume.shape.reach);
         (self.gravity.norm() * self.lightness() / half_thickness).sqrt()
     }
 

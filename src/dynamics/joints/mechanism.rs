@@ -247,24 +247,22 @@ impl Mechanism {
             mechanism.bodies().map(|body| bodies[body].kinetic_energy()).sum::<f64>()
         };
         let mass: f64 = self.bodies().map(|body| 1.0 / bodies[body].inverse_mass.x).sum();
-        // A row that moves by itself may gather speed within the step.
-        let trial_gain = |mechanism: &Self, row: usize| {
-            let gain = mechanism.trial.rows[row].drift - mechanism.system.rows.rows[row].drift;
-            if gain.abs() > 1e-12 && mechanism.system.mobility(row) > 0.0 {
-                gain * gain / mechanism.system.mobility(row)
-            } else {
-                0.0
-            }
-        };
         let allowed = MAX_GAIN * energy(self, bodies) + mass * (4.0 * MISFIT / self.dt).powi(2);
-        let driven = |mechanism: &Self| {
-            4.0 * (0..mechanism.system.goals.len()).map(|row| trial_gain(mechanism, row)).sum::<f64>()
-        };
-        if !(self.follow_curves(bodies, step) && energy(self, bodies) <= allowed + driven(self)) {
+        if !(self.follow_curves(bodies, step) && energy(self, bodies) <= allowed + self.driven_energy()) {
             self.is_projecting = true;
             self.system.curvature.fill(0.0);
             self.system.solve(bodies);
         }
+    }
+
+    /// What rows that move by themselves may add to the energy, by gathering speed within the last trial drift.
+    fn driven_energy(&self) -> f64 {
+        let of_row = |row: usize| {
+            let (gain, mobility) =
+                (self.trial.rows[row].drift - self.system.rows.rows[row].drift, self.system.mobility(row));
+            if gain.abs() > 1e-12 && mobility > 0.0 { gain * gain / mobility } else { 0.0 }
+        };
+        4.0 * (0..self.system.goals.len()).map(of_row).sum::<f64>()
     }
 
     /// Newton's method, for a drift that ends on the constraints. Returns false if it runs away.

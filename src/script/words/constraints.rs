@@ -2,7 +2,7 @@
 
 use super::super::convert::{from_value, to_value};
 use super::super::session::Session;
-use super::super::source::Location;
+use super::super::source::{Location, line_and_column};
 use super::super::{Outcome, fail};
 use super::{Call, Word, word};
 use crate::math::Vec3;
@@ -196,9 +196,7 @@ fn locate(call: &Call, text: &str, span: &Range<usize>) -> Option<Location> {
 
 /// The message, and its place in the script if that is known. If not, the message says where it is in the text.
 fn placed(call: &Call, text: &str, Remark { message, span }: &Remark) -> (String, Option<Location>) {
-    let (before, location) = (&text[..span.start], locate(call, text, span));
-    let (line, column) =
-        (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
+    let ((line, column), location) = (line_and_column(text, span.start), locate(call, text, span));
     (
         if location.is_some() {
             message.clone()
