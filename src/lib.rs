@@ -24,6 +24,7 @@ mod geometry;
 mod interrupt;
 mod math;
 mod output;
+mod parallel;
 mod render;
 mod script;
 mod simd;

@@ -8,6 +8,7 @@ pub type Mat3 = Matrix3<f64>;
 pub type Quat = UnitQuaternion<f64>;
 
 /// The rotation about `turn` by its length in radians.
+#[inline]
 pub fn rotation_from(turn: Vec3) -> Quat {
     let half_squared = 0.25 * turn.norm_squared();
     // Most turns are one small substep, where the series is exact to rounding and much cheaper.
@@ -70,6 +71,7 @@ pub fn rotation_between(from: Vec3, to: Vec3) -> Quat {
 }
 
 /// Two unit vectors across a unit vector and each other. For one in the plane z = 0, the first lies in that plane too.
+#[inline]
 pub fn perpendiculars(normal: Vec3) -> [Vec3; 2] {
     let first = if normal.z.abs() < 0.9 { Vec3::z() } else { Vec3::y() }.cross(&normal).normalize();
     [first, normal.cross(&first)]
@@ -86,10 +88,12 @@ impl Pose {
     pub const IDENTITY: Self =
         Self { position: Vec3::new(0.0, 0.0, 0.0), rotation: Quat::new_unchecked(Quaternion::new(1.0, 0.0, 0.0, 0.0)) };
 
+    #[inline(always)]
     pub fn apply(&self, local: Vec3) -> Vec3 {
         self.position + self.rotation * local
     }
 
+    #[inline(always)]
     pub fn to_local(self, point: Vec3) -> Vec3 {
         self.rotation.inverse_transform_vector(&(point - self.position))
     }
@@ -99,6 +103,7 @@ impl Pose {
         Self { position: self.apply(local.position), rotation: self.rotation * local.rotation }
     }
 
+    #[inline(always)]
     pub fn to_local_pose(self, other: &Self) -> Self {
         Self { position: self.to_local(other.position), rotation: self.rotation.inverse() * other.rotation }
     }
@@ -107,4 +112,10 @@ impl Pose {
 /// Over the length of the shorter.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// `array::map` for two, which is always inlined: the standard one costs a tenth of the time of a pile of bodies.
+#[inline(always)]
+pub fn both<T, U>([a, b]: [T; 2], mut change: impl FnMut(T) -> U) -> [U; 2] {
+    [change(a), change(b)]
 }

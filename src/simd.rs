@@ -33,3 +33,10 @@ pub fn prefetch(address: *const f32) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// The same for the first few lines of a value, where its most used fields are.
+#[inline(always)]
+pub fn prefetch_start<T>(value: &T) {
+    (0..size_of::<T>().min(320).div_ceil(64))
+        .for_each(|line| prefetch(std::ptr::from_ref(value).cast::<f32>().wrapping_add(16 * line)));
+}

@@ -29,12 +29,16 @@ impl Lanes {
 pub struct Lanes3(pub [Lanes; 3]);
 
 impl Lanes3 {
+    #[inline(always)]
     pub fn set(&mut self, lane: usize, vector: crate::math::Vec3) {
-        (0..3).for_each(|axis| self.0[axis].0[lane] = vector[axis] as f32);
+        let [x, y, z] = &mut self.0;
+        (x.0[lane], y.0[lane], z.0[lane]) = (vector.x as f32, vector.y as f32, vector.z as f32);
     }
 
+    #[inline(always)]
     pub fn get(&self, lane: usize) -> crate::math::Vec3 {
-        crate::math::Vec3::from_fn(|axis, _| self.0[axis].0[lane].into())
+        let [x, y, z] = &self.0;
+        crate::math::Vec3::new(x.0[lane].into(), y.0[lane].into(), z.0[lane].into())
     }
 
     #[inline(always)]

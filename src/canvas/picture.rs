@@ -3,6 +3,7 @@
 use super::plane::CHUNK;
 use super::resize::resize;
 use super::{ALPHA, Color, MAX_VALUE, Plane, Size};
+use rayon::prelude::*;
 
 #[derive(Clone, Debug)]
 pub struct Picture {
@@ -61,7 +62,13 @@ impl Picture {
         (0..4).filter_map(|index| self.channel(index)).find_map(|plane| {
             let is_fit = |value: &f32| value.abs() <= MAX_VALUE as f32;
             // A pass that never stops early is vectorised, and nearly always the only one.
-            if plane.values().iter().fold(true, |all, value| all & is_fit(value)) {
+            let is_all_fit = plane.values().par_chunks(CHUNK).all(|values| {
+                crate::simd::vectorised(
+                    #[inline(always)]
+                    || values.iter().fold(0, |count, value| count + u32::from(!is_fit(value))) == 0,
+                )
+            });
+            if is_all_fit {
                 return None;
             }
             let pixel = plane.values().iter().position(|value| !is_fit(value))?;

@@ -44,6 +44,10 @@ impl Scene for AtRest<'_> {
     fn pose(&self, slot: usize) -> Pose {
         self.0.volumes.at(slot).map_or(Pose::IDENTITY, |(_, volume)| volume.pose())
     }
+
+    fn mobility(&self, _: usize) -> f64 {
+        0.0
+    }
 }
 
 impl Collisions {
@@ -78,12 +82,20 @@ impl Collisions {
         )
     }
 
-    /// Ends the frame for the pairs that were awake in it. Returns the contacts that began, and those that ended.
+    /// Ends the frame for the pairs that were awake in it, which ascend. Returns the contacts that began, and those that ended.
     pub fn conclude(&mut self, awake: &[usize], brushings: &[Brushing], world: &mut World) -> [Vec<Contact>; 2] {
         let [mut begun, mut ended] = self.conclude_soft(brushings, world);
         ended.append(&mut self.ended);
-        for &index in awake {
-            let is_touching = self.touches_now(index, world);
+        let time = world.settings.time();
+        let known = self.change_pairs(awake, |_, pair| {
+            let is_touching = pair.touches_as_known(time);
+            (
+                is_touching,
+                is_touching == Some(pair.is_touching) && !pair.touch.began && pair.touch.in_frame == pair.is_touching,
+            )
+        });
+        for (&index, (is_touching, _)) in awake.iter().zip(known).filter(|(_, (_, is_unchanged))| !is_unchanged) {
+            let is_touching = is_touching.unwrap_or_else(|| self.touches_now(index, world));
             let pair = &mut self[index];
             let was_touching = std::mem::replace(&mut pair.is_touching, is_touching);
             let pair = &self[index];
@@ -98,30 +110,7 @@ impl Collisions {
 
     fn touches_now(&mut self, index: usize, world: &mut World) -> bool {
         let (pair, time) = (&self[index], world.settings.time());
-        // A contact must open wider to end than it had to close to begin, or it would flicker.
-        let within = match pair.response {
-            Response::None => return false,
-            Response::Solid(_) => pair.slop() * if pair.is_touching { 2.0 } else { 0.5 },
-            _ => 2.0 * ARRIVAL * pair.size,
-        };
-        if pair.is_resting() {
-            let nearest =
-                pair.manifolds.iter().flat_map(|manifold| manifold.points.iter().map(|point| (point, manifold.normal)));
-            let Some((point, normal)) = nearest
-                .filter(|(point, _)| point.separation < within || point.force > 0.0)
-                .min_by(|a, b| a.0.separation.total_cmp(&b.0.separation))
-            else {
-                return false;
-            };
-            let position = point.position;
-            self[index].note_touch(time, position, normal, 0.0);
-            return true;
-        }
-        if matches!(pair.response, Response::Solid(_))
-            && !(pair.is_touching || pair.touch.in_frame || pair.gap < within)
-        {
-            return false;
-        }
+        let within = pair.touching_distance();
         let poses = pair.slots.map(|slot| AtRest(world).pose(slot));
         let (patches, _) = self.query(index, &AtRest(world)).patches(&poses, within);
         let Some(patch) = patches.first() else { return false };
@@ -138,5 +127,38 @@ impl Collisions {
         }
         self[index].note_touch(time, centre, patch.normal, impulse);
         true
+    }
+}
+
+impl Pair {
+    /// A contact must open wider to end than it had to close to begin, or it would flicker.
+    fn touching_distance(&self) -> f64 {
+        match self.response {
+            Response::Solid(_) => self.slop() * if self.is_touching { 2.0 } else { 0.5 },
+            _ => 2.0 * ARRIVAL * self.size,
+        }
+    }
+
+    /// Whether it touches at `time`, if that can be told without a look at its shapes.
+    fn touches_as_known(&mut self, time: f64) -> Option<bool> {
+        let within = self.touching_distance();
+        match self.response {
+            Response::None => Some(false),
+            _ if self.is_resting() => {
+                let points = self
+                    .manifolds
+                    .iter()
+                    .flat_map(|manifold| manifold.points.iter().map(|point| (point, manifold.normal)));
+                let mut close = points.filter(|(point, _)| point.separation < within || point.force > 0.0);
+                if self.touch.in_frame {
+                    return Some(close.next().is_some());
+                }
+                let nearest = close.min_by(|a, b| a.0.separation.total_cmp(&b.0.separation));
+                let nearest = nearest.map(|(point, normal)| (point.position, normal));
+                Some(nearest.inspect(|&(position, normal)| self.note_touch(time, position, normal, 0.0)).is_some())
+            }
+            Response::Solid(_) if !(self.is_touching || self.touch.in_frame || self.gap < within) => Some(false),
+            _ => None,
+        }
     }
 }

@@ -7,22 +7,26 @@ mod brushing;
 mod events;
 mod gap;
 mod grid;
+mod lull;
 mod narrow;
 mod pair;
 mod patch;
 mod ray;
+mod settle;
 mod sweep;
 
 pub use brushing::Brushing;
 pub use events::Contact;
 pub use gap::distance_to;
 pub use grid::Grid;
-pub use pair::{Manifold, Mode, Pair, Point, Response};
+pub use lull::Lull;
+pub use pair::{Manifold, Mode, Pair, Response};
 pub use patch::{MAX_POINTS, Patch};
 pub use ray::{first_along, raycast};
+pub use settle::{Outlook, Settled};
 
 use crate::geometry::{Extent, Shape};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, both};
 use crate::world::{Handle, Switch, World};
 use broad::BroadPhase;
 use std::ops::{Index, IndexMut};
@@ -59,6 +63,10 @@ impl Motion {
 pub trait Scene: Sync {
     fn motion(&self, slot: usize) -> Motion;
     fn pose(&self, slot: usize) -> Pose;
+    /// The inverse of its mass.
+    fn mobility(&self, slot: usize) -> f64;
+    /// Asks for its memory ahead of its use.
+    fn prefetch(&self, _slot: usize) {}
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +88,9 @@ pub struct Collisions {
     pairs: Vec<Option<Pair>>,
     free_pairs: Vec<usize>,
     broad: BroadPhase,
+    lulls: lull::Lulls,
     is_planar: bool,
+    is_on: bool,
     /// Contacts whose pairs were dropped while they touched.
     ended: Vec<Contact>,
     soft: brushing::SoftContacts,
@@ -105,6 +115,10 @@ impl Collisions {
         self.colliders[slot].as_ref().expect("pairs hold only living colliders")
     }
 
+    pub fn prefetch(&self, pair: usize) {
+        crate::simd::prefetch_start(&self.pairs[pair]);
+    }
+
     pub fn pairs_of(&self, slot: usize) -> &[usize] {
         self.colliders.get(slot).and_then(Option::as_ref).map_or(&[], |collider| &collider.pairs)
     }
@@ -113,16 +127,26 @@ impl Collisions {
         self.pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, pair.as_ref()?)))
     }
 
-    /// Clears what the last frame noted of the pairs that pass the test, and lists them.
-    pub fn open_frame(&mut self, mut takes_part: impl FnMut(&Pair) -> bool) -> Vec<usize> {
-        let living = self.pairs.iter_mut().enumerate().filter_map(|(index, pair)| Some((index, pair.as_mut()?)));
-        living
-            .filter(|(_, pair)| takes_part(pair))
-            .map(|(index, pair)| {
-                pair.forget_touch();
-                index
-            })
-            .collect()
+    /// Changes the `chosen` pairs, which ascend, on all threads. `work` is given each with its index.
+    pub fn change_pairs<R: Send + Default>(
+        &mut self,
+        chosen: &[usize],
+        work: impl Fn(usize, &mut Pair) -> R + Sync,
+    ) -> Vec<R> {
+        crate::parallel::map_chosen_ahead(
+            &mut self.pairs,
+            chosen,
+            |pair| pair.iter().for_each(Pair::prefetch),
+            |place, pair| work(chosen[place], pair.as_mut().expect("lists of pairs hold only living ones")),
+        )
+    }
+
+    /// Clears what the last frame noted of the `chosen` pairs, and measures each.
+    pub fn open_pairs(&mut self, chosen: &[usize], measure: impl Fn(&Pair) -> f64 + Sync) -> Vec<f64> {
+        crate::parallel::map_chosen(&mut self.pairs, chosen, |_, pair| {
+            pair.iter_mut().for_each(Pair::forget_touch);
+            pair.as_ref().map_or(0.0, &measure)
+        })
     }
 
     /// One more than the greatest index of a pair.
@@ -135,9 +159,16 @@ impl Collisions {
         let is_planar = world.settings.is_on(Switch::Planar);
         let is_replanned = std::mem::replace(&mut self.is_planar, is_planar) != is_planar;
         let is_on = world.settings.is_on(Switch::Collision);
+        let is_switched = std::mem::replace(&mut self.is_on, is_on) != is_on;
+        let slots: Vec<usize> = if is_replanned || is_switched {
+            (0..world.volumes.slot_count()).collect()
+        } else {
+            world.volumes.active_slots().collect()
+        };
         let mut to_wake = Vec::new();
         self.colliders.resize(self.colliders.len().max(world.volumes.slot_count()), None);
-        for slot in 0..self.colliders.len() {
+        self.lulls.make_room(self.colliders.len());
+        for &slot in &slots {
             let volume =
                 world.volumes.at(slot).filter(|(_, volume)| is_on && volume.surface.collides && !volume.is_soft());
             let is_current = match (&self.colliders[slot], volume) {
@@ -158,6 +189,7 @@ impl Collisions {
                 );
             }
             if !is_current {
+                self.lulls.unleash(slot);
                 self.drop_collider(slot);
                 self.colliders[slot] = volume.map(|(handle, volume)| Collider {
                     handle,
@@ -169,10 +201,12 @@ impl Collisions {
                 });
             }
         }
-        for slot in 0..self.colliders.len() {
+        for &slot in &slots {
             if world.volumes.at(slot).is_some_and(|(_, volume)| volume.is_disturbed) {
+                self.lulls.unleash(slot);
                 for index in 0..self.pairs_of(slot).len() {
                     let pair = self.pairs_of(slot)[index];
+                    self.set_lull(pair, None);
                     self[pair].response =
                         Response::between(self[pair].slots.map(|slot| self.collider(slot).handle), world);
                 }
@@ -194,23 +228,31 @@ impl Collisions {
 
     fn drop_pair(&mut self, index: usize) {
         self.ended.extend(self[index].is_touching.then(|| self.contact(&self[index])));
-        for slot in self.pairs[index].take().into_iter().flat_map(|pair| pair.slots) {
-            let pairs = self.colliders[slot].iter_mut().map(|collider| &mut collider.pairs);
-            pairs.for_each(|pairs| _ = pairs.iter().rposition(|&pair| pair == index).map(|at| pairs.swap_remove(at)));
+        for (slot, place) in
+            self.pairs[index].take().into_iter().flat_map(|pair| pair.slots.into_iter().zip(pair.places))
+        {
+            let Some(collider) = &mut self.colliders[slot] else { continue };
+            collider.pairs.swap_remove(place as usize);
+            if let Some(&moved) = collider.pairs.get(place as usize) {
+                let moved = &mut self[moved];
+                moved.places[usize::from(moved.slots[1] == slot)] = place;
+            }
         }
         self.free_pairs.push(index);
     }
 
-    /// Returns its index, unless the two are a pair already or can never meet.
-    fn add_pair(&mut self, slots: [usize; 2], world: &World) -> Option<usize> {
-        let [mut a, mut b] = slots.map(|slot| (slot, self.collider(slot)));
-        let shorter = if a.1.pairs.len() < b.1.pairs.len() { &a.1.pairs } else { &b.1.pairs };
-        if a.0 == b.0
-            || !(a.1.is_dynamic || b.1.is_dynamic)
-            || shorter.iter().any(|&pair| self[pair].slots.iter().all(|slot| slots.contains(slot)))
-        {
-            return None;
-        }
+    /// Whether the two are no pair yet, and one of them can move.
+    fn could_pair(&self, slots: [usize; 2]) -> bool {
+        let [a, b] = both(slots, |slot| self.collider(slot));
+        let (shorter, own) = if a.pairs.len() < b.pairs.len() { (&a.pairs, 0) } else { (&b.pairs, 1) };
+        slots[0] != slots[1]
+            && (a.is_dynamic || b.is_dynamic)
+            && shorter.iter().all(|&pair| self[pair].other(slots[own]) != slots[1 - own])
+    }
+
+    /// Returns its index.
+    fn add_pair(&mut self, slots: [usize; 2], world: &World) -> usize {
+        let [mut a, mut b] = both(slots, |slot| (slot, self.collider(slot)));
         // The larger goes first, since manifolds keep their normals in its frame.
         if (b.1.shape.reach, a.1.handle.id) > (a.1.shape.reach, b.1.handle.id) {
             (a, b) = (b, a);
@@ -221,9 +263,10 @@ impl Collisions {
             self.pairs.len() - 1
         });
         self.pairs[index] = Some(pair);
+        self.set_lull(index, None);
         slots
             .into_iter()
             .for_each(|slot| self.colliders[slot].iter_mut().for_each(|collider| collider.pairs.push(index)));
-        Some(index)
+        index
     }
 }

@@ -63,19 +63,23 @@ pub struct Point {
 
 /// Points of contact that share a normal.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Manifold {
     pub(super) local_normal: Vec3,
     /// From the first volume to the second.
     pub normal: Vec3,
-    pub points: SmallVec<[Point; MAX_POINTS]>,
     /// On the second volume in the last step: friction, and the torque that resists twisting and rolling.
     pub friction: Vec3,
     pub torque: Vec3,
+    /// Last, since most of its room is seldom used.
+    pub points: SmallVec<[Point; MAX_POINTS]>,
 }
 
 impl Manifold {
     pub fn least_separation(&self) -> f64 {
-        self.points.iter().map(|point| point.separation).fold(f64::INFINITY, f64::min)
+        self.points
+            .iter()
+            .fold(f64::INFINITY, |least, point| if point.separation < least { point.separation } else { least })
     }
 }
 
@@ -94,6 +98,8 @@ pub struct Touch {
 #[derive(Clone, Debug)]
 pub struct Pair {
     pub slots: [usize; 2],
+    /// Where it stands in the lists of its two colliders.
+    pub(super) places: [u32; 2],
     pub response: Response,
     pub mode: Mode,
     /// The length that its tolerances are measured against.
@@ -130,6 +136,7 @@ impl Pair {
         };
         Self {
             slots: both.map(|(slot, _)| slot),
+            places: [a.pairs.len() as u32, b.pairs.len() as u32],
             response: Response::between([a.handle, b.handle], world),
             mode: Mode::Swept,
             size: a.shape.size.min(b.shape.size),
@@ -143,6 +150,15 @@ impl Pair {
             manifolds: Vec::new(),
             is_touching: false,
             touch: Touch::default(),
+        }
+    }
+
+    /// Asks for the memory of its manifolds ahead of their use.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        if let Some(manifold) = self.manifolds.first() {
+            crate::simd::prefetch_start(manifold);
+            crate::simd::prefetch(std::ptr::from_ref(manifold).wrapping_add(1).cast::<f32>().wrapping_sub(1));
         }
     }
 
@@ -160,6 +176,7 @@ impl Pair {
 
     /// No point of the second has moved farther than this against the first since they were compared. `reach` is how
     /// far from the second's centre the points lie that matter.
+    #[inline(always)]
     pub(super) fn drift(&self, relative: &Pose, reach: f64) -> f64 {
         let (now, then) = (relative.rotation.coords, self.compared_at.rotation.coords);
         let turn = if reach > 0.0 { 2.0 * (now - then * 1f64.copysign(now.dot(&then))).norm() * reach } else { 0.0 };
@@ -172,6 +189,7 @@ impl Pair {
     }
 
     /// The fastest that any point of one's surface can move against the other's.
+    #[inline(always)]
     pub fn pace(&self, [a, b]: &[Motion; 2]) -> f64 {
         (b.speed - a.speed).norm() + a.spin.norm() * self.swings[0] + b.spin.norm() * self.swings[1]
     }

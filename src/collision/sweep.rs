@@ -39,7 +39,7 @@ impl Query<'_> {
     pub fn sweep(&self, motions: &[Motion; 2], duration: f64) -> Option<f64> {
         let travel = self.pair.travel(motions, duration);
         let mut first = None;
-        self.near_pieces(&motions.map(|motion| motion.pose), travel + self.pair.slop(), |indices| {
+        self.near_pieces(&[motions[0].pose, motions[1].pose], travel + self.pair.slop(), |indices| {
             first = self.sweep_pieces(indices, motions, first.unwrap_or(duration)).or(first);
         });
         first
@@ -47,7 +47,7 @@ impl Query<'_> {
 
     fn sweep_pieces(&self, indices: [usize; 2], start: &[Motion; 2], duration: f64) -> Option<f64> {
         let pair = self.pair;
-        let pieces = self.posed(indices, &start.map(|motion| motion.pose));
+        let pieces = self.posed(indices, &[start[0].pose, start[1].pose]);
         let whirl: f64 = (0..2).map(|side| tumble(&pieces[side], &start[side]) * pair.swings[side]).sum();
         let gentle = match pair.mode {
             Mode::Resting { gentle, .. } => gentle,
@@ -55,8 +55,8 @@ impl Query<'_> {
         };
         let (mut time, mut steps) = (0.0, 0);
         loop {
-            let motions = if time == 0.0 { *start } else { start.map(|motion| motion.after(time)) };
-            let ([a, b], pieces) = (&motions, self.posed(indices, &motions.map(|motion| motion.pose)));
+            let motions = if time == 0.0 { *start } else { [start[0].after(time), start[1].after(time)] };
+            let ([a, b], pieces) = (&motions, self.posed(indices, &[motions[0].pose, motions[1].pose]));
             let gap = self.gap(&pieces, pair.travel(&motions, duration - time) + pair.slop());
             let mut room = gap.distance;
             if gap.distance < ARRIVAL * pair.size || (steps >= SAFE_STEPS && gap.distance < pair.slop()) {

@@ -10,7 +10,9 @@ const MAX_TUMBLE: f64 = 0.1;
 const MAX_TUMBLE_STEPS: f64 = 1024.0;
 const DULL_BLOWS_FORGIVEN: u32 = 4;
 
+/// The fields that pairs read come first, to share few lines of the cache.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Body {
     pub position: Vec3,
     pub rotation: Quat,
@@ -18,16 +20,16 @@ pub struct Body {
     pub spin: Vec3,
     /// Per axis, so that `yes planar` is an infinite mass along z. Zero for scenery.
     pub inverse_mass: Vec3,
-    /// In the world's axes.
-    pub inverse_inertia: Mat3,
     /// From gravity, standing acceleration and forces, all constant through a frame.
     pub acc: Vec3,
-    pub turned: f64,
     pub is_asleep: bool,
     /// Whether it is scenery that moves at its speed, whatever is in its way.
     pub is_driven: bool,
     /// The linear and angular acceleration that soft volumes give it in this step.
     pub lent: [Vec3; 2],
+    /// In the world's axes.
+    pub inverse_inertia: Mat3,
+    pub turned: f64,
     /// How far a turn of one radian can move its surface.
     pub swing: f64,
 
@@ -112,6 +114,7 @@ impl Body {
         [free.speed, free.spin]
     }
 
+    #[inline(always)]
     pub fn motion(&self) -> Motion {
         Motion {
             pose: self.pose(),
@@ -217,12 +220,17 @@ impl Body {
     }
 
     /// Applies half a step of the constant forces and the damping.
+    #[inline]
     pub fn half_kick(&mut self) {
         let [linear, angular] = self.half_decay;
         self.opening_speed = self.speed;
         self.speed = self.speed * linear.keep + (self.acc + self.lent[0]) * linear.gain;
         self.spin = self.spin * angular.keep
             + (self.inverse_inertia * self.torque + self.spin_acc + self.lent[1]) * angular.gain;
+    }
+
+    pub fn is_limited(&self) -> bool {
+        self.speed_limit.is_some() || self.spin_limit.is_some()
     }
 
     pub fn obey_limits(&mut self) {
@@ -318,10 +326,22 @@ impl Body {
 }
 
 impl Scene for Vec<Body> {
+    #[inline(always)]
+    fn prefetch(&self, slot: usize) {
+        crate::simd::prefetch_start(&self[slot]);
+    }
+
+    #[inline(always)]
+    fn mobility(&self, slot: usize) -> f64 {
+        self[slot].inverse_mass.x
+    }
+
+    #[inline(always)]
     fn motion(&self, slot: usize) -> Motion {
         self[slot].motion()
     }
 
+    #[inline(always)]
     fn pose(&self, slot: usize) -> Pose {
         self[slot].pose()
     }

@@ -4,8 +4,11 @@
 //! changed are swept again from that moment, and whatever was foreseen for them before is dropped.
 
 use super::Solver;
+use super::body::Body;
 use super::impact::{self, Face};
 use crate::collision::{Mode, Motion, Pair, Patch, Response};
+use crate::math::both;
+use crate::parallel;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -41,52 +44,77 @@ pub struct Watch {
     pub clearance: f64,
 }
 
+/// The farthest that any of its surface goes in the time that is `left` of the step.
+fn travel(body: &Body, step: f64, left: f64) -> f64 {
+    (body.speed.norm() + 0.5 * body.path_acc.norm() * step + body.spin.norm() * body.swing) * left
+}
+
 impl Solver<'_> {
     fn motions(&self, pair: usize, time: f64) -> [Motion; 2] {
-        self.collisions[pair].slots.map(|slot| self.bodies[slot].motion_at(time, self.step))
+        both(self.collisions[pair].slots, |slot| self.bodies[slot].motion_at(time, self.step))
     }
 
     pub(super) fn drift(&mut self) {
-        for index in 0..self.awake.len() + self.driven.len() {
-            let slot = self.awake.get(index).copied().unwrap_or_else(|| self.driven[index - self.awake.len()]);
-            self.bodies[slot].begin_drift(self.step);
-            self.extend_path(slot, 0.0);
-        }
-        for index in 0..self.watches.len() {
-            let Watch { pair, slots: [a, b], clearance } = self.watches[index];
-            if self.odometers[a] + self.odometers[b] >= clearance {
-                self.foresee(pair, 0.0);
+        let (step, movers) = (self.step, self.movers());
+        let Self { bodies, collisions, odometers, leashes, .. } = self;
+        // Most bodies stay well within their boxes, which all threads can tell at once.
+        let ways = parallel::map_chosen(bodies, &movers, |place, body| {
+            body.begin_drift(step);
+            let (slot, travel) = (movers[place], travel(body, step, step));
+            let is_within_leash = odometers[slot] + travel <= leashes[slot];
+            let leeway =
+                || collisions.leeway(slot, &body.motion_at(0.0, step), step).map(|room| odometers[slot] + room);
+            Some([odometers[slot] + travel, if is_within_leash { leashes[slot] } else { leeway()? }])
+        });
+        for (&slot, way) in movers.iter().zip(ways) {
+            match way {
+                Some(way) => [self.odometers[slot], self.leashes[slot]] = way,
+                None => self.extend_path(slot, 0.0),
             }
         }
+        let is_near =
+            |watch: &&Watch| self.odometers[watch.slots[0]] + self.odometers[watch.slots[1]] >= watch.clearance;
+        let near: Vec<usize> = self.watches.iter().filter(is_near).map(|watch| watch.pair).collect();
+        let events = parallel::map(&near, |&pair| self.next_event(pair, 0.0));
+        self.agenda.0.extend(events.into_iter().flatten().map(Reverse));
         while let Some(Reverse(event)) = self.agenda.0.pop() {
             if self.collisions[event.pair].slots.map(|slot| self.bodies[slot].blows) == event.blows {
                 self.meet(event.pair, f64::from_bits(event.time));
             }
         }
-        self.awake.iter().chain(&self.driven).for_each(|&slot| self.bodies[slot].end_drift(self.step));
+        let movers = self.movers();
+        parallel::map_chosen(&mut self.bodies, &movers, |_, body| body.end_drift(step));
+    }
+
+    /// In ascending order.
+    pub(super) fn movers(&self) -> Vec<usize> {
+        let mut movers = [&self.awake[..], &self.driven].concat();
+        movers.sort();
+        movers
     }
 
     /// Accounts for a body's path from `time` to the end of the step, and finds the pairs that it brings.
     fn extend_path(&mut self, slot: usize, time: f64) {
         let (body, left) = (&self.bodies[slot], self.step - time);
-        let travel =
-            (body.speed.norm() + 0.5 * body.path_acc.norm() * self.step + body.spin.norm() * body.swing) * left;
+        let travel = travel(body, self.step, left);
         self.odometers[slot] += travel;
         if self.odometers[slot] > self.leashes[slot] {
             let mut found = Vec::new();
-            let room = self
-                .collisions
-                .follow(slot, &body.motion_at(time, self.step), left, self.world, &mut |pair| found.push(pair));
+            let room = self.collisions.follow(slot, &body.motion_at(time, self.step), left, self.world, &mut found);
             self.leashes[slot] = self.odometers[slot] - travel + room;
             for pair in found {
                 self.enlist(pair);
                 self.make_lively(pair, false);
-                self.watch(pair, f64::NEG_INFINITY);
+                self.watch(pair, self.collisions[pair].slots, f64::NEG_INFINITY);
             }
         }
     }
 
     fn foresee(&mut self, index: usize, time: f64) {
+        self.agenda.0.extend(self.next_event(index, time).map(Reverse));
+    }
+
+    fn next_event(&self, index: usize, time: f64) -> Option<Event> {
         let pair = &self.collisions[index];
         let is_settled = match pair.response {
             Response::None => true,
@@ -98,19 +126,13 @@ impl Solver<'_> {
         if is_settled
             || pair.clearance([&motions[0].pose, &motions[1].pose]) > pair.travel(&motions, left) + pair.slop()
         {
-            return;
+            return None;
         }
-        if let Some(after) = self.collisions.query(index, &self.bodies).sweep(&motions, left) {
-            let mut ids = pair.slots.map(|slot| self.collisions.collider(slot).handle.id);
-            ids.sort_unstable();
-            let time = (time + after).min(self.step).to_bits();
-            self.agenda.0.push(Reverse(Event {
-                time,
-                ids,
-                pair: index,
-                blows: pair.slots.map(|slot| self.bodies[slot].blows),
-            }));
-        }
+        let after = self.collisions.query(index, &self.bodies).sweep(&motions, left)?;
+        let mut ids = pair.slots.map(|slot| self.collisions.collider(slot).handle.id);
+        ids.sort_unstable();
+        let (time, blows) = ((time + after).min(self.step).to_bits(), pair.slots.map(|slot| self.bodies[slot].blows));
+        Some(Event { time, ids, pair: index, blows })
     }
 
     /// The patches at which a pair touches at `time`.

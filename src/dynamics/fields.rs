@@ -125,7 +125,10 @@ pub fn has_closure_fields(world: &World) -> bool {
 /// A field that changes by itself lets nothing sleep that it acts on.
 pub fn wake_in_fields(world: &mut World) {
     let restless: Vec<Field> = acting(world).filter(|field| field.is_restless()).cloned().collect();
-    for (handle, volume) in world.volumes.iter_mut().filter(|_| !restless.is_empty()) {
+    if restless.is_empty() {
+        return;
+    }
+    for (handle, volume) in world.volumes.iter_mut() {
         if restless.iter().any(|field| field.acts_on(handle)) {
             volume.rest.wake();
         }

@@ -20,8 +20,12 @@ fn excess(world: &World, handle: Handle, leash: &Leash) -> Option<Excess> {
 /// Stage 5: a tether pulls its volume back into range with its own force, and its end the other way.
 pub fn apply_tethers(world: &mut World) {
     let is_on = world.settings.is_on(Switch::Anc);
-    let tethers: Vec<_> =
-        world.volumes.iter().filter(|_| is_on).filter_map(|(handle, volume)| Some((handle, volume.tether?))).collect();
+    let tethers: Vec<_> = world
+        .volumes
+        .active()
+        .filter(|_| is_on)
+        .filter_map(|(handle, volume)| Some((handle, volume.tether?)))
+        .collect();
     for (handle, (leash, strength)) in tethers {
         let Some(Excess { direction, by }) = leash.end.exists(world).then(|| excess(world, handle, &leash)).flatten()
         else {
@@ -55,7 +59,7 @@ pub fn apply_hand(world: &mut World) {
 /// Stage 6: sums the forces on each volume, and caps that sum and its speeds.
 pub fn apply_dynamic_limits(world: &mut World) {
     let is_planar = world.settings.is_on(Switch::Planar);
-    for (_, volume) in world.volumes.iter_mut().filter(|(_, volume)| volume.is_dynamic()) {
+    for (_, volume) in world.volumes.active_mut().filter(|(_, volume)| volume.is_dynamic()) {
         volume.gather_vertex_forces(is_planar);
         volume.applied_force = capped(volume.force.now + volume.force_add, volume.force_limit);
         volume.speed = capped(volume.speed, volume.speed_limit);
@@ -75,7 +79,7 @@ fn speed_of(end: End, world: &World) -> Vec3 {
 pub fn apply_geometric_limits(world: &mut World) {
     world.limit_vertices();
     let mut leashes: Vec<_> =
-        world.volumes.iter().filter_map(|(handle, volume)| Some((handle, volume.dist_limit?))).collect();
+        world.volumes.active().filter_map(|(handle, volume)| Some((handle, volume.dist_limit?))).collect();
     leashes.sort_by_key(|(handle, _)| handle.id);
     for (handle, leash) in leashes {
         let Some(Excess { direction, by }) = leash.end.exists(world).then(|| excess(world, handle, &leash)).flatten()
@@ -90,7 +94,7 @@ pub fn apply_geometric_limits(world: &mut World) {
         }
         volume.disturb();
     }
-    for (_, volume) in world.volumes.iter_mut() {
+    for (_, volume) in world.volumes.active_mut() {
         let Some([low, high]) = volume.position_limit else { continue };
         for axis in 0..3 {
             let (place, speed) = (volume.position[axis], volume.speed[axis]);

@@ -12,6 +12,7 @@ mod impact;
 mod joints;
 mod limits;
 mod pace;
+mod roll;
 mod roll_call;
 mod sleep;
 mod soft;
@@ -20,9 +21,10 @@ mod springs;
 pub use fields::{Sampler, has_closure_fields, wake_in_fields};
 pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_hand, apply_tethers};
 
-use crate::collision::{Brushing, Collisions, Response, Scene};
+use crate::collision::{Brushing, Collisions};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
+use crate::parallel;
 use crate::world::{End, Handle, Link, LinkKind, Rest, Switch, Tally, World};
 use body::Body;
 use buoyancy::Float;
@@ -30,9 +32,10 @@ use contacts::ContactSolver;
 use drift::{Agenda, Watch};
 use joints::{Anchor, Joint, Mechanism};
 use pace::{MAX_JOINT_STEPS, MAX_STEPS, Pace};
+use roll::Roll;
 use roll_call::Duty;
 use smallvec::SmallVec;
-use soft::{Island, Moved, Supports};
+use soft::{Island, Moved, Spares, Supports};
 use springs::{Half, SpringLink};
 
 /// Rounds in which joints and the contacts of their bodies take turns.
@@ -48,6 +51,26 @@ pub struct Memory {
     pace: Pace,
     contacts: ContactSolver,
     supports: Supports,
+    roll: Roll,
+    spares: Spares,
+}
+
+impl Memory {
+    /// Takes in what has changed in the world. It must be called before any volume is let lie.
+    pub fn catch_up(&mut self, world: &World) {
+        self.roll.catch_up(world);
+        self.spares.forget_disturbed(world);
+    }
+
+    /// The slots of the rigid volumes that move by the laws.
+    pub fn awake(&self) -> &[usize] {
+        &self.roll.awake
+    }
+
+    /// Takes from an outcome that was committed what the next frame can use again.
+    pub fn keep(&mut self, outcome: Outcome) {
+        (self.roll.bodies, self.roll.awake, self.spares) = (outcome.bodies, outcome.awake, outcome.spares);
+    }
 }
 
 pub struct Solver<'a> {
@@ -60,6 +83,8 @@ pub struct Solver<'a> {
     awake: Vec<usize>,
     /// The scenery that trajectories move.
     driven: Vec<usize>,
+    /// Whether any body that is or was awake has a limit on its speeds.
+    has_limits: bool,
     islands: Vec<Island<'a>>,
     supports: &'a mut Supports,
     springs: Vec<SpringLink>,
@@ -92,6 +117,7 @@ pub struct Outcome {
     rests: Vec<Rest>,
     links: Vec<LinkReport>,
     soft: Vec<Moved>,
+    spares: Spares,
     /// The pairs that may have touched, or ceased to.
     pub pairs: Vec<usize>,
 }
@@ -105,23 +131,22 @@ pub struct LinkReport {
 }
 
 impl<'a> Solver<'a> {
-    /// The collisions must be synchronised with the world.
+    /// The collisions and the memory must have caught up with the world.
     pub fn begin(
         world: &'a World,
         collisions: &'a mut Collisions,
-        Memory { pace, contacts, supports }: &'a mut Memory,
+        Memory { pace, contacts, supports, roll, spares }: &'a mut Memory,
     ) -> Self {
         let (dt, count) = (world.settings.dt(), world.volumes.slot_count() + 1);
-        let bodies: Vec<Body> = (0..count)
-            .map(|slot| Body::new(world.volumes.at(slot).map(|(_, volume)| volume), &world.settings))
-            .collect();
+        let (bodies, active) = (std::mem::take(&mut roll.bodies), || world.volumes.active_slots());
         let mut solver = Self {
             world,
             collisions,
             contacts,
             pace,
-            awake: (0..count).filter(|&slot| bodies[slot].is_dynamic() && !bodies[slot].is_asleep).collect(),
-            driven: (0..count).filter(|&slot| bodies[slot].is_driven).collect(),
+            awake: std::mem::take(&mut roll.awake),
+            driven: active().filter(|&slot| bodies[slot].is_driven).collect(),
+            has_limits: false,
             islands: Vec::new(),
             supports,
             bodies,
@@ -141,7 +166,7 @@ impl<'a> Solver<'a> {
             step: dt / f64::from(world.settings.substeps),
             steps_per_substep: 1,
         };
-        solver.gather_soft();
+        solver.gather_soft(std::mem::take(spares));
         solver.gather_links();
         solver.gather_floats();
         solver.gather_pairs();
@@ -182,7 +207,7 @@ impl<'a> Solver<'a> {
         for (handle, volume) in self
             .world
             .volumes
-            .iter()
+            .active()
             .filter(|(_, volume)| volume.torsion.is_some() && volume.is_dynamic() && !volume.is_soft())
         {
             joints.extend(
@@ -206,7 +231,7 @@ impl<'a> Solver<'a> {
     fn gather_floats(&mut self) {
         let world = self.world;
         for (handle, volume) in
-            world.volumes.iter().filter(|(_, volume)| volume.buoyancy.is_some() && volume.is_dynamic())
+            world.volumes.active().filter(|(_, volume)| volume.buoyancy.is_some() && volume.is_dynamic())
         {
             let Some(afloat) = world.afloat(volume) else { continue };
             self.pace.note(if volume.rest.is_asleep { 0.0 } else { afloat.pace() });
@@ -215,35 +240,15 @@ impl<'a> Solver<'a> {
     }
 
     fn gather_pairs(&mut self) {
-        let is_stirred: Vec<bool> = (0..self.bodies.len()).map(|slot| self.is_stirred(slot)).collect();
-        let pulls: Vec<f64> = self.bodies.iter().map(|body| body.acc.norm()).collect();
-        let stirred = (0..self.world.volumes.slot_count())
-            .filter(|&slot| is_stirred[slot])
-            .map(|slot| (slot, self.bodies.motion(slot)));
-        self.collisions.find_pairs(stirred, self.dt, self.world);
-
         // Soft and rigid volumes hear of each other once a step.
         let is_mixed = !self.islands.is_empty() && self.bodies.iter().any(Body::is_dynamic);
-        let mut contact_rate = if is_mixed { pace::for_contact(1.0, 0.0, self.dt) } else { 0.0 };
-        let pairs = self.collisions.open_frame(|pair| {
-            let [a, b] = pair.slots;
-            let takes_part = is_stirred[a] || is_stirred[b];
-            if takes_part && matches!(pair.response, Response::Solid(_)) {
-                contact_rate = contact_rate.max(pace::for_contact(pair.size, pulls[a].max(pulls[b]), self.dt));
-            }
-            takes_part
-        });
-        self.enlist_all(pairs);
-        let rate = self.pace.rate().min(MAX_JOINT_STEPS / self.dt).max(contact_rate);
+        let (load, dt) = (self.enlist_all().or(is_mixed.then_some(0.0)), self.dt);
+        let contact_rate = load.map_or(0.0, |load| pace::for_contact(load, dt));
+        let rate = self.pace.rate().min(MAX_JOINT_STEPS / dt).max(contact_rate);
         self.pace.next_frame();
-        self.contacts.begin(self.bodies.len(), &self.driven, self.step);
+        self.contacts.begin(&self.bodies, &self.awake, self.step);
         self.refine((rate * self.step - 1e-6).ceil());
-
-        let mut next = 0;
-        while let Some(&pair) = self.pairs.get(next) {
-            next += 1;
-            self.assign(pair, self.dt);
-        }
+        self.assign_all();
     }
 
     /// Makes the step `factor` times shorter, as far as is allowed. Returns the factor that it took.
@@ -251,7 +256,12 @@ impl<'a> Solver<'a> {
         let factor = (factor as u32).min(MAX_STEPS / (self.steps_per_substep * self.world.settings.substeps)).max(1);
         self.steps_per_substep *= factor;
         self.step /= f64::from(factor);
-        self.awake.iter().for_each(|&slot| self.bodies[slot].set_step(self.step));
+        self.awake.sort();
+        let limited = parallel::map_chosen(&mut self.bodies, &self.awake, |_, body| {
+            body.set_step(self.step);
+            body.is_limited()
+        });
+        self.has_limits = limited.contains(&true);
         self.mechanisms
             .iter_mut()
             .filter(|mechanism| mechanism.is_awake(&self.bodies))
@@ -292,19 +302,32 @@ impl<'a> Solver<'a> {
     }
 
     fn half_step(&mut self, half: Half) {
-        let Self { bodies, awake, springs, floats, mechanisms, contacts, step, .. } = self;
+        self.awake.sort();
+        let Self { bodies, awake, springs, floats, mechanisms, contacts, step, has_limits, .. } = self;
+        let limited = if *has_limits { &awake[..] } else { &[] };
         let mut floats: Vec<_> = floats.iter_mut().filter(|float| bodies[float.slot].is_moving()).collect();
         floats.iter_mut().for_each(|float| float.measure(&bodies[float.slot], half, *step));
         let mut springs: Vec<_> = springs.iter_mut().filter(|spring| spring.is_awake(bodies)).collect();
         springs.iter_mut().for_each(|spring| spring.measure(bodies, half));
-        awake.iter().for_each(|&slot| bodies[slot].half_kick());
-        floats.iter().for_each(|float| float.push(&mut bodies[float.slot], *step));
-        springs.iter_mut().for_each(|spring| spring.push(bodies, 0.5 * *step));
-        awake.iter().for_each(|&slot| bodies[slot].obey_limits());
         if half == Half::First {
             contacts.warm_start();
         }
-        contacts.push_half(bodies);
+        // One pass over the bodies does both, unless something must come between.
+        let is_plain = floats.is_empty() && springs.is_empty() && limited.is_empty();
+        parallel::map_chosen(bodies, awake, |place, body| {
+            body.half_kick();
+            if is_plain {
+                contacts.push_half(awake[place], body);
+            }
+        });
+        if !is_plain {
+            floats.iter().for_each(|float| float.push(&mut bodies[float.slot], *step));
+            springs.iter_mut().for_each(|spring| spring.push(bodies, 0.5 * *step));
+            parallel::map_chosen(bodies, awake, |place, body| {
+                body.obey_limits();
+                contacts.push_half(awake[place], body);
+            });
+        }
 
         let mut mechanisms: Vec<_> = mechanisms.iter_mut().filter(|mechanism| mechanism.is_awake(bodies)).collect();
         for mechanism in &mut mechanisms {
@@ -322,23 +345,22 @@ impl<'a> Solver<'a> {
         };
         for round in 0..rounds {
             match half {
-                Half::First => contacts.solve_biased(bodies),
-                Half::Second => contacts.relax(bodies, round == 0, round + 1 == rounds),
+                Half::First => contacts.solve_biased(bodies, awake),
+                Half::Second => contacts.relax(bodies, awake, round == 0, round + 1 == rounds),
             }
             coupled.iter_mut().for_each(|mechanism| mechanism.solve(bodies, half, *step));
         }
         mechanisms.iter_mut().for_each(|mechanism| mechanism.close(*step));
         floats.iter().filter(|_| half == Half::Second).for_each(|float| float.close(&mut bodies[float.slot]));
-        awake.iter().for_each(|&slot| bodies[slot].obey_limits());
+        limited.iter().for_each(|&slot| bodies[slot].obey_limits());
     }
 
-    pub fn finish(self) -> Outcome {
-        for index in 0..self.contacts.seated_pairs().len() {
-            let pair = self.contacts.seated_pairs()[index];
-            self.contacts.read_back(pair, &mut self.collisions[pair], self.time);
-        }
-        let rests = if self.world.settings.is_on(Switch::Sleep) { self.judge_rest() } else { Vec::new() };
+    pub fn finish(mut self) -> Outcome {
+        let seated = self.contacts.seated_pairs();
+        self.read_back(&seated);
+        self.note_mileages();
         let pairs = self.close_pairs();
+        let rests = if self.world.settings.is_on(Switch::Sleep) { self.judge_rest(&pairs) } else { Vec::new() };
         let Self { bodies, awake, springs, mechanisms, islands, .. } = self;
         let springs = springs.iter().filter(|spring| spring.is_awake(&bodies));
         let springs = springs.map(|spring| LinkReport {
@@ -350,7 +372,9 @@ impl<'a> Solver<'a> {
         });
         let joints = mechanisms.iter().filter(|mechanism| mechanism.is_awake(&bodies)).flat_map(Mechanism::reports);
         let links = springs.chain(joints).chain(islands.iter().flat_map(|island| island.ties.reports())).collect();
-        Outcome { links, soft: islands.into_iter().map(Moved::from).collect(), bodies, awake, rests, pairs }
+        let mut spares = Spares::default();
+        let soft = islands.into_iter().map(|island| Moved::new(island, &mut spares)).collect();
+        Outcome { links, soft, spares, bodies, awake, rests, pairs }
     }
 }
 
@@ -375,7 +399,7 @@ impl Outcome {
         self.soft.iter().for_each(|moved| moved.commit(world));
         let dt = world.settings.dt();
         for (index, &slot) in self.awake.iter().enumerate() {
-            let (body, Some(volume)) = (&self.bodies[slot], world.volumes.at_mut(slot)) else { continue };
+            let (body, Some(volume)) = (&self.bodies[slot], world.volumes.carry_on(slot)) else { continue };
             (volume.position, volume.rotation, volume.turned) = (body.position, body.rotation, body.turned);
             volume.rest = self.rests.get(index).copied().unwrap_or_default();
             let moving = |value: Vec3| if volume.rest.is_asleep { Vec3::zeros() } else { value };

@@ -6,15 +6,15 @@ pub const MAX_JOINT_STEPS: f64 = 256.0;
 /// Frames for which a need is remembered. A step length that changed all the time would let energy drift.
 const MEMORY: u32 = 120;
 
-/// The steps per second that a pair needs, of which the smaller has `size`, to rest under the acceleration `acc`.
+/// The steps per second that a pair needs to rest under a `load`: the acceleration acc over the size of the smaller.
 ///
 /// A contact is a spring whose stiffness the step sets, so it sinks by about acc·h². A small body needs a shorter step to
 /// sink by no greater part of itself than a large one.
-pub fn for_contact(size: f64, acc: f64, dt: f64) -> f64 {
+pub fn for_contact(load: f64, dt: f64) -> f64 {
     const RATE: f64 = 240.0;
     /// The acceleration per size, in 1/s², that `RATE` is enough for: half a metre across, on Earth.
     const LOAD: f64 = 9.81 / 0.25;
-    let for_load = (RATE * (acc / (size * LOAD)).sqrt()).min(16.0 * RATE.max(4.0 / dt));
+    let for_load = (RATE * (load / LOAD).sqrt()).min(16.0 * RATE.max(4.0 / dt));
     for_load.max(RATE.min(4.0 / dt))
 }
 

@@ -1,8 +1,13 @@
 //! Which bodies and pairs take part in a frame, and in what way.
 
 use super::Solver;
+use super::body::Body;
+use super::contacts::Claim;
 use super::drift::Watch;
-use crate::collision::{Mode, Response};
+use super::joints::Mechanism;
+use crate::collision::{Lull, Mode, Outlook, Response, Settled};
+use crate::math::both;
+use crate::parallel;
 
 /// A pair's part in the present frame.
 #[derive(Clone, Copy, Default)]
@@ -18,18 +23,114 @@ pub struct Duty {
     watch: Option<u32>,
 }
 
+/// What a body's motion promises as the frame begins.
+#[derive(Clone, Copy)]
+struct Prospect {
+    /// How far its surface goes in the frame, at its present speeds.
+    travel: f64,
+    /// The length of its acceleration from outside forces.
+    pull: f64,
+}
+
+impl Prospect {
+    fn of(body: &Body, dt: f64) -> Self {
+        Self { travel: (body.speed.norm() + body.spin.norm() * body.swing) * dt, pull: body.acc.norm() }
+    }
+}
+
+/// What a look at a pair came to.
+struct Verdict {
+    slots: [u32; 2],
+    is_lively: bool,
+    is_close: bool,
+    /// Whether it rests, with a body that is asleep.
+    wakes: bool,
+    /// How far its bodies can travel before they may meet.
+    clearance: f64,
+    claim: Claim,
+    lull: Option<Lull>,
+}
+
+impl Verdict {
+    #[inline(always)]
+    fn new(Settled { pair, is_lively }: Settled, bodies: &[Body]) -> Self {
+        let [a, b] = [&bodies[pair.slots[0]], &bodies[pair.slots[1]]];
+        let clearance = match (pair.response, pair.mode) {
+            (Response::None, _) | (_, Mode::Resting { is_watched: false, .. }) => f64::INFINITY,
+            (_, Mode::Resting { .. }) => pair.slop(),
+            (Response::Solid(_), Mode::Swept) => {
+                let clearance = pair.clearance([&a.pose(), &b.pose()]);
+                // With no manifold, whatever is this close is a hidden corner.
+                if pair.manifolds.is_empty() { clearance.max(pair.slop()) } else { clearance }
+            }
+            (_, Mode::Swept) => 0.0,
+        };
+        Self {
+            slots: [pair.slots[0] as u32, pair.slots[1] as u32],
+            is_lively,
+            is_close: pair.is_touching || !pair.manifolds.is_empty() || !matches!(pair.response, Response::Solid(_)),
+            wakes: pair.is_resting() && (a.is_asleep || b.is_asleep),
+            clearance,
+            claim: Claim::of(pair, bodies),
+            lull: Lull::of(pair, clearance),
+        }
+    }
+}
+
 impl Solver<'_> {
-    /// Starts the frame with these pairs.
-    pub(super) fn enlist_all(&mut self, pairs: Vec<usize>) {
+    /// Finds the pairs of the bodies that move or were changed, and starts the frame with them. Returns the greatest
+    /// load on a solid pair, as its acceleration over its size.
+    pub(super) fn enlist_all(&mut self) -> Option<f64> {
+        let disturbed = self.world.volumes.active().filter(|(_, volume)| volume.is_disturbed);
+        let mut stirred = self.movers();
+        stirred.extend(disturbed.map(|(handle, _)| handle.slot as usize));
+        stirred.sort();
+        stirred.dedup();
+
+        let (bodies, dt) = (&self.bodies, self.dt);
+        let mut prospects = vec![None; bodies.len()];
+        let own = parallel::map(&stirred, |&slot| Prospect::of(&bodies[slot], dt));
+        stirred.iter().zip(own).for_each(|(&slot, prospect)| prospects[slot] = Some(prospect));
+        // Links move their bodies to where they hold, which no mileage counts.
+        let linked = self.mechanisms.iter().flat_map(Mechanism::bodies);
+        for slot in linked.chain(self.islands.iter().flat_map(|island| island.linked_guests())) {
+            prospects[slot].iter_mut().for_each(|prospect| prospect.travel = f64::INFINITY);
+        }
+        let travel = |slot: usize| prospects[slot].map_or(0.0, |prospect| prospect.travel);
+        let pull = |slot: usize| prospects[slot].map_or_else(|| bodies[slot].acc.norm(), |prospect| prospect.pull);
+
+        let may_leave = |&slot: &usize| self.collisions.known_leeway(slot) <= travel(slot) + 0.5 * pull(slot) * dt * dt;
+        let roaming: Vec<usize> = stirred.iter().copied().filter(may_leave).collect();
+        self.collisions.find_pairs(&roaming, bodies, dt, self.world);
+
         self.lively.clear();
         self.duties = vec![Duty::default(); self.collisions.pair_count()];
-        pairs.iter().for_each(|&pair| self.duties[pair].is_enlisted = true);
-        self.pairs = pairs;
+        for &slot in &stirred {
+            self.leashes[slot] = self.collisions.known_leeway(slot);
+            self.collisions.pairs_of(slot).iter().for_each(|&pair| self.duties[pair].is_enlisted = true);
+        }
+        self.pairs.clear();
+        let mut heaviest = f64::NEG_INFINITY;
+        for (pair, duty) in self.duties.iter_mut().enumerate().filter(|(_, duty)| duty.is_enlisted) {
+            let Some((lull, clearance)) = self.collisions.lull(pair, travel) else {
+                self.pairs.push(pair);
+                continue;
+            };
+            let slots = both(lull.slots, |slot| slot as usize);
+            heaviest = heaviest.max(pull(slots[0]).max(pull(slots[1])) / lull.size);
+            duty.watch = Some(self.watches.len() as u32);
+            self.watches.push(Watch { pair, slots, clearance });
+        }
+        let loads = self.collisions.open_pairs(&self.pairs, |pair| {
+            let is_solid = matches!(pair.response, Response::Solid(_));
+            if is_solid { pull(pair.slots[0]).max(pull(pair.slots[1])) / pair.size } else { f64::NEG_INFINITY }
+        });
+        Some(loads.into_iter().fold(heaviest, f64::max)).filter(|&load| load >= 0.0)
     }
 
-    /// The pairs that stage 9 must look at.
+    /// The pairs that stage 9 must look at, in ascending order.
     pub(super) fn close_pairs(&self) -> Vec<usize> {
-        self.pairs.iter().copied().filter(|&pair| self.duties[pair].is_close || self.duties[pair].is_lively).collect()
+        (0..self.duties.len()).filter(|&pair| self.duties[pair].is_close || self.duties[pair].is_lively).collect()
     }
 
     /// Takes a pair into the frame, once. Returns whether it is new to it.
@@ -43,13 +144,13 @@ impl Solver<'_> {
         is_new
     }
 
-    pub(super) fn watch(&mut self, pair: usize, clearance: f64) {
+    pub(super) fn watch(&mut self, pair: usize, slots: [usize; 2], clearance: f64) {
         match self.duties[pair].watch {
             Some(index) => self.watches[index as usize].clearance = clearance,
             None if clearance == f64::INFINITY => {}
             None => {
                 self.duties[pair].watch = Some(self.watches.len() as u32);
-                self.watches.push(Watch { pair, slots: self.collisions[pair].slots, clearance });
+                self.watches.push(Watch { pair, slots, clearance });
             }
         }
     }
@@ -69,6 +170,7 @@ impl Solver<'_> {
             };
             self.bodies[slot].is_asleep = false;
             self.bodies[slot].set_step(self.step);
+            self.has_limits |= self.bodies[slot].is_limited();
             self.awake.push(slot);
             pending.extend(
                 volume
@@ -88,45 +190,62 @@ impl Solver<'_> {
         }
     }
 
-    /// Looks at a pair afresh, and hands it to the contact solver or to the sweeps.
-    pub(super) fn assign(&mut self, index: usize, horizon: f64) {
-        let slots = self.collisions[index].slots;
-        let mobility = slots.iter().map(|&slot| self.bodies[slot].inverse_mass.x).sum();
-        let is_lively = self.collisions.settle(index, &self.bodies, horizon, self.step, mobility);
-        self.duties[index].is_due = false;
-        if is_lively {
-            self.make_lively(index, false);
-        }
-        if self.collisions[index].is_resting() && slots.iter().any(|&slot| self.bodies[slot].is_asleep) {
-            slots.into_iter().for_each(|slot| self.wake(slot));
-        }
-        self.contacts.seat(index, self.collisions, &self.bodies);
-
-        let pair = &self.collisions[index];
-        self.duties[index].is_close |=
-            pair.is_touching || !pair.manifolds.is_empty() || !matches!(pair.response, Response::Solid(_));
-        let clearance = match (pair.response, pair.mode) {
-            (Response::None, _) | (_, Mode::Resting { is_watched: false, .. }) => f64::INFINITY,
-            (_, Mode::Resting { .. }) => pair.slop(),
-            (Response::Solid(_), Mode::Swept) => {
-                let clearance = pair.clearance([&self.bodies[slots[0]].pose(), &self.bodies[slots[1]].pose()]);
-                // With no manifold, whatever is this close is a hidden corner.
-                if pair.manifolds.is_empty() { clearance.max(pair.slop()) } else { clearance }
+    /// Looks at these pairs afresh, which ascend, and hands each to the contact solver or to the sweeps.
+    fn assign(&mut self, pairs: &[usize], horizon: f64) {
+        let (outlook, bodies) = (Outlook { horizon, step: self.step }, &self.bodies);
+        let verdicts = self.collisions.settle(pairs, bodies, outlook, |settled| Verdict::new(settled, bodies));
+        for (&pair, verdict) in pairs.iter().zip(&verdicts) {
+            let Some(verdict @ Verdict { slots: [a, b], .. }) = verdict else { continue };
+            let (duty, [a, b]) = (&mut self.duties[pair], [*a as usize, *b as usize]);
+            (duty.is_due, duty.is_close) = (false, duty.is_close || verdict.is_close);
+            if verdict.is_lively {
+                self.make_lively(pair, false);
             }
-            (_, Mode::Swept) => 0.0,
-        };
-        self.watch(index, clearance + self.odometers[slots[0]] + self.odometers[slots[1]]);
+            if verdict.wakes {
+                [a, b].into_iter().for_each(|slot| self.wake(slot));
+            }
+            self.collisions.set_lull(pair, verdict.lull.filter(|_| horizon == self.dt));
+            self.contacts.seat(pair, &verdict.claim);
+            self.watch(pair, [a, b], verdict.clearance + self.odometers[a] + self.odometers[b]);
+        }
+    }
+
+    /// As the frame begins. Whatever wakes brings more pairs.
+    pub(super) fn assign_all(&mut self) {
+        let mut done = 0;
+        while done < self.pairs.len() {
+            let mut wave = self.pairs[std::mem::replace(&mut done, self.pairs.len())..].to_vec();
+            wave.sort_unstable();
+            self.assign(&wave, self.dt);
+        }
+        self.contacts.fill(self.collisions, &self.bodies);
     }
 
     /// Between steps: looks again at the pairs that were struck or have moved on.
     pub(super) fn reassign(&mut self, horizon: f64) {
-        let mut next = 0;
-        while let Some(&pair) = self.lively.get(next) {
-            next += 1;
-            if self.duties[pair].is_due || self.collisions.is_stale(pair, &self.bodies) {
-                self.contacts.read_back(pair, &mut self.collisions[pair], self.time);
-                self.assign(pair, horizon);
-            }
+        let mut done = 0;
+        while done < self.lively.len() {
+            let fresh = &self.lively[std::mem::replace(&mut done, self.lively.len())..];
+            let is_due = |&pair: &usize| self.duties[pair].is_due || self.collisions.is_stale(pair, &self.bodies);
+            let due = fresh.iter().zip(parallel::map(fresh, is_due));
+            let mut wave: Vec<usize> = due.filter_map(|(&pair, is_due)| is_due.then_some(pair)).collect();
+            wave.sort_unstable();
+            self.read_back(&wave);
+            self.assign(&wave, horizon);
         }
+        if done > 0 {
+            self.contacts.fill(self.collisions, &self.bodies);
+        }
+    }
+
+    /// Leaves what the next frame must know in order to pass over the pairs that stay apart.
+    pub(super) fn note_mileages(&mut self) {
+        self.movers().into_iter().for_each(|slot| self.collisions.add_mileage(slot, self.odometers[slot]));
+        self.lively.iter().for_each(|&pair| self.collisions.set_lull(pair, None));
+    }
+
+    pub(super) fn read_back(&mut self, pairs: &[usize]) {
+        let (contacts, time) = (&*self.contacts, self.time);
+        self.collisions.change_pairs(pairs, |index, pair| contacts.read_back(index, pair, time));
     }
 }

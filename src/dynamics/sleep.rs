@@ -35,7 +35,7 @@ fn still_speed(size: f64, dt: f64) -> f64 {
 
 impl Solver<'_> {
     /// Returns the new state of rest of each awake body.
-    pub(super) fn judge_rest(&self) -> Vec<Rest> {
+    pub(super) fn judge_rest(&self, close_pairs: &[usize]) -> Vec<Rest> {
         let world: &World = self.world;
         let needed = PATIENCE.0.max(PATIENCE.1 * self.dt);
         let judge = |&slot: &usize| {
@@ -61,8 +61,7 @@ impl Solver<'_> {
 
         let (mut islands, mut is_held) = (Islands::new(self.bodies.len()), vec![false; self.bodies.len()]);
         let mut carried: Vec<usize> = self.islands.iter().flat_map(|island| island.linked_guests()).collect();
-        let contacts = self
-            .pairs
+        let contacts = close_pairs
             .iter()
             .map(|&pair| &self.collisions[pair])
             .filter(|pair| pair.is_resting())

@@ -2,6 +2,7 @@
 
 mod calculus;
 mod graph;
+mod lanewise;
 mod notation;
 mod ops;
 pub mod quantity;

@@ -1,32 +1,47 @@
 //! A graph flattened to a list of steps, each applied to a whole block of inputs at once.
 
 use super::graph::{Graph, Node, Op, Opaque};
-use super::ops::{Binary, Unary};
-use crate::simd::vectorised;
+use super::lanewise;
+use crate::simd::level;
+use fearless_simd::{Simd, dispatch};
 
 /// Inputs per block: enough to hide the cost of decoding a step, few enough to stay in the cache.
-pub const LANES: usize = 128;
-type Lanes = [f64; LANES];
+pub const LANES: usize = 256;
+/// Lanes are computed in multiples of this.
+const FEWEST: usize = 8;
 
+#[derive(Clone)]
+#[repr(align(64))]
+struct Register([f64; LANES]);
+
+#[derive(Clone, Copy)]
 struct Step {
+    /// Its operands are registers.
     op: Op,
+    register: usize,
     /// One bit for each input that the step depends on.
     inputs: u32,
+    /// Whether it is an output, or is used beside other inputs. If not, a uniform value need not fill all lanes.
+    is_shared: bool,
 }
 
 pub struct Tape {
     steps: Vec<Step>,
     opaques: Vec<Opaque>,
+    /// Those that are used.
+    inputs: Vec<Option<Step>>,
     outputs: Vec<usize>,
+    /// The first value of each register.
+    initial: Vec<f64>,
 }
 
 /// One thread's working memory for a tape. It recomputes only the steps whose inputs changed, so that in a sweep
 /// over a picture `cos(x)` is computed once per column.
 pub struct Evaluator<'a> {
     tape: &'a Tape,
-    registers: Vec<Lanes>,
+    registers: Vec<Register>,
     changed: u32,
-    /// The inputs that differ from lane to lane. A step that depends on none of them is computed for one lane.
+    /// The inputs that differ from lane to lane. A step that depends on none of them is computed for the fewest lanes.
     varying: u32,
 }
 
@@ -34,104 +49,117 @@ impl Tape {
     /// Keeps only the nodes that `outputs` need.
     pub fn new(graph: &Graph, outputs: &[Node]) -> Self {
         let mut ops = graph.ops.clone();
-        let mut needed = vec![false; ops.len()];
-        outputs.iter().for_each(|node| needed[node.0] = true);
+        let mut inputs_of: Vec<u32> = Vec::new();
+        for op in &mut ops {
+            let own = if let Op::Input(input) = op { 1 << *input } else { 0 };
+            inputs_of.push(op.operands_mut().into_iter().fold(own, |inputs, node| inputs | inputs_of[node.0]));
+        }
+        let all_inputs = outputs.iter().fold(0, |inputs, node| inputs | inputs_of[node.0]);
+        let (mut last_use, mut is_shared) = (vec![None; ops.len()], vec![false; ops.len()]);
+        outputs.iter().for_each(|node| (last_use[node.0], is_shared[node.0]) = (Some(usize::MAX), true));
         for (index, op) in ops.iter_mut().enumerate().rev() {
-            if needed[index] {
-                op.operands_mut().into_iter().for_each(|node| needed[node.0] = true);
+            for node in if last_use[index].is_some() { op.operands_mut() } else { Vec::new() } {
+                last_use[node.0].get_or_insert(index);
+                is_shared[node.0] |= inputs_of[node.0] != inputs_of[index];
             }
         }
-        let mut register_of = vec![0; ops.len()];
-        let mut steps: Vec<Step> = Vec::new();
-        for (index, mut op) in ops.into_iter().enumerate().filter(|(index, _)| needed[*index]) {
-            let mut inputs = if let Op::Input(input) = op { 1 << input } else { 0 };
-            for operand in op.operands_mut() {
-                operand.0 = register_of[operand.0];
-                inputs |= steps[operand.0].inputs;
+        let mut tape =
+            Self { steps: vec![], opaques: graph.opaques.clone(), inputs: vec![], outputs: vec![], initial: vec![] };
+        // What depends on every input is computed each time, so its register is free after its last use.
+        let (mut register_of, mut free) = (vec![0; ops.len()], Vec::new());
+        for (index, mut op) in ops.into_iter().enumerate().filter(|(index, _)| last_use[*index].is_some()) {
+            let operands: Vec<Node> = op.operands_mut().into_iter().map(|node| *node).collect();
+            let is_passing = |node: usize| {
+                inputs_of[node] == all_inputs && !matches!(graph.ops[node], Op::Input(_) | Op::Constant(_))
+            };
+            let reused = if is_passing(index) { free.pop() } else { None };
+            let register = reused.unwrap_or_else(|| {
+                tape.initial.push(graph.value_of(Node(index)).unwrap_or_default());
+                tape.initial.len() - 1
+            });
+            register_of[index] = register;
+            for node in operands.into_iter().filter(|node| last_use[node.0] == Some(index)) {
+                if is_passing(node.0) && !free.contains(&register_of[node.0]) {
+                    free.push(register_of[node.0]);
+                }
             }
-            register_of[index] = steps.len();
-            steps.push(Step { op, inputs });
+            op.operands_mut().into_iter().for_each(|node| node.0 = register_of[node.0]);
+            let step = Step { op, register, inputs: inputs_of[index], is_shared: is_shared[index] };
+            match op {
+                Op::Constant(_) => {}
+                Op::Input(input) => {
+                    tape.inputs.resize(tape.inputs.len().max(input + 1), None);
+                    tape.inputs[input] = Some(step);
+                }
+                _ => tape.steps.push(step),
+            }
         }
-        let outputs = outputs.iter().map(|node| register_of[node.0]).collect();
-        Self { steps, opaques: graph.opaques.clone(), outputs }
+        tape.outputs = outputs.iter().map(|node| register_of[node.0]).collect();
+        tape
     }
 
     pub fn evaluator(&self) -> Evaluator<'_> {
-        let initial = |step: &Step| if let Op::Constant(bits) = step.op { f64::from_bits(bits) } else { 0.0 };
-        let registers = self.steps.iter().map(|step| [initial(step); LANES]).collect();
+        let registers = self.initial.iter().map(|&value| Register([value; LANES])).collect();
         Evaluator { tape: self, registers, changed: u32::MAX, varying: 0 }
     }
 }
 
 impl Evaluator<'_> {
-    pub fn set_lanes(&mut self, input: usize, values: Lanes) {
-        if let Some(register) = self.tape.steps.iter().position(|step| step.op == Op::Input(input)) {
-            self.registers[register] = values;
+    #[inline(always)]
+    pub fn set_lanes(&mut self, input: usize, value_in: impl Fn(usize) -> f64) {
+        if let Some(Some(step)) = self.tape.inputs.get(input) {
+            self.registers[step.register].0.iter_mut().enumerate().for_each(|(lane, value)| *value = value_in(lane));
         }
         self.changed |= 1 << input;
         self.varying |= 1 << input;
     }
 
+    #[inline(always)]
     pub fn set_uniform(&mut self, input: usize, value: f64) {
-        self.set_lanes(input, [value; LANES]);
+        if let Some(Some(step)) = self.tape.inputs.get(input) {
+            self.registers[step.register].0[..if step.is_shared { LANES } else { FEWEST }].fill(value);
+        }
+        self.changed |= 1 << input;
         self.varying &= !(1 << input);
     }
 
-    pub fn evaluate(&mut self) {
-        vectorised(
-            #[inline(always)]
-            || {
-                for (index, step) in self.tape.steps.iter().enumerate() {
-                    if step.inputs & self.changed == 0 {
-                        continue;
-                    }
-                    let (operands, rest) = self.registers.split_at_mut(index);
-                    let out = &mut rest[0];
-                    let lanes = if step.inputs & self.varying == 0 { 1 } else { LANES };
-                    apply(step.op, operands, &self.tape.opaques, &mut out[..lanes]);
-                    if lanes == 1 {
-                        *out = [out[0]; LANES];
-                    }
-                }
-            },
-        );
+    /// Computes the first `count` lanes, which must not grow unless all varying inputs were set.
+    pub fn evaluate(&mut self, count: usize) {
+        dispatch!(level(), simd => for step in self.tape.steps.iter().filter(|step| step.inputs & self.changed != 0) {
+            let (before, rest) = self.registers.split_at_mut(step.register);
+            let Some((Register(out), after)) = rest.split_first_mut() else { continue };
+            let is_uniform = step.inputs & self.varying == 0;
+            let lanes = if is_uniform { FEWEST } else { count.next_multiple_of(FEWEST) };
+            apply(simd, step.op, [before, after], &self.tape.opaques, &mut out[..lanes]);
+            if is_uniform && step.is_shared {
+                let value = out[0];
+                out.fill(value);
+            }
+        });
         self.changed = 0;
     }
 
-    pub fn output(&self, index: usize) -> &Lanes {
-        &self.registers[self.tape.outputs[index]]
+    #[inline(always)]
+    pub fn output(&self, index: usize) -> &[f64; LANES] {
+        &self.registers[self.tape.outputs[index]].0
     }
 }
 
+/// The registers come as those before the one that is written, and those after it.
 #[inline(always)]
-fn apply(op: Op, registers: &[Lanes], opaques: &[Opaque], out: &mut [f64]) {
-    // Naming the cheap operations one by one gives each a loop of its own, which the compiler vectorises.
-    macro_rules! per_op {
-        ($op:ident in $kind:ident [$($cheap:ident)*] $body:expr) => {
-            match $op {
-                $($kind::$cheap => { let $op = $kind::$cheap; $body })*
-                _ => $body,
-            }
-        };
-    }
+fn apply<S: Simd>(simd: S, op: Op, [before, after]: [&[Register]; 2], opaques: &[Opaque], out: &mut [f64]) {
+    let read = |Node(register)| &before.get(register).unwrap_or_else(|| &after[register - before.len() - 1]).0[..];
     match op {
         Op::Constant(_) | Op::Input(_) => {}
-        Op::Unary(op, x) => per_op!(op in Unary [Neg Abs Sqrt Floor Ceil Trunc] {
-            for (out, x) in out.iter_mut().zip(&registers[x.0]) {
-                *out = op.apply(*x);
-            }
-        }),
-        Op::Binary(op, a, b) => per_op!(op in Binary [Add Sub Mul Div Min Max Less LessOrEqual Equal] {
-            for ((out, a), b) in out.iter_mut().zip(&registers[a.0]).zip(&registers[b.0]) {
-                *out = op.apply(*a, *b);
-            }
-        }),
+        Op::Unary(op, x) => lanewise::unary(simd, op, read(x), out),
+        Op::Binary(op, a, b) => lanewise::binary(simd, op, [read(a), read(b)], out),
         Op::Select(condition, yes, no) => {
-            let choices = registers[yes.0].iter().zip(&registers[no.0]);
-            for ((out, condition), (&yes, &no)) in out.iter_mut().zip(&registers[condition.0]).zip(choices) {
+            for ((out, condition), (&yes, &no)) in
+                out.iter_mut().zip(read(condition)).zip(read(yes).iter().zip(read(no)))
+            {
                 *out = if *condition != 0.0 { yes } else { no };
             }
         }
-        Op::Opaque(function, arguments) => opaques[function](arguments.map(|node| &registers[node.0][..]), out),
+        Op::Opaque(function, arguments) => opaques[function](arguments.map(read), out),
     }
 }

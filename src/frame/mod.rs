@@ -247,7 +247,7 @@ fn detect_and_tell<H: Host>(host: &H, Aftermath { pairs, brushings, broken }: Af
 }
 
 fn reset_force(world: &mut World) {
-    for (_, volume) in world.volumes.iter_mut() {
+    for (_, volume) in world.volumes.active_mut() {
         volume.force.reset();
         volume.particulars_mut().iter_mut().for_each(|own| own.force.reset());
     }
@@ -255,7 +255,7 @@ fn reset_force(world: &mut World) {
 }
 
 fn reset_torque_and_added(world: &mut World) {
-    for (_, volume) in world.volumes.iter_mut() {
+    for (_, volume) in world.volumes.active_mut() {
         volume.torque.reset();
         volume.particulars_mut().iter_mut().for_each(|own| own.force_add = Vec3::zeros());
         (volume.force_add, volume.torque_add) = (Vec3::zeros(), Vec3::zeros());

@@ -11,7 +11,8 @@ pub(super) fn advance<H: Host>(host: &H) -> Result<Aftermath, H::Error> {
     let mut failure = None;
     let outcome = if dynamics::has_closure_fields(&host.sim().borrow().world) {
         // The closures read the world while the solver works, so that has a copy. Whatever they did to theirs is dropped.
-        let mut copy = host.sim().borrow().clone();
+        let memory = std::mem::take(&mut host.sim().borrow_mut().solver);
+        let mut copy = Sim { solver: memory, ..host.sim().borrow().clone() };
         let outcome = solve(&mut copy, host.interrupt(), &mut |closure, states, time| {
             host.sample(closure, states, time).map_err(|error| failure = Some(error)).ok()
         });
@@ -20,7 +21,7 @@ pub(super) fn advance<H: Host>(host: &H) -> Result<Aftermath, H::Error> {
     } else {
         solve(&mut host.sim().borrow_mut(), host.interrupt(), &mut |_, _, _| None)
     };
-    host.sim().borrow_mut().world.volumes.iter_mut().for_each(|(_, volume)| {
+    host.sim().borrow_mut().world.volumes.active_mut().for_each(|(_, volume)| {
         volume.carried_from = None;
         volume.vertices.iter_mut().for_each(|vertices| vertices.steered.clear());
     });
@@ -29,7 +30,7 @@ pub(super) fn advance<H: Host>(host: &H) -> Result<Aftermath, H::Error> {
 
 /// A closure that fails ends the stage early, and its caller knows why.
 fn solve(
-    Sim { world, collisions, solver }: &mut Sim,
+    Sim { world, collisions, solver: memory }: &mut Sim,
     interrupt: &Interrupt,
     sampler: Sampler,
 ) -> Result<Aftermath, Fault> {
@@ -39,42 +40,55 @@ fn solve(
     world.refresh_shapes();
     dynamics::wake_in_fields(world);
     collisions.synchronise(world);
-    let is_busy =
-        |volume: &Volume| volume.is_disturbed || (volume.is_dynamic() && (!volume.rest.is_asleep || volume.is_soft()));
-    if !world.volumes.iter().any(|(_, volume)| is_busy(volume)) {
+    memory.catch_up(world);
+    let is_busy = |volume: &Volume| volume.is_disturbed || (volume.is_dynamic() && volume.is_soft());
+    if memory.awake().is_empty() && !world.volumes.active().any(|(_, volume)| is_busy(volume)) {
         settle(world);
         return Ok(Aftermath { broken, ..Aftermath::default() });
     }
     // Without `yes dynamic` it takes no step, and only finds what touches.
-    let mut solver = Solver::begin(world, collisions, solver);
+    if !is_moving {
+        memory.awake().iter().for_each(|&slot| world.volumes.carry_on(slot).into_iter().for_each(forget_accs));
+    }
+    let mut solver = Solver::begin(world, collisions, memory);
     for _ in 0..if is_moving { world.settings.substeps } else { 0 } {
         if solver.sample_fields(sampler).is_none() {
             return Ok(Aftermath::default());
         }
         solver.advance(interrupt)?;
     }
-    let outcome = solver.finish();
+    let mut outcome = solver.finish();
     settle(world);
     if is_moving {
         let overloaded = outcome.commit(world)?;
         broken.extend(world.break_links(&overloaded));
         emit(world);
     }
-    Ok(Aftermath { brushings: outcome.brushings(), pairs: outcome.pairs, broken })
+    let aftermath = Aftermath { brushings: outcome.brushings(), pairs: std::mem::take(&mut outcome.pairs), broken };
+    if is_moving {
+        memory.keep(outcome);
+    }
+    Ok(aftermath)
+}
+
+fn forget_accs(volume: &mut Volume) {
+    (volume.acc.measured, volume.spin_acc.measured) = Default::default();
 }
 
 /// Leaves each volume undisturbed and without acceleration, until the solver says otherwise.
 fn settle(world: &mut World) {
-    for (_, volume) in world.volumes.iter_mut() {
-        (volume.is_disturbed, volume.acc.measured, volume.spin_acc.measured) = Default::default();
-    }
+    world.volumes.let_lie(|volume| {
+        forget_accs(volume);
+        volume.is_disturbed = false;
+        volume.is_idle()
+    });
 }
 
 /// A new particle has flown freely for the part of the frame since it was due, but not past a solid.
 fn emit(world: &mut World) {
     let emitters: Vec<Handle> = world
         .volumes
-        .iter()
+        .active()
         .filter(|(_, volume)| volume.emitter().is_some() && volume.is_dynamic())
         .map(|entry| entry.0)
         .collect();

@@ -33,7 +33,7 @@ pub(super) fn find_lines<H: Host>(host: &H) -> Result<(), H::Error> {
             return Ok(());
         }
         let needs_lines = |volume: &Volume| world.afloat(volume).is_some_and(|afloat| afloat.fluid.plane().is_none());
-        world.volumes.iter().filter(|(_, volume)| needs_lines(volume)).map(|entry| entry.0).collect()
+        world.volumes.active().filter(|(_, volume)| needs_lines(volume)).map(|entry| entry.0).collect()
     };
     floating.iter().try_for_each(|&volume| ask(host, volume))?;
     let world = &mut host.sim().borrow_mut().world;

@@ -26,6 +26,8 @@ pub struct Framing {
     last_serial: u64,
     /// The reach of the largest scenery that counts.
     vast: f64,
+    /// The state of the volumes in which it had nothing left to do.
+    content_in: Option<u64>,
 }
 
 impl Framing {
@@ -36,24 +38,38 @@ impl Framing {
     }
 }
 
-fn sphere(volume: &Volume) -> Extent {
-    Extent::around(volume.position, Vec3::repeat(volume.reach()))
+/// What the camera needs to know of a volume.
+struct Seen<'a> {
+    volume: &'a Volume,
+    position: Vec3,
+    /// Within the foresight.
+    travel: Vec3,
+    reach: f64,
+    size: f64,
+    /// From where the scene began.
+    distance: f64,
+    has_trail: bool,
+}
+
+fn is_framed(volume: &Volume, vast: f64) -> bool {
+    volume.is_visible() && (volume.shape.reach < vast || volume.is_dynamic())
+}
+
+fn level_of(volume: &Volume) -> Option<f64> {
+    (volume.shape.is_plane() && (volume.rotation * Vec3::y()).y > 0.999).then_some(volume.position.y)
 }
 
 impl World {
     fn framed_volumes(&self, vast: f64) -> impl Iterator<Item = (u64, &Volume)> {
-        let is_framed =
-            move |volume: &Volume| volume.is_visible() && (volume.shape.reach < vast || volume.is_dynamic());
         self.volumes
             .iter()
-            .filter(move |(_, volume)| is_framed(volume))
+            .filter(move |(_, volume)| is_framed(volume, vast))
             .map(|(handle, volume)| (handle.serial(), volume))
     }
 
     /// The height of the level ground, if there is one.
     pub fn ground_level(&self) -> Option<f64> {
-        let is_ground = |volume: &&Volume| volume.shape.is_plane() && (volume.rotation * Vec3::y()).y > 0.999;
-        self.volumes.iter().map(|(_, volume)| volume).filter(is_ground).map(|volume| volume.position.y).reduce(f64::max)
+        self.volumes.iter().filter_map(|(_, volume)| level_of(volume)).reduce(f64::max)
     }
 
     fn outline_of(&self, volume: &Volume) -> Extent {
@@ -113,12 +129,16 @@ impl World {
                 .reduce(f64::max)
                 .filter(|_| movers().all(|volume| volume.emitter().is_none()))
                 .unwrap_or(f64::INFINITY);
-            let fresh = |home| Framing { home, wanted: home, halfway: home, shown: home, last_serial, vast };
+            let fresh =
+                |home| Framing { home, wanted: home, halfway: home, shown: home, last_serial, vast, content_in: None };
             return self.newcomers(0, vast).or_else(|| self.extent_of_marks()).map(fresh);
         };
         // A camera that backed away from the mouse would make it pull ever farther.
         if self.hand.is_some() {
             return Some(Framing { wanted: framing.shown, halfway: framing.shown, ..framing });
+        }
+        if framing.content_in.is_some() && framing.content_in == self.volumes.still_state() {
+            return Some(framing);
         }
         if let Some(new) =
             (framing.last_serial < last_serial).then(|| self.newcomers(framing.last_serial, framing.vast)).flatten()
@@ -128,7 +148,16 @@ impl World {
         }
         framing.last_serial = last_serial;
         match self.framed_volumes(framing.vast).next() {
-            Some(_) => self.keep_up(&mut framing),
+            Some(_) => {
+                let before = framing;
+                self.keep_up(&mut framing);
+                let is_near =
+                    |a: Extent, b: Extent| (a.low - b.low).norm() + (a.high - b.high).norm() < 1e-3 * a.radius();
+                let is_content = is_near(before.wanted, framing.wanted)
+                    && is_near(before.shown, framing.shown)
+                    && framing.wanted.room_around(&framing.shown) > -1e-3 * framing.wanted.radius();
+                framing.content_in = self.volumes.still_state().filter(|_| is_content);
+            }
             None => framing.wanted = self.extent_of_marks().map_or(framing.wanted, |marks| marks.union(framing.wanted)),
         }
         Some(framing)
@@ -140,45 +169,54 @@ impl World {
             let speed = if volume.is_dynamic() && volume.emitter().is_none() { volume.speed } else { Vec3::zeros() };
             crate::math::capped(speed * (FORESIGHT * self.settings.dt()), Some(0.5 * wanted.radius()))
         };
-        let volumes = || self.framed_volumes(vast).map(|entry| entry.1);
-        let is_inside =
-            |volume: &Volume| framing.shown.room_around(&Extent::of([volume.position + travel(volume)])) >= 0.0;
-        if volumes().all(|volume| volume.rest.is_asleep && is_inside(volume)) {
+        let (mut ground, mut seen) = (None::<f64>, Vec::with_capacity(self.volumes.slot_count()));
+        for (_, volume) in self.volumes.iter() {
+            ground = ground.into_iter().chain(level_of(volume)).reduce(f64::max);
+            seen.extend(is_framed(volume, vast).then(|| Seen {
+                volume,
+                position: volume.position,
+                travel: travel(volume),
+                reach: volume.reach(),
+                size: volume.shape.reach.max(if volume.emitter().is_some() { volume.reach() } else { 0.0 }),
+                distance: (volume.position - home.centre()).norm(),
+                has_trail: volume.look.trail_length > 0,
+            }));
+        }
+        let is_inside = |it: &Seen| framing.shown.room_around(&Extent::of([it.position + it.travel])) >= 0.0;
+        if seen.iter().all(|it| it.volume.rest.is_asleep && is_inside(it)) {
             return;
         }
         // A few volumes that leave the rest for good are let go.
-        let ground = self.ground_level();
-        let mut distances: Vec<f64> = volumes().map(|volume| (volume.position - home.centre()).norm()).collect();
-        let middle = (distances.len() - 1) / 2;
+        let middle = (seen.len() - 1) / 2;
+        let mut distances: Vec<f64> = seen.iter().map(|it| it.distance).collect();
         let median = *distances.select_nth_unstable_by(middle, f64::total_cmp).1;
         let leash = (3.0 * median).max(home.radius() * if ground.is_some() && middle < 4 { 12.0 } else { 2.5 });
         let mut kept = home;
         let (mut present, mut largest) = (None::<Extent>, 0.0f64);
-        for volume in volumes().filter(|volume| (volume.position - home.centre()).norm() <= leash) {
-            let ahead = sphere(volume).swept(travel(volume));
-            let is_held = wanted.room_around(&ahead) >= 0.0 && framing.shown.room_around(&sphere(volume)) >= 0.0;
-            let now = if is_held { sphere(volume) } else { self.outline_of(volume) };
+        for it in seen.iter().filter(|it| it.distance <= leash) {
+            let sphere = Extent::around(it.position, Vec3::repeat(it.reach));
+            let is_held =
+                wanted.room_around(&sphere.swept(it.travel)) >= 0.0 && framing.shown.room_around(&sphere) >= 0.0;
+            let now = if is_held { sphere } else { self.outline_of(it.volume) };
             if !is_held {
-                framing.wanted = framing.wanted.union(now.swept(travel(volume)));
+                framing.wanted = framing.wanted.union(now.swept(it.travel));
             }
             present = Some(present.map_or(now, |all| all.union(now)));
-            let trail = &volume.look.trail;
-            let marked = trail
-                .iter()
-                .step_by(trail.len().div_ceil(16).max(1))
-                .copied()
-                .chain([volume.position + travel(volume)]);
-            kept = kept.union(Extent::of(marked).union(now));
-            largest =
-                largest.max(volume.shape.reach.max(if volume.emitter().is_some() { volume.reach() } else { 0.0 }));
+            kept = kept.union(Extent::around(it.position + it.travel, Vec3::zeros())).union(now);
+            if it.has_trail {
+                let trail = &it.volume.look.trail;
+                let marked = trail.iter().step_by(trail.len().div_ceil(16).max(1)).copied();
+                kept = kept.union(Extent::of(marked.chain([it.position])));
+            }
+            largest = largest.max(it.size);
         }
         let Some(present) = present else { return };
         let widest = (WIDEST * largest).max(3.0 * present.radius()).max(2.0 * home.radius());
         // Once something has been let go, the camera comes back to the rest.
-        if volumes().any(|volume| (volume.position - home.centre()).norm() > leash) {
+        if seen.iter().any(|it| it.distance > leash) {
             framing.wanted = framing.wanted.towards(&kept, 0.03);
         }
-        let has_trails = volumes().any(|volume| volume.look.trail_length > 0);
+        let has_trails = seen.iter().any(|it| it.has_trail);
         if framing.wanted.radius() > widest && !(has_trails && framing.wanted.radius() < 4.0 * widest) {
             let room = present.grown(0.3 * widest);
             framing.wanted = room.towards(&framing.wanted, (widest / framing.wanted.radius()).max(0.9).powi(2));

@@ -37,6 +37,7 @@ pub use volume::{Leash, Rest, ScriptValue, Torsion, Volume};
 
 use crate::canvas::Image;
 use crate::math::Vec3;
+use std::collections::BTreeMap;
 
 /// Why the world would not do what it was asked. It is then as it was.
 #[derive(Debug, thiserror::Error)]
@@ -63,6 +64,8 @@ pub struct World {
     pub fields: Store<Field>,
     pub fluids: Store<Fluid>,
     pub trajectories: Store<Trajectory>,
+    /// The trajectories of each object that has any.
+    drivers: BTreeMap<Handle, Vec<Handle>>,
     pub lights: Store<Light>,
     /// Holds one at most.
     pub views: Store<View>,
@@ -132,6 +135,7 @@ impl Default for World {
             fields: Store::new(Kind::Field),
             fluids: Store::new(Kind::Fluid),
             trajectories: Store::new(Kind::Trajectory),
+            drivers: BTreeMap::new(),
             lights: Store::new(Kind::Light),
             views: Store::new(Kind::View),
             studio: Studio::default(),
@@ -168,6 +172,9 @@ impl World {
         let previous_id = self.roster(O::KIND).last_id;
         let handle = O::store_mut(self).insert(id, object)?;
         self.enter_link(handle);
+        if let Some(trajectory) = self.trajectories.get(handle) {
+            self.drivers.entry(trajectory.place.object).or_default().push(handle);
+        }
         self.disturb(handle);
         Ok(Addition { handle, previous_id })
     }
@@ -219,12 +226,14 @@ impl World {
                 self.disturb(handle);
                 self.fluids.take(handle);
             }
-            Kind::Trajectory => drop(self.trajectories.take(handle)),
+            Kind::Trajectory => {
+                let drivers = self.trajectories.take(handle).and_then(|it| self.drivers.get_mut(&it.place.object));
+                drivers.into_iter().for_each(|drivers| drivers.retain(|other| *other != handle));
+            }
             Kind::Light => _ = self.lights.take(handle),
             Kind::View => _ = self.views.take(handle),
         }
-        let orphans = self.trajectories.iter().filter(|(_, it)| !self.exists(it.place.object)).map(|entry| entry.0);
-        orphans.collect::<Vec<_>>().into_iter().for_each(|orphan| self.remove(orphan));
+        self.drivers.remove(&handle).into_iter().flatten().for_each(|orphan| self.remove(orphan));
     }
 
     /// Notes that a script changed an object, which wakes the volumes that it concerns.

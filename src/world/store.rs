@@ -104,17 +104,45 @@ impl Roster {
 }
 
 /// Objects of one kind. Lookup takes constant time, and the slots of removed objects are used again.
+///
+/// A slot that is written to becomes active, and stays so until it is let lie. The stages of a frame pass over the others.
 #[derive(Clone, Debug)]
 pub struct Store<T> {
     pub roster: Roster,
     slots: Vec<Option<(Handle, T)>>,
     free: Vec<u32>,
+    active: Activity,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Activity {
+    /// A bit for each slot.
+    words: Vec<u64>,
+    writes: u64,
+}
+
+impl Activity {
+    fn note(&mut self, slot: usize) {
+        if let Some(word) = self.words.get_mut(slot / 64) {
+            *word |= 1 << (slot % 64);
+        }
+        self.writes += 1;
+    }
+
+    fn slots(&self) -> impl Iterator<Item = usize> {
+        self.words.iter().enumerate().flat_map(|(index, &word)| {
+            let rests = std::iter::successors((word != 0).then_some(word), |rest| {
+                Some(rest & (rest - 1)).filter(|&rest| rest != 0)
+            });
+            rests.map(move |rest| 64 * index + rest.trailing_zeros() as usize)
+        })
+    }
 }
 
 impl<T> Store<T> {
     pub(super) fn new(kind: Kind) -> Self {
         let roster = Roster { kind, by_id: BTreeMap::new(), serials: Vec::new(), last_id: 0, last_serial: 0 };
-        Self { roster, slots: Vec::new(), free: Vec::new() }
+        Self { roster, slots: Vec::new(), free: Vec::new(), active: Activity::default() }
     }
 
     pub(super) fn insert(&mut self, id: Option<i64>, object: T) -> Result<Handle, Refusal> {
@@ -128,6 +156,8 @@ impl<T> Store<T> {
             roster.serials.push(None);
             self.slots.len() as u32 - 1
         });
+        self.active.words.resize(self.slots.len().div_ceil(64), 0);
+        self.active.note(slot as usize);
         roster.last_id = roster.last_id.max(id);
         roster.last_serial += 1;
         let handle = Handle { kind: roster.kind, id, slot, serial: roster.last_serial };
@@ -142,6 +172,7 @@ impl<T> Store<T> {
         self.roster.by_id.remove(&handle.id);
         self.roster.serials[handle.slot as usize] = None;
         self.free.push(handle.slot);
+        self.active.note(handle.slot as usize);
         self.slots[handle.slot as usize].take().map(|(_, object)| object)
     }
 
@@ -150,7 +181,8 @@ impl<T> Store<T> {
     }
 
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut T> {
-        self.slots.get_mut(handle.slot as usize)?.as_mut().filter(|entry| entry.0 == handle).map(|entry| &mut entry.1)
+        self.get(handle)?;
+        self.at_mut(handle.slot as usize)
     }
 
     pub fn at(&self, slot: usize) -> Option<(Handle, &T)> {
@@ -158,6 +190,14 @@ impl<T> Store<T> {
     }
 
     pub fn at_mut(&mut self, slot: usize) -> Option<&mut T> {
+        let (_, object) = self.slots.get_mut(slot)?.as_mut()?;
+        self.active.note(slot);
+        Some(object)
+    }
+
+    /// For a change that the stages need not hear of.
+    pub fn carry_on(&mut self, slot: usize) -> Option<&mut T> {
+        self.active.writes += 1;
         self.slots.get_mut(slot)?.as_mut().map(|(_, object)| object)
     }
 
@@ -176,7 +216,38 @@ impl<T> Store<T> {
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Handle, &mut T)> {
+        (0..self.slots.len()).for_each(|slot| self.active.note(slot));
         self.slots.iter_mut().flatten().map(|(handle, object)| (*handle, object))
+    }
+
+    /// In ascending order, with those of objects that were removed.
+    pub fn active_slots(&self) -> impl Iterator<Item = usize> {
+        self.active.slots()
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = (Handle, &T)> {
+        self.active.slots().filter_map(|slot| self.at(slot))
+    }
+
+    pub fn active_mut(&mut self) -> impl Iterator<Item = (Handle, &mut T)> {
+        let (mut rest, mut passed) = (self.slots.iter_mut(), 0);
+        let entries =
+            self.active.slots().filter_map(move |slot| rest.nth(slot - std::mem::replace(&mut passed, slot + 1)));
+        entries.flatten().map(|(handle, object)| (*handle, object))
+    }
+
+    /// Lets lie the active objects for which `is_idle` holds.
+    pub fn let_lie(&mut self, mut is_idle: impl FnMut(&mut T) -> bool) {
+        for slot in self.active.slots().collect::<Vec<_>>() {
+            if self.slots[slot].as_mut().is_none_or(|(_, object)| is_idle(object)) {
+                self.active.words[slot / 64] &= !(1 << (slot % 64));
+            }
+        }
+    }
+
+    /// While no object is active, a number that differs after any change.
+    pub fn still_state(&self) -> Option<u64> {
+        self.active.slots().next().is_none().then_some(self.active.writes)
     }
 }
 

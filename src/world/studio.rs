@@ -88,7 +88,7 @@ impl World {
     pub fn prepare_display(&mut self) {
         self.refresh_shapes();
         self.studio.shown_marks = std::mem::take(&mut self.studio.pending_marks);
-        for (_, volume) in self.volumes.iter_mut().filter(|(_, volume)| volume.look.trail_length > 0) {
+        for (_, volume) in self.volumes.active_mut().filter(|(_, volume)| volume.look.trail_length > 0) {
             let look = &mut volume.look;
             look.trail.push_back(volume.position);
             look.trail.drain(..look.trail.len().saturating_sub(look.trail_length + 1));

@@ -177,6 +177,16 @@ impl Volume {
         self.rest.wake();
     }
 
+    /// Whether no stage of a frame but the dynamics has anything to do for it, until something changes it.
+    pub fn is_idle(&self) -> bool {
+        let is_bound = || self.tether.is_some() || self.dist_limit.is_some() || self.position_limit.is_some();
+        (self.speed_limit.is_none() && self.spin_limit.is_none())
+            && !(self.is_disturbed || is_bound() || self.torsion.is_some() || self.buoyancy.is_some())
+            && (self.vertices.is_none() && self.carried_from.is_none() && self.look.trail_length == 0)
+            && [self.force.now, self.torque.now] == [self.force.standing, self.torque.standing]
+            && [self.force_add, self.torque_add] == [Vec3::zeros(); 2]
+    }
+
     fn spin_from(&self, momentum: Vec3, is_planar: bool) -> Vec3 {
         let (axes, moments) = (self.rotation * self.shape.mass.axes, self.shape.mass.moments * self.mass);
         if is_planar {

@@ -42,18 +42,17 @@ pub struct PointLanes {
     levers: Levers,
 }
 
+/// What a batch is told of its manifolds, apart from their points.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct Batch {
+pub struct Given {
     pub bodies: [[u32; LANES]; 2],
     pub point_count: usize,
     pub has_rolling: bool,
-    /// Whether a lane was written since the rows were derived.
-    pub is_dirty: bool,
 
     pub inverse_mass: [Lanes; 2],
-    /// The rows of each inverse inertia.
-    pub inverse_inertia: [[Lanes3; 3]; 2],
+    /// Of each inverse inertia: xx, xy, xz, yy, yz, zz.
+    pub inverse_inertia: [[Lanes; 6]; 2],
     /// From the first body's centre to the second's, and to the centre of friction.
     pub offset: Lanes3,
     pub centre: Lanes3,
@@ -73,7 +72,12 @@ pub struct Batch {
     pub roll: [Lanes; 2],
     /// The sum of the normal impulses of all steps.
     pub total: Lanes,
+}
 
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Batch {
+    pub given: Given,
     slide_levers: [Levers; 2],
     /// The symmetric 2×2 mass: first, mixed, second.
     slide_mass: [Lanes; 3],
@@ -125,14 +129,16 @@ fn shrink<S: Simd>(x: Wide<S>, y: Wide<S>, limit: Wide<S>) -> Wide<S> {
 impl Batch {
     #[inline(always)]
     fn respond<S: Simd>(&self, simd: S, side: usize, torque: Wide3<S>) -> Wide3<S> {
-        let rows = &self.inverse_inertia[side];
-        Wide3(rows[0].load(simd).dot(torque), rows[1].load(simd).dot(torque), rows[2].load(simd).dot(torque))
+        let [xx, xy, xz, yy, yz, zz] = &self.given.inverse_inertia[side];
+        let (xy, xz, yz) = (xy.load(simd), xz.load(simd), yz.load(simd));
+        let rows = [Wide3(xx.load(simd), xy, xz), Wide3(xy, yy.load(simd), yz), Wide3(xz, yz, zz.load(simd))];
+        Wide3(rows[0].dot(torque), rows[1].dot(torque), rows[2].dot(torque))
     }
 
     #[inline(always)]
     fn levers<S: Simd>(&self, simd: S, arm: Wide3<S>, direction: Wide3<S>) -> Levers {
         let (mut levers, arms) =
-            (Levers::default(), [arm.cross(direction), (arm - self.offset.load(simd)).cross(direction)]);
+            (Levers::default(), [arm.cross(direction), (arm - self.given.offset.load(simd)).cross(direction)]);
         for (side, arm) in arms.into_iter().enumerate() {
             levers.arms[side].store(arm);
             levers.turns[side].store(self.respond(simd, side, arm));
@@ -142,11 +148,11 @@ impl Batch {
 
     /// Works out the rows from what the lanes were given.
     #[inline(always)]
-    fn derive<S: Simd>(&mut self, simd: S) {
+    pub fn derive<S: Simd>(&mut self, simd: S) {
         let (zero, mobility) =
-            (Wide::splat(simd, 0.0), self.inverse_mass[0].load(simd) + self.inverse_mass[1].load(simd));
-        let (normal, centre) = (self.normal.load(simd), self.centre.load(simd));
-        for index in 0..self.point_count {
+            (Wide::splat(simd, 0.0), self.given.inverse_mass[0].load(simd) + self.given.inverse_mass[1].load(simd));
+        let (normal, centre) = (self.given.normal.load(simd), self.given.centre.load(simd));
+        for index in 0..self.given.point_count {
             let arm = self.points[index].arm.load(simd);
             let levers = self.levers(simd, arm, normal);
             let point = &mut self.points[index];
@@ -155,8 +161,8 @@ impl Batch {
             point.levers = levers;
         }
         let [u, v] = [
-            self.levers(simd, centre, self.tangents[0].load(simd)),
-            self.levers(simd, centre, self.tangents[1].load(simd)),
+            self.levers(simd, centre, self.given.tangents[0].load(simd)),
+            self.levers(simd, centre, self.given.tangents[1].load(simd)),
         ];
         // In proportion to the mobility, so that the determinant stays within range for any mass.
         let unit = inverse(mobility, zero);
@@ -171,18 +177,17 @@ impl Batch {
         self.twist_turns[0].store(turns[0]);
         self.twist_turns[1].store(turns[1]);
         self.twist_mass.store(inverse(normal.dot(turns[0] + turns[1]), zero));
-        self.is_dirty = false;
     }
 
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, bodies: &[Lanes]) -> [Twist<S>; 2] {
-        [Twist::gather(simd, bodies, &self.bodies[0]), Twist::gather(simd, bodies, &self.bodies[1])]
+        [Twist::gather(simd, bodies, &self.given.bodies[0]), Twist::gather(simd, bodies, &self.given.bodies[1])]
     }
 
     #[inline(always)]
     fn push<S: Simd>(&self, simd: S, [a, b]: &mut [Twist<S>; 2], impulse: Wide3<S>) {
-        a.linear = a.linear - impulse * self.inverse_mass[0].load(simd);
-        b.linear = b.linear + impulse * self.inverse_mass[1].load(simd);
+        a.linear = a.linear - impulse * self.given.inverse_mass[0].load(simd);
+        b.linear = b.linear + impulse * self.given.inverse_mass[1].load(simd);
     }
 
     #[inline(always)]
@@ -194,48 +199,44 @@ impl Batch {
     /// Adds to each body what the impulses of the last step would do to it.
     #[inline(always)]
     pub fn warm_start<S: Simd>(&mut self, simd: S, pushes: &mut [Lanes]) {
-        if self.is_dirty {
-            self.derive(simd);
-        }
         let (mut both, mut load) = (self.gather(simd, pushes), Wide::splat(simd, 0.0));
-        for point in &self.points[..self.point_count] {
+        for point in &self.points[..self.given.point_count] {
             load += point.impulse.load(simd);
             turn(simd, &mut both, &point.levers.turns, point.impulse.load(simd));
         }
-        let (u, v) = (self.tangents[0].load(simd), self.tangents[1].load(simd));
+        let (u, v) = (self.given.tangents[0].load(simd), self.given.tangents[1].load(simd));
         self.push(
             simd,
             &mut both,
-            self.normal.load(simd) * load + u * self.slide[0].load(simd) + v * self.slide[1].load(simd),
+            self.given.normal.load(simd) * load
+                + u * self.given.slide[0].load(simd)
+                + v * self.given.slide[1].load(simd),
         );
-        turn(simd, &mut both, &self.slide_levers[0].turns, self.slide[0].load(simd));
-        turn(simd, &mut both, &self.slide_levers[1].turns, self.slide[1].load(simd));
-        turn(simd, &mut both, &self.twist_turns, self.twist.load(simd));
-        if self.has_rolling {
-            self.apply_roll(simd, &mut both, u * self.roll[0].load(simd) + v * self.roll[1].load(simd));
+        turn(simd, &mut both, &self.slide_levers[0].turns, self.given.slide[0].load(simd));
+        turn(simd, &mut both, &self.slide_levers[1].turns, self.given.slide[1].load(simd));
+        turn(simd, &mut both, &self.twist_turns, self.given.twist.load(simd));
+        if self.given.has_rolling {
+            self.apply_roll(simd, &mut both, u * self.given.roll[0].load(simd) + v * self.given.roll[1].load(simd));
         }
-        both[0].scatter(pushes, &self.bodies[0]);
-        both[1].scatter(pushes, &self.bodies[1]);
+        both[0].scatter(pushes, &self.given.bodies[0]);
+        both[1].scatter(pushes, &self.given.bodies[1]);
     }
 
     #[inline(always)]
     fn take_in_drift<S: Simd>(&mut self, simd: S, moves: &[Lanes]) {
         let both = self.gather(simd, moves);
-        let linear = (both[1].linear - both[0].linear).dot(self.normal.load(simd));
-        for point in &mut self.points[..self.point_count] {
+        let linear = (both[1].linear - both[0].linear).dot(self.given.normal.load(simd));
+        for point in &mut self.points[..self.given.point_count] {
             point.separation.store(point.separation.load(simd) + linear + point.levers.rate(simd, &both));
         }
     }
 
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, simd: S, speeds: &mut [Lanes], pass: Pass, step_rate: f32) {
-        if self.is_dirty {
-            self.derive(simd);
-        }
         let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
         let (bias_rate, mass_scale, impulse_scale) = match pass {
             Pass::Biased([free, anchored]) => {
-                let is_anchored = self.is_anchored.load(simd).simd_gt(zero);
+                let is_anchored = self.given.is_anchored.load(simd).simd_gt(zero);
                 (
                     is_anchored.select(Wide::splat(simd, anchored.bias_rate), Wide::splat(simd, free.bias_rate)),
                     is_anchored.select(Wide::splat(simd, anchored.mass_scale), Wide::splat(simd, free.mass_scale)),
@@ -250,15 +251,17 @@ impl Batch {
                 (zero, one, zero)
             }
         };
-        let (mut both, normal) = (self.gather(simd, speeds), self.normal.load(simd));
-        let (mobility, slowest) =
-            (self.inverse_mass[0].load(simd) + self.inverse_mass[1].load(simd), -self.push_out.load(simd));
+        let (mut both, normal) = (self.gather(simd, speeds), self.given.normal.load(simd));
+        let (mobility, slowest) = (
+            self.given.inverse_mass[0].load(simd) + self.given.inverse_mass[1].load(simd),
+            -self.given.push_out.load(simd),
+        );
         let (mut parting, mut added) = ((both[1].linear - both[0].linear).dot(normal), zero);
         let (mut load, mut grip) = (zero, zero);
-        for _ in 0..if self.point_count > 1 { MAX_ROUNDS } else { 1 } {
+        for _ in 0..if self.given.point_count > 1 { MAX_ROUNDS } else { 1 } {
             let mut change = zero;
             (load, grip) = (zero, zero);
-            for point in &mut self.points[..self.point_count] {
+            for point in &mut self.points[..self.given.point_count] {
                 let (separation, old, mass) =
                     (point.separation.load(simd), point.impulse.load(simd), point.mass.load(simd));
                 let speed = parting + point.levers.rate(simd, &both);
@@ -283,19 +286,21 @@ impl Batch {
         if matches!(pass, Pass::Relaxed(_)) {
             self.rub(simd, &mut both, load, grip);
         }
-        both[0].scatter(speeds, &self.bodies[0]);
-        both[1].scatter(speeds, &self.bodies[1]);
+        both[0].scatter(speeds, &self.given.bodies[0]);
+        both[1].scatter(speeds, &self.given.bodies[1]);
     }
 
     /// `load` is the sum of the normal impulses, and `grip` their moment about the centre of friction.
     #[inline(always)]
     fn rub<S: Simd>(&mut self, simd: S, both: &mut [Twist<S>; 2], load: Wide<S>, grip: Wide<S>) {
-        let (friction, u, v) = (self.friction.load(simd), self.tangents[0].load(simd), self.tangents[1].load(simd));
-        let (limit, old) = (friction * grip + self.twist_arm.load(simd) * load, self.twist.load(simd));
-        let new = (old - self.twist_mass.load(simd) * (both[1].angular - both[0].angular).dot(self.normal.load(simd)))
-            .max(-limit)
-            .min(limit);
-        self.twist.store(new);
+        let (friction, u, v) =
+            (self.given.friction.load(simd), self.given.tangents[0].load(simd), self.given.tangents[1].load(simd));
+        let (limit, old) = (friction * grip + self.given.twist_arm.load(simd) * load, self.given.twist.load(simd));
+        let new = (old
+            - self.twist_mass.load(simd) * (both[1].angular - both[0].angular).dot(self.given.normal.load(simd)))
+        .max(-limit)
+        .min(limit);
+        self.given.twist.store(new);
         turn(simd, both, &self.twist_turns, new - old);
 
         let sliding = both[1].linear - both[0].linear;
@@ -303,7 +308,8 @@ impl Batch {
             sliding.dot(u) + self.slide_levers[0].rate(simd, both),
             sliding.dot(v) + self.slide_levers[1].rate(simd, both),
         );
-        let (old_u, old_v, mixed) = (self.slide[0].load(simd), self.slide[1].load(simd), self.slide_mass[1].load(simd));
+        let (old_u, old_v, mixed) =
+            (self.given.slide[0].load(simd), self.given.slide[1].load(simd), self.slide_mass[1].load(simd));
         let want_u = old_u - (self.slide_mass[0].load(simd) * along_u + mixed * along_v);
         let want_v = old_v - (mixed * along_u + self.slide_mass[2].load(simd) * along_v);
         // Where it slips, a step of one mass for both directions keeps the friction opposite to the sliding.
@@ -315,21 +321,21 @@ impl Batch {
         );
         let share = shrink(want_u, want_v, friction * load);
         let (new_u, new_v) = (want_u * share, want_v * share);
-        self.slide[0].store(new_u);
-        self.slide[1].store(new_v);
+        self.given.slide[0].store(new_u);
+        self.given.slide[1].store(new_v);
         self.push(simd, both, u * (new_u - old_u) + v * (new_v - old_v));
         turn(simd, both, &self.slide_levers[0].turns, new_u - old_u);
         turn(simd, both, &self.slide_levers[1].turns, new_v - old_v);
 
-        if self.has_rolling {
+        if self.given.has_rolling {
             let (zero, rolling) = (Wide::splat(simd, 0.0), both[1].angular - both[0].angular);
             let mobility_u = u.dot(self.respond(simd, 0, u) + self.respond(simd, 1, u));
             let mass = inverse(mobility_u.max(v.dot(self.respond(simd, 0, v) + self.respond(simd, 1, v))), zero);
-            let (old_u, old_v) = (self.roll[0].load(simd), self.roll[1].load(simd));
+            let (old_u, old_v) = (self.given.roll[0].load(simd), self.given.roll[1].load(simd));
             let (want_u, want_v) = (old_u - mass * rolling.dot(u), old_v - mass * rolling.dot(v));
-            let share = shrink(want_u, want_v, is_slipping.select(zero, self.rolling_arm.load(simd) * load));
-            self.roll[0].store(want_u * share);
-            self.roll[1].store(want_v * share);
+            let share = shrink(want_u, want_v, is_slipping.select(zero, self.given.rolling_arm.load(simd) * load));
+            self.given.roll[0].store(want_u * share);
+            self.given.roll[1].store(want_v * share);
             self.apply_roll(simd, both, u * (want_u * share - old_u) + v * (want_v * share - old_v));
         }
     }
@@ -337,8 +343,8 @@ impl Batch {
     /// Ends a step.
     #[inline(always)]
     pub fn tally<S: Simd>(&mut self, simd: S) {
-        for point in &self.points[..self.point_count] {
-            self.total.store(self.total.load(simd) + point.impulse.load(simd));
+        for point in &self.points[..self.given.point_count] {
+            self.given.total.store(self.given.total.load(simd) + point.impulse.load(simd));
         }
     }
 
@@ -346,9 +352,9 @@ impl Batch {
     pub fn scale_impulses(&mut self, factor: f32) {
         let normal = self.points.iter_mut().map(|point| &mut point.impulse);
         normal
-            .chain(&mut self.slide)
-            .chain(&mut self.roll)
-            .chain([&mut self.twist])
+            .chain(&mut self.given.slide)
+            .chain(&mut self.given.roll)
+            .chain([&mut self.given.twist])
             .flat_map(|lanes| &mut lanes.0)
             .for_each(|impulse| *impulse *= factor);
     }

@@ -1,55 +1,71 @@
 //! The solver for resting contacts. It works in f32, on increments to the bodies' f64 speeds.
 //!
-//! Manifolds are coloured so that no two of a colour share a moving body, and each colour is packed into batches of eight.
-//! The batches of one colour are independent of each other.
+//! A large scene is cut into regions, whose inner contacts are solved side by side after those between them. The cuts
+//! depend on the scene alone, and not on the number of threads.
 
 mod batch;
+mod group;
+mod lane;
 mod twist;
 
 use super::body::Body;
-use crate::collision::{Collisions, MAX_POINTS, Manifold, Pair, Response};
-use crate::math::{Vec3, perpendiculars};
-use crate::simd::level;
-use crate::wide::{LANES, Lanes};
-use batch::{Batch, Pass, Spring};
-use fearless_simd::dispatch;
+use crate::collision::Pair;
+use crate::math::Vec3;
+use crate::parallel;
+use crate::wide::Lanes;
+use batch::Spring;
+use group::{Group, Round, Seat, Source};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::f64::consts::TAU;
 
 /// The springs swing through this part of a turn in a step: 30 Hz at 240 steps a second.
 const TURNS_PER_STEP: f64 = 0.125;
 const DAMPING_RATIO: f64 = 10.0;
-/// A body with more manifolds than this gets a batch of its own for each further one.
-const COLORS: usize = 64;
+/// More awake bodies than this are cut in two.
+const LARGEST_REGION: usize = 1500;
+/// The group that takes whatever lies in no one region.
+const SHARED: usize = 0;
 
-#[derive(Clone, Copy)]
-struct Seat {
-    batch: u32,
-    lane: u8,
+#[derive(Clone, Copy, Default)]
+struct Home {
+    region: u32,
+    /// Its number in the shared group and in its region's. Zero, the world's, where it is no member.
+    numbers: [u32; 2],
 }
 
-/// The batch of a colour that still has free lanes, with how many are taken.
-type OpenBatch = Option<(u32, u8)>;
+/// What the solver must know of a pair to give it seats.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    /// The bodies that move, and which of them give way.
+    movers: [Option<u32>; 2],
+    is_dynamic: [bool; 2],
+    manifolds: u8,
+    /// A bit for each manifold of one point.
+    singles: u32,
+}
+
+impl Claim {
+    pub fn of(pair: &Pair, bodies: &[Body]) -> Self {
+        let manifolds = if pair.is_resting() { &pair.manifolds[..] } else { &[] };
+        let mover = |slot: usize| (bodies[slot].is_dynamic() || bodies[slot].is_driven).then_some(slot as u32);
+        Self {
+            movers: crate::math::both(pair.slots, mover),
+            is_dynamic: crate::math::both(pair.slots, |slot| bodies[slot].is_dynamic()),
+            manifolds: manifolds.len() as u8,
+            singles: manifolds.iter().rfold(0, |bits, manifold| bits << 1 | u32::from(manifold.points.len() == 1)),
+        }
+    }
+}
 
 /// Memory that is kept from frame to frame only to save allocating it.
 #[derive(Default)]
 pub struct ContactSolver {
-    batches: Vec<Batch>,
-    /// By colour, in the order in which they are solved.
-    order: Vec<Vec<u32>>,
-    /// By colour, for manifolds of one point and of more.
-    open: Vec<[OpenBatch; 2]>,
-    /// For each pair, one seat for each of its manifolds.
-    seats: Vec<SmallVec<[Seat; 2]>>,
+    groups: Vec<Group>,
+    homes: Vec<Home>,
+    /// For each pair, its group and a seat for each of its manifolds.
+    seats: Vec<(u32, SmallVec<[Seat; 2]>)>,
     seated_pairs: Vec<usize>,
-    /// For each body, a bit for each colour that it has a manifold in.
-    colors_of: Vec<u64>,
-    /// The moving bodies that have any.
-    members: Vec<usize>,
-    /// The scenery that moves.
-    driven: Vec<usize>,
-    pushes: Vec<Lanes>,
-    speeds: Vec<Lanes>,
     step: f64,
 }
 
@@ -59,142 +75,138 @@ impl Clone for ContactSolver {
     }
 }
 
-fn pack(linear: Vec3, angular: Vec3) -> Lanes {
-    let (linear, angular) = (linear.cast::<f32>(), angular.cast::<f32>());
-    Lanes([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, 0.0, 0.0])
+fn add_to(body: &mut Body, Lanes(change): &Lanes, factor: f64) {
+    let change = |index: usize| f64::from(change[index]) * factor;
+    let linear = |axis: usize| if body.inverse_mass[axis] > 0.0 { change(axis) } else { 0.0 };
+    body.speed += Vec3::new(linear(0), linear(1), linear(2));
+    body.spin += Vec3::new(change(3), change(4), change(5));
 }
 
-fn add_to(body: &mut Body, change: impl Fn(usize) -> f64) {
-    body.speed += Vec3::from_fn(|axis, _| if body.inverse_mass[axis] > 0.0 { change(axis) } else { 0.0 });
-    body.spin += Vec3::from_fn(|axis, _| change(axis + 3));
+/// Halves the bodies along their longest extent until the parts are small enough, and numbers those from `last` + 1.
+fn cut(places: &mut [([f32; 3], u32)], homes: &mut [Home], last: &mut u32) {
+    if places.len() <= LARGEST_REGION {
+        *last += 1;
+        return places.iter().for_each(|&(_, slot)| homes[slot as usize].region = *last);
+    }
+    let extent = |axis: usize| {
+        let along = || places.iter().step_by(7).map(|(place, _)| place[axis]);
+        along().fold(f32::MIN, f32::max) - along().fold(f32::MAX, f32::min)
+    };
+    let axis = (0..3).max_by(|&a, &b| extent(a).total_cmp(&extent(b))).unwrap_or(0);
+    let middle = places.len() / 2;
+    places.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    let halves = places.split_at_mut(middle);
+    [halves.0, halves.1].into_iter().for_each(|half| cut(half, homes, last));
 }
 
 impl ContactSolver {
     /// The last of the bodies is the world, which fills empty lanes.
-    pub fn begin(&mut self, body_count: usize, driven: &[usize], step: f64) {
-        self.driven = driven.to_vec();
-        self.batches.clear();
-        self.order.resize(COLORS + 1, Vec::new());
-        self.order.iter_mut().for_each(Vec::clear);
-        self.open = vec![[None; 2]; COLORS];
-        self.seated_pairs.drain(..).for_each(|pair| self.seats[pair].clear());
-        self.members.clear();
-        self.colors_of.clear();
-        self.colors_of.resize(body_count, 0);
-        for values in [&mut self.pushes, &mut self.speeds] {
-            values.clear();
-            values.resize(body_count, Lanes::default());
+    pub fn begin(&mut self, bodies: &[Body], awake: &[usize], step: f64) {
+        self.seated_pairs.drain(..).for_each(|pair| self.seats[pair].1.clear());
+        self.homes.clear();
+        self.homes.resize(bodies.len(), Home::default());
+        let mut regions = 0;
+        if awake.len() > LARGEST_REGION {
+            let mut places = parallel::map(awake, |&slot| (bodies[slot].position.cast().into(), slot as u32));
+            cut(&mut places, &mut self.homes, &mut regions);
         }
+        self.groups.resize_with(regions as usize + 1, Group::default);
+        self.groups.iter_mut().for_each(|group| group.clear(bodies.len() - 1));
         self.step = step;
     }
 
     pub fn is_empty(&self) -> bool {
-        self.batches.is_empty()
+        self.seated_pairs.is_empty()
     }
 
     pub fn holds(&self, body: usize) -> bool {
-        self.colors_of[body] != 0
+        self.homes[body].numbers != [0; 2]
     }
 
     pub fn set_step(&mut self, step: f64) {
         let factor = (step / std::mem::replace(&mut self.step, step)) as f32;
-        self.batches.iter_mut().for_each(|batch| batch.scale_impulses(factor));
+        self.groups.iter_mut().for_each(|group| group.scale_impulses(factor));
     }
 
-    fn new_seat(&mut self, slots: [usize; 2], bodies: &[Body], is_single: bool) -> Seat {
-        let moving = || slots.into_iter().filter(|&slot| bodies[slot].is_dynamic());
-        let taken = moving().fold(0, |taken, slot| taken | self.colors_of[slot]);
-        // Scenery takes the last colours, so that it has the last word against whatever presses into it.
-        let color =
-            if moving().count() == 2 || taken == u64::MAX { taken.trailing_ones() } else { 63 - taken.leading_ones() }
-                as usize;
-        for slot in moving() {
-            self.members.extend((self.colors_of[slot] == 0).then_some(slot));
-            self.colors_of[slot] |= 1 << color.min(COLORS - 1);
+    /// Asks for a pair's manifolds to take the place of any that it had, at the next [`Self::fill`].
+    pub fn seat(&mut self, pair: usize, claim: &Claim) {
+        if self.seats.len() <= pair {
+            self.seats.resize(pair + 1, Default::default());
         }
-        let open = self.open.get_mut(color).map(|open| &mut open[usize::from(is_single)]);
-        let (batch, lane) = open.as_ref().and_then(|open| **open).unwrap_or_else(|| {
-            self.batches.push_mut(Batch::default()).bodies = [[bodies.len() as u32 - 1; LANES]; 2];
-            (*self.order[color].push_mut(self.batches.len() as u32 - 1), 0)
-        });
-        open.into_iter().for_each(|open| *open = (usize::from(lane) + 1 < LANES).then_some((batch, lane + 1)));
-        Seat { batch, lane }
-    }
-
-    /// Gives the solver a pair's manifolds, in place of any that it had.
-    pub fn seat(&mut self, index: usize, collisions: &Collisions, bodies: &[Body]) {
-        let pair = &collisions[index];
-        self.seats.resize(self.seats.len().max(index + 1), SmallVec::new());
-        let held =
-            pair.manifolds.iter().map(|manifold| manifold.points.iter().any(|point| point.is_held).then_some(manifold));
-        let count = if pair.is_resting() { pair.manifolds.len() } else { 0 };
-        for (number, manifold) in
-            held.take(count).chain(std::iter::repeat(None)).take(count.max(self.seats[index].len())).enumerate()
-        {
-            if number == self.seats[index].len() {
-                self.seated_pairs.extend((number == 0).then_some(index));
-                let seat = self.new_seat(pair.slots, bodies, pair.manifolds[number].points.len() == 1);
-                self.seats[index].push(seat);
-            }
-            let Seat { batch, lane } = self.seats[index][number];
-            let (batch, lane) = (&mut self.batches[batch as usize], usize::from(lane));
-            write_lane(batch, lane, pair, manifold, bodies, self.step);
-            if let Response::Solid(rule) = pair.response
-                && (rule.rolling > 0.0 || rule.spin > 0.0)
-            {
-                let wheels = pair
-                    .slots
-                    .into_iter()
-                    .filter(|&slot| bodies[slot].is_dynamic())
-                    .filter_map(|slot| collisions.collider(slot).shape.wheel());
-                let (radius, inertia) = wheels.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-                // The torque must slow the spin as well as the travel for the ball to lose rolling × g.
-                (batch.rolling_arm.0[lane], batch.twist_arm.0[lane]) =
-                    ((rule.rolling * radius * (1.0 + inertia)) as f32, (rule.spin * radius) as f32);
-                batch.has_rolling = true;
-            }
+        let (group, seats) = &mut self.seats[pair];
+        if seats.is_empty() && claim.manifolds > 0 {
+            self.seated_pairs.push(pair);
+            let regions = claim.movers.iter().flatten().map(|&slot| self.homes[slot as usize].region);
+            *group = regions.reduce(|a, b| if a == b { a } else { SHARED as u32 }).unwrap_or(SHARED as u32);
+        }
+        let is_regional = usize::from(*group as usize != SHARED);
+        let Some(group) = self.groups.get_mut(*group as usize) else { return };
+        seats.iter().for_each(|&seat| group.renew(seat));
+        for manifold in seats.len()..claim.manifolds.into() {
+            let numbers = crate::math::both(claim.movers, |mover| {
+                let Some(slot) = mover else { return 0 };
+                let number = &mut self.homes[slot as usize].numbers[is_regional];
+                if *number == 0 {
+                    *number = group.admit(slot as usize);
+                }
+                *number
+            });
+            let source = Source { pair: pair as u32, manifold: manifold as u32 };
+            seats.push(group.new_seat(source, numbers, claim.is_dynamic, claim.singles >> manifold & 1 == 1));
         }
     }
 
-    /// Writes a pair's forces and separations back to its manifolds, and notes its touch as of `time`.
-    pub fn read_back(&mut self, index: usize, pair: &mut Pair, time: f64) {
-        let mut touches = SmallVec::<[_; 2]>::new();
-        for (seat, manifold) in self.seats.get(index).into_iter().flatten().zip(&mut pair.manifolds) {
-            let (batch, lane) = (&mut self.batches[seat.batch as usize], usize::from(seat.lane));
-            let force = |lanes: &Lanes| f64::from(lanes.0[lane]) / self.step;
-            for (point, lanes) in manifold.points.iter_mut().filter(|point| point.is_held).zip(&batch.points) {
-                (point.force, point.separation) = (force(&lanes.impulse), lanes.separation.0[lane].into());
-            }
-            let (u, v) = (batch.tangents[0].get(lane), batch.tangents[1].get(lane));
-            manifold.friction = u * force(&batch.slide[0]) + v * force(&batch.slide[1]);
-            manifold.torque =
-                manifold.normal * force(&batch.twist) + u * force(&batch.roll[0]) + v * force(&batch.roll[1]);
-            let total = f64::from(std::mem::take(&mut batch.total.0[lane]));
-            touches.extend((total > 0.0).then(|| (centre_of(manifold, pair.size), manifold.normal, total)));
+    fn in_each_group(&mut self, work: impl Fn(&mut Group) + Sync + Send) {
+        match &mut self.groups[..] {
+            [only] => work(only),
+            groups => groups.par_iter_mut().with_max_len(1).for_each(work),
         }
-        touches.into_iter().for_each(|(point, normal, impulse)| pair.note_touch(time, point, normal, impulse));
     }
 
-    pub fn seated_pairs(&self) -> &[usize] {
-        &self.seated_pairs
+    /// Takes in the manifolds that were seated since the last time.
+    pub fn fill(&mut self, collisions: &crate::collision::Collisions, bodies: &[Body]) {
+        let step = self.step;
+        self.in_each_group(|group| group.fill(collisions, bodies, step));
+    }
+
+    /// Writes a pair's forces and separations back to its manifolds, and notes its touch as of `time`. It must be seated
+    /// anew before it is read again.
+    pub fn read_back(&self, index: usize, pair: &mut Pair, time: f64) {
+        let Some((group, seats)) = self.seats.get(index) else { return };
+        for (number, &seat) in seats.iter().enumerate().take(pair.manifolds.len()) {
+            let (batch, lane) = self.groups[*group as usize].lane(seat);
+            let total = lane::read(batch, lane, &mut pair.manifolds[number], self.step);
+            if total > 0.0 {
+                let manifold = &pair.manifolds[number];
+                let point = if pair.touch.in_frame { pair.touch.point } else { lane::centre_of(manifold, pair.size) };
+                pair.note_touch(time, point, manifold.normal, total);
+            }
+        }
+    }
+
+    /// In ascending order.
+    pub fn seated_pairs(&mut self) -> Vec<usize> {
+        self.seated_pairs.sort();
+        self.seated_pairs.clone()
     }
 
     /// Works out what the last step's impulses do to each body. Each half of the step then applies half of that.
     pub fn warm_start(&mut self) {
-        self.members.iter().for_each(|&body| self.pushes[body] = Lanes::default());
-        let Self { batches, pushes, .. } = self;
-        dispatch!(level(), simd => for batch in batches.iter_mut() {
-            batch.warm_start(simd, pushes);
-        });
+        self.in_each_group(Group::warm_start);
     }
 
-    pub fn push_half(&self, bodies: &mut [Body]) {
-        for &body in &self.members {
-            add_to(&mut bodies[body], |index| 0.5 * f64::from(self.pushes[body].0[index]));
+    #[inline]
+    pub fn push_half(&self, slot: usize, body: &mut Body) {
+        let Home { region, numbers } = self.homes[slot];
+        for (group, number) in [(SHARED, numbers[0]), (region as usize, numbers[1])] {
+            if number != 0 {
+                add_to(body, &self.groups[group].pushes[number as usize], 0.5);
+            }
         }
     }
 
-    pub fn solve_biased(&mut self, bodies: &mut [Body]) {
+    /// `awake` ascends.
+    pub fn solve_biased(&mut self, bodies: &mut [Body], awake: &[usize]) {
         let spring = |turns: f64| {
             let phase = TAU * turns;
             let stiffness = phase * (2.0 * DAMPING_RATIO + phase);
@@ -204,106 +216,30 @@ impl ContactSolver {
                 impulse_scale: (1.0 / (1.0 + stiffness)) as f32,
             }
         };
-        self.solve(bodies, Pass::Biased([spring(TURNS_PER_STEP), spring(2.0 * TURNS_PER_STEP)]), false);
+        self.solve(bodies, awake, Round::Biased([spring(TURNS_PER_STEP), spring(2.0 * TURNS_PER_STEP)]));
     }
 
     /// The first pass after a drift takes in how the bodies moved; the last of a step adds up its impulses.
-    pub fn relax(&mut self, bodies: &mut [Body], is_first: bool, is_last: bool) {
-        // The pushes are spent by now, so their memory holds the moves.
-        let mut moves = std::mem::take(&mut self.pushes);
-        self.members
-            .iter()
-            .chain(&self.driven)
-            .filter(|_| is_first)
-            .for_each(|&body| moves[body] = pack(bodies[body].shift, bodies[body].turn));
-        self.solve(bodies, Pass::Relaxed(is_first.then_some(&moves)), is_last);
-        self.pushes = moves;
+    pub fn relax(&mut self, bodies: &mut [Body], awake: &[usize], is_first: bool, is_last: bool) {
+        self.solve(bodies, awake, Round::Relaxed { is_first, is_last });
     }
 
-    fn solve(&mut self, bodies: &mut [Body], pass: Pass, tallies: bool) {
-        let Self { batches, order, speeds, members, driven, step, .. } = self;
-        members.iter().chain(&*driven).for_each(|&body| speeds[body] = pack(bodies[body].speed, bodies[body].spin));
-        let step_rate = (1.0 / *step) as f32;
-        dispatch!(level(), simd => for color in order.iter() {
-            for &batch in color {
-                batches[batch as usize].solve(simd, speeds, pass, step_rate);
-                if tallies {
-                    batches[batch as usize].tally(simd);
+    fn solve(&mut self, bodies: &mut [Body], awake: &[usize], round: Round) {
+        let Some((shared, regions)) = self.groups.split_first_mut() else { return };
+        shared.solve(bodies, round, self.step);
+        shared
+            .members
+            .iter()
+            .zip(&shared.changes)
+            .skip(1)
+            .for_each(|(&slot, change)| add_to(&mut bodies[slot], change, 1.0));
+        if !regions.is_empty() {
+            regions.par_iter_mut().with_max_len(1).for_each(|region| region.solve(bodies, round, self.step));
+            parallel::map_chosen(bodies, awake, |place, body| {
+                if let Home { region: region @ 1.., numbers: [_, number @ (1..)] } = self.homes[awake[place]] {
+                    add_to(body, &regions[region as usize - 1].changes[number as usize], 1.0);
                 }
-            }
-        });
-        for &body in members.iter() {
-            let before = pack(bodies[body].speed, bodies[body].spin);
-            add_to(&mut bodies[body], |index| f64::from(speeds[body].0[index] - before.0[index]));
+            });
         }
     }
-}
-
-/// The middle of the points that carry the load.
-fn centre_of(manifold: &Manifold, size: f64) -> Vec3 {
-    if let [only] = &manifold.points[..] {
-        return only.position;
-    }
-    let (least, load) = (manifold.least_separation(), manifold.points.iter().map(|point| point.force).sum::<f64>());
-    let weight = |point: &crate::collision::Point| {
-        let nearness = (1.0 - (point.separation - least) / (0.01 * size)).max(0.0);
-        nearness + if load > 0.0 { point.force / load } else { 0.0 }
-    };
-    manifold.points.iter().map(|point| point.position * weight(point)).sum::<Vec3>()
-        / manifold.points.iter().map(weight).sum::<f64>()
-}
-
-/// `None` empties the lane.
-fn write_lane(batch: &mut Batch, lane: usize, pair: &Pair, manifold: Option<&Manifold>, bodies: &[Body], step: f64) {
-    let set = |lanes: &mut Lanes, value: f64| lanes.0[lane] = value as f32;
-    let (origin, mut count) = (bodies[pair.slots[0]].position, 0);
-    // Scenery may be centred far away, where f32 would lose the contact; its arms are never used.
-    let origin = if bodies[pair.slots[0]].is_dynamic() || bodies[pair.slots[0]].is_driven {
-        origin
-    } else {
-        bodies[pair.slots[1]].position
-    };
-    for (point, lanes) in
-        manifold.iter().flat_map(|manifold| &manifold.points).filter(|point| point.is_held).zip(&mut batch.points)
-    {
-        lanes.arm.set(lane, point.position - origin);
-        set(&mut lanes.presence, 1.0);
-        set(&mut lanes.separation, point.separation);
-        set(&mut lanes.impulse, point.force * step);
-        count += 1;
-    }
-    for lanes in &mut batch.points[count..batch.point_count.clamp(count, MAX_POINTS)] {
-        set(&mut lanes.presence, 0.0);
-        set(&mut lanes.impulse, 0.0);
-    }
-    (batch.point_count, batch.is_dirty) = (batch.point_count.max(count), true);
-    let (Some(manifold), Response::Solid(rule)) = (manifold, pair.response) else {
-        return batch
-            .slide
-            .iter_mut()
-            .chain(&mut batch.roll)
-            .chain([&mut batch.twist])
-            .for_each(|lanes| set(lanes, 0.0));
-    };
-    for (side, slot) in
-        pair.slots.into_iter().enumerate().filter(|(_, slot)| bodies[*slot].is_dynamic() || bodies[*slot].is_driven)
-    {
-        batch.bodies[side][lane] = slot as u32;
-        set(&mut batch.inverse_mass[side], bodies[slot].inverse_mass.x);
-        (0..3).for_each(|row| {
-            batch.inverse_inertia[side][row].set(lane, bodies[slot].inverse_inertia.column(row).into())
-        });
-    }
-    batch.offset.set(lane, bodies[pair.slots[1]].position - origin);
-    batch.centre.set(lane, centre_of(manifold, pair.size) - origin);
-    batch.normal.set(lane, manifold.normal);
-    for (index, tangent) in perpendiculars(manifold.normal).into_iter().enumerate() {
-        batch.tangents[index].set(lane, tangent);
-        set(&mut batch.slide[index], manifold.friction.dot(&tangent) * step);
-        set(&mut batch.roll[index], manifold.torque.dot(&tangent) * step);
-    }
-    set(&mut batch.twist, manifold.torque.dot(&manifold.normal) * step);
-    set(&mut batch.friction, rule.friction);
-    set(&mut batch.is_anchored, f64::from(!pair.slots.iter().all(|&slot| bodies[slot].is_dynamic())));
-    set(&mut batch.push_out, (0.025 * pair.size / step).min(3.0 * (2.0 * pair.size).sqrt()));
 }

@@ -3,10 +3,12 @@
 //! A fold, a bend and the gas each resist one measure C of the places, with the force −(k·C + c·C′)·∇C.
 
 use super::edges::{Edges, Terms};
-use super::swarm::{Member, Swarm, Vectors};
+use super::swarm::{Member, Swarm};
+use super::vectors::Vectors;
 use crate::geometry::enclosed;
 use crate::math::{Vec3, unwrap_near};
-use crate::world::{Gas, bend_of, fold_of};
+use crate::world::{Gas, Handle, World, bend_of, fold_of};
+use std::collections::BTreeMap;
 
 /// As faces collapse, the gradient of their angle grows without bound. It is cut off at this many times its rest value.
 const STEEPEST: f64 = 1.5;
@@ -28,6 +30,32 @@ pub struct Elastic {
     pub goals: Vec<Vec3>,
     /// Bounds on the square of the fastest frequency and on the fastest decay, apart from the gas.
     bounds: [f64; 2],
+    /// Whether it is as the next frame would make it, unless the volume is disturbed.
+    is_reusable: bool,
+}
+
+/// The last frame's, for each volume and the index of its first vertex. A copy starts empty.
+#[derive(Default)]
+pub struct Spares(BTreeMap<(Handle, usize), Elastic>);
+
+impl Clone for Spares {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Spares {
+    pub fn keep(&mut self, member: &Member, elastic: Elastic) {
+        self.0.extend(elastic.is_reusable.then_some(((member.handle, member.range.start), elastic)));
+    }
+
+    pub fn take(&mut self, member: &Member) -> Option<Elastic> {
+        self.0.remove(&(member.handle, member.range.start))
+    }
+
+    pub fn forget_disturbed(&mut self, world: &World) {
+        self.0.retain(|&(handle, _), _| world.volumes.get(handle).is_some_and(|volume| !volume.is_disturbed));
+    }
 }
 
 fn fold_gradient([first, second, from, to]: [Vec3; 4]) -> [Vec3; 4] {
@@ -65,6 +93,7 @@ impl Elastic {
             gas: vertices.softness.gas,
             goals,
             bounds: [0.0; 2],
+            is_reusable: rod == [0.0; 2] && vertices.envelope.is_none() && !vertices.lattice.edges.is_empty(),
         };
         made.find_joints(member);
         if vertices.lattice.edges.is_empty() && made.goals.is_empty() {
@@ -220,7 +249,7 @@ impl Elastic {
             }
         }
         if has_torn {
-            self.gas = None;
+            (self.gas, self.edges.is_even, self.is_reusable) = (None, false, false);
             self.find_joints(member);
         }
         has_torn

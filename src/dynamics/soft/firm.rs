@@ -3,7 +3,8 @@
 use super::super::body::Body;
 use super::guests::{Brush, Guest, with_friction};
 use super::solids::{Hit, Near, bounce, easing, sweep};
-use super::swarm::{Member, Span, Vectors};
+use super::swarm::Member;
+use super::vectors::{Span, Vectors};
 use crate::collision::{Response, distance_to};
 use crate::math::Vec3;
 

@@ -6,7 +6,8 @@
 
 use super::edges::Terms;
 use super::elastic::Elastic;
-use super::swarm::{Swarm, Vectors};
+use super::swarm::Swarm;
+use super::vectors::Vectors;
 use crate::math::Vec3;
 
 const TOLERANCE: f64 = 1e-10;

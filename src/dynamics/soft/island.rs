@@ -3,12 +3,13 @@
 use super::super::body::Body;
 use super::super::springs::Half;
 use super::edges::Terms;
-use super::elastic::Elastic;
+use super::elastic::{Elastic, Spares};
 use super::facets::Facets;
 use super::guests::{Brush, Guest, Push, may_enter};
 use super::solids::Solids;
-use super::swarm::{Member, Swarm, Vectors};
+use super::swarm::{Member, Swarm};
 use super::ties::Ties;
+use super::vectors::Vectors;
 use super::{implicit, mutual_rule};
 use crate::collision::Response;
 use crate::interrupt::{Interrupt, Interrupted};
@@ -46,7 +47,13 @@ pub struct Island<'a> {
 
 impl<'a> Island<'a> {
     /// Links may move the rigid `bodies` to where they hold.
-    pub fn new(world: &'a World, volumes: &[Handle], links: &[Handle], rigid: &mut [Body]) -> Self {
+    pub fn new(
+        world: &'a World,
+        volumes: &[Handle],
+        links: &[Handle],
+        rigid: &mut [Body],
+        spares: &mut Spares,
+    ) -> Self {
         let members = volumes
             .iter()
             .filter_map(|&handle| Some((handle, &world.volumes[handle], world.volumes[handle].vertices.as_deref()?)));
@@ -80,8 +87,13 @@ impl<'a> Island<'a> {
             (mass + volume.mass(), load + 3.0 * (volume.mass() * pull + pushes(volume)))
         });
         let most = Self::most_steps(&swarm) / dt;
-        let elastics =
-            swarm.members.iter().map(|member| Elastic::new(member, &swarm, rod(member, &swarm, load, most))).collect();
+        let elastics = swarm
+            .members
+            .iter()
+            .map(|member| {
+                spares.take(member).unwrap_or_else(|| Elastic::new(member, &swarm, rod(member, &swarm, load, most)))
+            })
+            .collect();
 
         let mut supports =
             Vectors::zeros(if swarm.members.iter().all(|member| member.vertices.lattice.edges.is_empty()) {

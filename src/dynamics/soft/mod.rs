@@ -10,8 +10,9 @@ mod island;
 mod solids;
 mod swarm;
 mod ties;
+mod vectors;
 
-pub use elastic::vertex_areas;
+pub use elastic::{Spares, vertex_areas};
 pub use island::Island;
 pub use swarm::Swarm;
 
@@ -26,7 +27,7 @@ use crate::world::{Handle, Rule, Switch, World};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use swarm::Vectors;
+use vectors::Vectors;
 
 /// For each rigid body, the accelerations that its own contacts and joints gave it in the last two steps.
 #[derive(Clone, Default)]
@@ -60,11 +61,11 @@ pub struct Moved {
 
 impl<'a> Solver<'a> {
     /// Groups the soft volumes by their links, by the dynamic volumes that those end on, and by whether they can meet.
-    pub(super) fn gather_soft(&mut self) {
+    pub(super) fn gather_soft(&mut self, mut spares: Spares) {
         let world = self.world;
         let soft: Vec<Handle> = world
             .volumes
-            .iter()
+            .active()
             .filter(|(_, volume)| volume.is_soft() && volume.vertex_count() > 0)
             .map(|entry| entry.0)
             .collect();
@@ -110,15 +111,15 @@ impl<'a> Solver<'a> {
                 .for_each(|island| island[1].push(handle));
         }
         for [volumes, links] in islands.into_values() {
-            let island = Island::new(world, &volumes, &links, &mut self.bodies);
+            let island = Island::new(world, &volumes, &links, &mut self.bodies, &mut spares);
             island.linked_guests().for_each(|slot| self.wake(slot));
             self.islands.push(island);
         }
         self.supports.0.resize(self.bodies.len(), Default::default());
     }
 
-    /// Steps the islands, and lends the rigid bodies what they did to them. Returns each awake body's speeds before that.
-    pub(super) fn step_soft(&mut self, interrupt: &Interrupt) -> Result<Vec<[Vec3; 2]>, Interrupted> {
+    /// Steps the islands, and lends the rigid bodies what they did to them. Returns each awake body's slot and speeds before that.
+    pub(super) fn step_soft(&mut self, interrupt: &Interrupt) -> Result<Vec<(usize, [Vec3; 2])>, Interrupted> {
         if self.islands.is_empty() {
             return Ok(Vec::new());
         }
@@ -134,13 +135,17 @@ impl<'a> Solver<'a> {
         };
         let supports: Vec<[Vec3; 2]> =
             self.supports.0.iter().map(|[last, before]| [0, 1].map(|kind| lasting(last[kind], before[kind]))).collect();
-        let mut pushes = Vec::new();
-        for island in &mut self.islands {
-            lift_swarm(&mut island.swarm, self.world, Half::First, self.step);
-            pushes.extend(island.step(self.world, &self.bodies, &supports, self.step, interrupt)?);
-            lift_swarm(&mut island.swarm, self.world, Half::Second, self.step);
-        }
-        for push in pushes {
+        let (world, bodies, step) = (self.world, &self.bodies, self.step);
+        let advance = |island: &mut Island<'a>| {
+            lift_swarm(&mut island.swarm, world, Half::First, step);
+            let pushes = island.step(world, bodies, &supports, step, interrupt);
+            lift_swarm(&mut island.swarm, world, Half::Second, step);
+            pushes
+        };
+        let least =
+            1 + 64 * self.islands.len() / self.islands.iter().map(|island| island.swarm.count()).sum::<usize>().max(1);
+        let pushes: Vec<_> = self.islands.par_iter_mut().with_min_len(least).map(advance).collect();
+        for push in pushes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
             self.wake(push.slot);
             let body = &mut self.bodies[push.slot];
             (0..2).for_each(|kind| body.lent[kind] += push.acc[kind]);
@@ -148,12 +153,12 @@ impl<'a> Solver<'a> {
                 (body.position + push.lead[0], rotation_from(push.lead[1]) * body.rotation);
             self.odometers[push.slot] += push.lead[0].norm() + push.lead[1].norm() * body.swing;
         }
-        Ok(self.awake.iter().map(|&slot| self.bodies[slot].unheld_speeds()).collect())
+        Ok(self.awake.iter().map(|&slot| (slot, self.bodies[slot].unheld_speeds())).collect())
     }
 
     /// After the rigid step: notes how far each body's speeds came from those that it would have had by itself.
-    pub(super) fn note_supports(&mut self, unheld: Vec<[Vec3; 2]>) {
-        for (&slot, [speed, spin]) in self.awake.iter().zip(unheld) {
+    pub(super) fn note_supports(&mut self, unheld: Vec<(usize, [Vec3; 2])>) {
+        for (slot, [speed, spin]) in unheld {
             let body = &mut self.bodies[slot];
             let is_held = self.contacts.holds(slot)
                 || self.mechanism_of[slot].is_some()
@@ -164,8 +169,10 @@ impl<'a> Solver<'a> {
     }
 }
 
-impl From<Island<'_>> for Moved {
-    fn from(Island { swarm: Swarm { members, places, speeds, .. }, supports, brushes, .. }: Island) -> Self {
+impl Moved {
+    pub fn new(island: Island, spares: &mut Spares) -> Self {
+        let Island { swarm: Swarm { members, places, speeds, .. }, elastics, supports, brushes, .. } = island;
+        members.iter().zip(elastics).for_each(|(member, elastic)| spares.keep(member, elastic));
         let members = members
             .into_iter()
             .filter(|member| member.is_dynamic)
@@ -179,9 +186,7 @@ impl From<Island<'_>> for Moved {
         };
         Self { places, speeds, supports, members, brushings: brushes.into_iter().map(brushing).collect() }
     }
-}
 
-impl Moved {
     /// The first volume whose motion is not finite.
     pub fn blown_up(&self) -> Option<Handle> {
         let is_finite = |range: &Range<usize>| {

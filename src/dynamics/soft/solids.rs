@@ -6,7 +6,8 @@
 use super::super::body::Body;
 use super::firm::{Firm, Obstacle, Setting};
 use super::guests::{Brush, Guest, travel, with_friction};
-use super::swarm::{Member, Span, Swarm, Vectors, parts, spans};
+use super::swarm::{Member, Swarm};
+use super::vectors::{Span, Vectors, parts, spans};
 use crate::collision::{Grid, Response, distance_to};
 use crate::geometry::Extent;
 use crate::math::Vec3;

@@ -1,121 +1,11 @@
-//! The vertices of some soft volumes as the solver sees them: one array for each component.
+//! The vertices of some soft volumes as the solver sees them.
 
-use crate::geometry::Extent;
+use super::vectors::{Band, Vectors, parts, spans};
 use crate::math::{Decay, Mat3, Vec3, capped};
 use crate::simd::vectorised;
 use crate::world::{Handle, Settings, Switch, Vertices, Volume, inverse_inertia};
 use rayon::prelude::*;
 use std::ops::Range;
-
-#[derive(Clone, Default)]
-pub struct Vectors(pub [Vec<f64>; 3]);
-
-impl Vectors {
-    pub fn zeros(count: usize) -> Self {
-        Self([(); 3].map(|()| vec![0.0; count]))
-    }
-
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> Vec3 {
-        Vec3::new(self.0[0][index], self.0[1][index], self.0[2][index])
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, index: usize, vector: Vec3) {
-        (self.0[0][index], self.0[1][index], self.0[2][index]) = (vector.x, vector.y, vector.z);
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, index: usize, vector: Vec3) {
-        self.set(index, self.get(index) + vector);
-    }
-
-    pub fn clear(&mut self) {
-        self.0.iter_mut().for_each(|axis| axis.fill(0.0));
-    }
-
-    /// self += other·factor
-    pub fn add_scaled(&mut self, other: &Self, factor: f64) {
-        vectorised(
-            #[inline(always)]
-            || {
-                for (own, other) in self.0.iter_mut().zip(&other.0) {
-                    own.iter_mut().zip(other).for_each(|(own, other)| *own += other * factor);
-                }
-            },
-        );
-    }
-
-    pub fn extent(&self) -> Extent {
-        let ends = self.0.each_ref().map(|axis| {
-            let (mut ends, (chunks, rest)) = ([[f64::INFINITY; 8], [f64::NEG_INFINITY; 8]], axis.as_chunks::<8>());
-            let mut widen = |lane: usize, x: f64| {
-                ends[0][lane] = if x < ends[0][lane] { x } else { ends[0][lane] };
-                ends[1][lane] = if x > ends[1][lane] { x } else { ends[1][lane] };
-            };
-            chunks.iter().for_each(|chunk| (0..8).for_each(|lane| widen(lane, chunk[lane])));
-            rest.iter().for_each(|&x| widen(0, x));
-            [ends[0].into_iter().fold(f64::INFINITY, f64::min), ends[1].into_iter().fold(f64::NEG_INFINITY, f64::max)]
-        });
-        Extent { low: ends.map(|axis| axis[0]).into(), high: ends.map(|axis| axis[1]).into() }
-    }
-}
-
-/// A run of places and speeds that one thread may change. It is indexed like the whole.
-pub struct Span<'a> {
-    first: usize,
-    places: [&'a mut [f64]; 3],
-    speeds: [&'a mut [f64]; 3],
-}
-
-pub fn parts(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
-}
-
-/// The ranges are in order, and apart.
-pub fn spans<'a>(
-    places: &'a mut Vectors,
-    speeds: &'a mut Vectors,
-    ranges: impl Iterator<Item = Range<usize>>,
-) -> Vec<Span<'a>> {
-    let (mut rests, mut passed) = ([places, speeds].map(|all| all.0.each_mut().map(Vec::as_mut_slice)), 0);
-    let cut = |range: Range<usize>| {
-        let skipped = range.start - std::mem::replace(&mut passed, range.end);
-        let [places, speeds] = rests.each_mut().map(|axes| {
-            axes.each_mut().map(|rest| {
-                let part;
-                (part, *rest) = std::mem::take(rest)[skipped..].split_at_mut(range.len());
-                part
-            })
-        });
-        Span { first: range.start, places, speeds }
-    };
-    ranges.map(cut).collect()
-}
-
-impl Span<'_> {
-    pub fn range(&self) -> Range<usize> {
-        self.first..self.first + self.places[0].len()
-    }
-
-    #[inline(always)]
-    pub fn state(&self, index: usize) -> [Vec3; 2] {
-        let (Self { places, speeds, .. }, at) = (self, index - self.first);
-        [Vec3::new(places[0][at], places[1][at], places[2][at]), Vec3::new(speeds[0][at], speeds[1][at], speeds[2][at])]
-    }
-
-    #[inline(always)]
-    pub fn set_place(&mut self, index: usize, place: Vec3) {
-        let at = index - self.first;
-        (self.places[0][at], self.places[1][at], self.places[2][at]) = (place.x, place.y, place.z);
-    }
-
-    #[inline(always)]
-    pub fn set_speed(&mut self, index: usize, speed: Vec3) {
-        let at = index - self.first;
-        (self.speeds[0][at], self.speeds[1][at], self.speeds[2][at]) = (speed.x, speed.y, speed.z);
-    }
-}
 
 /// One soft volume.
 pub struct Member<'a> {
@@ -127,6 +17,8 @@ pub struct Member<'a> {
     pub torn: Vec<bool>,
     /// What the volume's own torque and standing acceleration of spin come to.
     spin_acc: Vec3,
+    /// Whether all its vertices have the same acceleration and mass, which spares reading them.
+    is_even: bool,
 }
 
 #[derive(Default)]
@@ -189,6 +81,7 @@ impl<'a> Swarm<'a> {
                 is_dynamic,
                 torn: vertices.softness.torn.clone(),
                 spin_acc,
+                is_even: false,
             });
         }
         if swarm.is_planar {
@@ -208,7 +101,10 @@ impl<'a> Swarm<'a> {
     pub fn set_accs(&mut self, member: usize, fields: &[Vec3], gravity: Vec3) {
         let Member { volume, ref range, spin_acc, is_dynamic: true, .. } = self.members[member] else { return };
         let (common, pushed) = (gravity + volume.acc.standing, volume.applied_force / volume.mass());
-        if fields.is_empty() && volume.particulars().is_empty() && spin_acc == Vec3::zeros() {
+        let (range, is_uniform) =
+            (range.clone(), fields.is_empty() && volume.particulars().is_empty() && spin_acc == Vec3::zeros());
+        self.members[member].is_even = is_uniform && self.members[member].vertices.has_even_masses();
+        if is_uniform {
             return (0..3).for_each(|axis| self.accs.0[axis][range.clone()].fill((common + pushed)[axis]));
         }
         let limit = volume.force_limit.map(|limit| limit / volume.mass());
@@ -224,26 +120,30 @@ impl<'a> Swarm<'a> {
 
     /// Applies the accelerations, the forces and each volume's damping for some time.
     pub fn kick(&mut self, duration: f64) {
-        for Member { volume, range, .. } in self.members.iter().filter(|member| member.is_dynamic) {
-            let (Decay { keep, gain }, inverse_masses) =
-                (Decay::new(volume.damping, duration), &self.inverse_masses[range.clone()]);
-            for axis in 0..if self.is_planar { 2 } else { 3 } {
-                let (speeds, accs, forces) = (
-                    &mut self.speeds.0[axis][range.clone()],
-                    &self.accs.0[axis][range.clone()],
-                    &self.forces.0[axis][range.clone()],
-                );
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        for ((speed, acc), (force, inverse)) in
-                            speeds.iter_mut().zip(accs).zip(forces.iter().zip(inverse_masses))
-                        {
-                            *speed = *speed * keep + (acc + force * inverse) * gain;
-                        }
-                    },
-                );
-            }
+        let Self { members, speeds, accs, forces, inverse_masses, is_planar, .. } = self;
+        for member in members.iter().filter(|member| member.is_dynamic && !member.range.is_empty()) {
+            let Decay { keep, gain } = Decay::new(member.volume.damping, duration);
+            speeds.in_bands(member.range.clone(), |Band { range, axes }| {
+                for (axis, speeds) in axes.into_iter().enumerate().take(if *is_planar { 2 } else { 3 }) {
+                    let (accs, inverses) = (&accs.0[axis][range.clone()], &inverse_masses[range.clone()]);
+                    let moving = speeds.iter_mut().zip(&forces.0[axis][range.clone()]);
+                    let (acc, inverse) = (accs[0], inverses[0]);
+                    vectorised(
+                        #[inline(always)]
+                        move || {
+                            if member.is_even {
+                                for (speed, force) in moving {
+                                    *speed = *speed * keep + (acc + force * inverse) * gain;
+                                }
+                            } else {
+                                for ((speed, force), (acc, inverse)) in moving.zip(accs.iter().zip(inverses)) {
+                                    *speed = *speed * keep + (acc + force * inverse) * gain;
+                                }
+                            }
+                        },
+                    );
+                }
+            });
         }
     }
 

@@ -130,7 +130,13 @@ impl Tracer<'_> {
     }
 
     fn arithmetic(&mut self, op: Binary, (a, sort_a): (Node, Sort), (b, sort_b): (Node, Sort)) -> Option<Symbol> {
-        let (sort, result) = (sort_a.with(sort_b), self.graph.binary(op, a, b));
+        let result = match (op, self.graph.value_of(b)) {
+            (Binary::Pow, Some(exponent)) if [3.0, 4.0, 5.0, 6.0, 7.0, 8.0].contains(&exponent) => {
+                (1..exponent as u32).fold(a, |power, _| self.graph.binary(Binary::Mul, power, a))
+            }
+            _ => self.graph.binary(op, a, b),
+        };
+        let sort = sort_a.with(sort_b);
         match op {
             _ if sort == Sort::Float => {}
             Binary::Div => {

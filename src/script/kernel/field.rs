@@ -1,21 +1,15 @@
 //! Evaluates a field's closure `|p, v, t|` for many places, by a tape where it can.
 
 use super::super::caller::Caller;
-use super::super::compile::refresh_bare_words;
 use super::super::convert::to_value;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
-use super::note_slowness;
-use super::trace::{Stop, Tracer, untraceable};
-use crate::expr::{LANES, Tape};
+use super::trace::{Stop, Tracer};
+use super::{WORTH_TRACING, evaluate_each, note_slowness};
 use crate::math::Vec3;
 use crate::world::props::Value;
 use crate::world::props::types::vector;
-use rayon::prelude::*;
 use rhai::{Dynamic, FnPtr, Position};
-
-/// For fewer places the interpreter is done before the closure would be traced.
-const WORTH_TRACING: usize = 24;
 
 /// `states` are places with their speeds.
 pub fn sample(
@@ -51,29 +45,8 @@ fn traced(
     states: &[[Vec3; 2]],
     time: f64,
 ) -> Result<Vec<Vec3>, Stop> {
-    refresh_bare_words(session);
     let mut tracer = Tracer::new(session, caller);
-    let [x, y, z] = tracer.trace_force(closure, time)?;
-    let (tape, mut forces) = (Tape::new(&tracer.graph, &[x, y, z, tracer.trouble]), vec![Vec3::zeros(); states.len()]);
-    let blocks = forces.par_chunks_mut(LANES).zip(states.par_chunks(LANES)).with_min_len(16);
-    let done = blocks.try_for_each_init(
-        || tape.evaluator(),
-        |evaluator, (forces, states)| {
-            (0..6).for_each(|input| {
-                evaluator.set_lanes(
-                    input,
-                    std::array::from_fn(|lane| states[lane.min(states.len() - 1)][input / 3][input % 3]),
-                )
-            });
-            evaluator.evaluate();
-            forces
-                .iter_mut()
-                .enumerate()
-                .for_each(|(lane, force)| *force = Vec3::from_fn(|axis, _| evaluator.output(axis)[lane]));
-            (evaluator.output(3).iter().all(|&trouble| trouble == 0.0)
-                && forces.iter().all(|force| force.sum().is_finite()))
-            .then_some(())
-        },
-    );
-    done.map(|()| forces).ok_or_else(|| untraceable("a value that needs checking place by place", Position::NONE))
+    let force = tracer.trace_force(closure, time)?;
+    let forces = evaluate_each(&tracer, force, states, |[p, v]| [p.x, p.y, p.z, v.x, v.y, v.z])?;
+    Ok(forces.into_iter().map(Vec3::from).collect())
 }

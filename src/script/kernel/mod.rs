@@ -1,40 +1,33 @@
-//! Evaluates a closure `|x, y|` for every pixel.
+//! Runs a closure for every pixel, vertex or place in a field.
 //!
-//! The closure is traced once with x and y unknown, which records its arithmetic as a graph; a tape then runs that on
+//! The closure is traced once with its arguments unknown, which records its arithmetic as a graph; a tape then runs that on
 //! all threads, several hundred times faster than the interpreter. Whatever cannot be traced, such as `random` or a
 //! change to an outer variable, runs in the interpreter instead, with the same result.
 
 mod builtins;
 mod field;
+mod flow;
+mod pixels;
 mod symbol;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod vertices;
 
 pub use field::sample;
+pub use pixels::paint;
+pub use vertices::for_vertices;
 
-use super::caller::Caller;
-use super::compile::refresh_bare_words;
-use super::convert::to_value;
 use super::modules::Loaded;
 use super::session::Session;
-use super::{Outcome, fail};
-use crate::canvas::{Color, Picture, Plane, Size};
-use crate::expr::{Graph, LANES, Node, Tape};
-use crate::interrupt::Interrupt;
-use crate::suggest::did_you_mean;
-use crate::world::props::Value;
-use crate::world::props::types::unbounded_color;
+use crate::expr::{Evaluator, LANES, Node, Tape};
 use rayon::prelude::*;
-use rhai::{Dynamic, FnPtr, NativeCallContext, ScriptFuncDef};
+use rhai::{Position, ScriptFuncDef};
 use std::rc::Rc;
-use trace::{Stop, Tracer};
+use trace::{Stop, Tracer, untraceable};
 
-/// Rows that share one evaluation of whatever depends on x alone.
-const BAND: usize = 32;
-
-/// Red, green, blue, alpha, and 1 where alpha was given.
-type Painted = [Plane; 5];
+/// For fewer places the interpreter is done before the closure would be traced.
+const WORTH_TRACING: usize = 24;
 
 /// A script's function, with the module that it was written in.
 pub fn definition(session: &Session, name: &str, arity: usize) -> Option<(Rc<ScriptFuncDef>, Option<Rc<Loaded>>)> {
@@ -45,34 +38,6 @@ pub fn definition(session: &Session, name: &str, arity: usize) -> Option<(Rc<Scr
     })
 }
 
-/// `old` gives the values that alpha keeps where the closure gives it for some pixels only.
-pub fn paint(
-    session: &Session,
-    context: &NativeCallContext,
-    closure: &FnPtr,
-    size: Size,
-    old: impl FnOnce() -> Option<Value>,
-) -> Outcome<Picture> {
-    if closure.is_anonymous() && definition(session, closure.fn_name(), closure.curry().len() + 2).is_none() {
-        return Err(fail("a closure over pixels takes two parameters: |x, y|"));
-    }
-    let caller = Caller::within(context);
-    let traced = run_traced(session, &caller, closure, size)
-        .inspect_err(|stop| note_slowness(session, stop, context.call_position()));
-    let was_painting = session.playback.is_painting.replace(true);
-    let painted = traced.or_else(|_| run_interpreted(&caller, closure, size));
-    session.playback.is_painting.set(was_painting);
-    let [r, g, b, alpha, is_given] = painted?;
-    let alpha = match is_given {
-        Plane::Flat(is_given) => (is_given != 0.0).then_some(alpha),
-        _ => {
-            let old = if let Some(Value::Picture(old)) = old() { old.alpha } else { None }.unwrap_or(Plane::Flat(1.0));
-            Some(Plane::zip([&is_given, &alpha, &old], |[is_given, new, old]| if is_given != 0.0 { new } else { old }))
-        }
-    };
-    Ok(Picture { size, rgb: [r, g, b], alpha })
-}
-
 /// For `--stats`.
 fn note_slowness(session: &Session, stop: &Stop, call: rhai::Position) {
     if let Stop::Untraceable(what, position) = stop {
@@ -81,79 +46,27 @@ fn note_slowness(session: &Session, stop: &Stop, call: rhai::Position) {
     }
 }
 
-fn run_traced(session: &Session, caller: &Caller, closure: &FnPtr, size: Size) -> Result<Painted, Stop> {
-    refresh_bare_words(session);
-    let mut tracer = Tracer::new(session, caller);
-    let outputs = tracer.trace_pixel(closure)?;
-    let trouble =
-        || Stop::Untraceable("an integer or index that needs checking pixel by pixel".into(), rhai::Position::NONE);
-    evaluate(&tracer.graph, outputs, tracer.trouble, size, &session.interrupt).ok_or_else(trouble)
-}
-
-/// `None` if `trouble` is set for any pixel, or on an interrupt, which the interpreter then reports.
-fn evaluate(graph: &Graph, outputs: [Node; 5], trouble: Node, size: Size, interrupt: &Interrupt) -> Option<Painted> {
-    let mut varying: Vec<Node> = Vec::new();
-    for node in outputs.into_iter().filter(|node| graph.value_of(*node).is_none()) {
-        if !varying.contains(&node) {
-            varying.push(node);
+/// The traced `outputs` for each of the items, of which `input` gives the traced inputs.
+fn evaluate_each<T: Sync, const INPUTS: usize, const OUTPUTS: usize>(
+    tracer: &Tracer,
+    outputs: [Node; OUTPUTS],
+    items: &[T],
+    inputs: impl Fn(&T) -> [f64; INPUTS] + Sync,
+) -> Result<Vec<[f64; OUTPUTS]>, Stop> {
+    let tape = Tape::new(&tracer.graph, &[&outputs[..], &[tracer.trouble]].concat());
+    let mut results = vec![[0.0; OUTPUTS]; items.len()];
+    let fill = |evaluator: &mut Evaluator, (results, items): (&mut [[f64; OUTPUTS]], &[T])| {
+        (0..INPUTS).for_each(|input| {
+            evaluator.set_lanes(input, |lane| items.get(lane).map_or(0.0, |item| inputs(item)[input]))
+        });
+        evaluator.evaluate(items.len());
+        for output in 0..OUTPUTS {
+            results.iter_mut().zip(evaluator.output(output)).for_each(|(result, value)| result[output] = *value);
         }
-    }
-    let tape = Tape::new(graph, &[&varying[..], &[trouble]].concat());
-    let mut planes: Vec<_> = varying.iter().map(|_| vec![0.0; size.pixels()]).collect();
-    let mut bands: Vec<Vec<&mut [f32]>> = (0..size.height.div_ceil(BAND)).map(|_| Vec::new()).collect();
-    for plane in &mut planes {
-        bands.iter_mut().zip(plane.chunks_mut(BAND * size.width)).for_each(|(band, rows)| band.push(rows));
-    }
-    let may_fail = graph.value_of(trouble) != Some(0.0);
-    let fill = |evaluator: &mut crate::expr::Evaluator, (band, planes): (usize, &mut Vec<&mut [f32]>)| {
-        for left in (0..size.width).step_by(LANES) {
-            interrupt.check().ok()?;
-            let count = LANES.min(size.width - left);
-            evaluator.set_lanes(0, std::array::from_fn(|lane| (left + lane.min(count - 1)) as f64));
-            for row in 0..BAND.min(size.height - band * BAND) {
-                evaluator.set_uniform(1, (band * BAND + row) as f64);
-                evaluator.evaluate();
-                if may_fail && evaluator.output(planes.len()).iter().any(|&flag| flag != 0.0) {
-                    return None;
-                }
-                for (index, plane) in planes.iter_mut().enumerate() {
-                    plane[row * size.width + left..][..count]
-                        .iter_mut()
-                        .zip(evaluator.output(index))
-                        .for_each(|(out, value)| *out = *value as f32);
-                }
-            }
-        }
-        Some(())
+        let is_sound = evaluator.output(OUTPUTS)[..items.len()].iter().all(|&trouble| trouble == 0.0);
+        (is_sound && results.as_flattened().iter().all(|value| value.is_finite())).then_some(())
     };
-    bands.par_iter_mut().enumerate().try_for_each_init(|| tape.evaluator(), fill)?;
-    let planes: Vec<Plane> = planes.into_iter().map(Plane::from).collect();
-    Some(outputs.map(|node| match varying.iter().position(|other| *other == node) {
-        Some(index) => planes[index].clone(),
-        None => Plane::Flat(graph.value_of(node).unwrap_or_default() as f32),
-    }))
-}
-
-fn run_interpreted(caller: &Caller, closure: &FnPtr, size: Size) -> Outcome<Painted> {
-    let mut planes = [(); 5].map(|()| Vec::with_capacity(size.pixels()));
-    for (x, y) in (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
-        let result = to_value(&caller.call(closure, [x, y].map(|at| Dynamic::from(at as f64)))?);
-        let color = match result {
-            Value::Bool(on) => Some(Color::grey(on.into())),
-            Value::Color(color) => Some(color),
-            Value::Number(level) => Some(Color::grey(level)),
-            _ => unbounded_color(&result),
-        };
-        let color = color.ok_or_else(|| {
-            let guess =
-                if let Value::Text(name) = &result { did_you_mean(name, Color::names()) } else { String::new() };
-            fail(format!("the closure gave {result} at pixel ({x}, {y}): expected a number or a colour{guess}"))
-        })?;
-        let [r, g, b, a] = color.to_array();
-        planes
-            .iter_mut()
-            .zip([r, g, b, a, color.alpha.is_some().into()])
-            .for_each(|(plane, level)| plane.push(level as f32));
-    }
-    Ok(planes.map(Plane::from))
+    let blocks = results.par_chunks_mut(LANES).zip(items.par_chunks(LANES)).with_min_len(8);
+    let done = blocks.try_for_each_init(|| tape.evaluator(), fill);
+    done.map(|()| results).ok_or_else(|| untraceable("a value that needs checking place by place", Position::NONE))
 }

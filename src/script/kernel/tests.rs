@@ -42,6 +42,10 @@ fn the_usual_constructs_are_traced() {
         "let p = vec(x, y) - [5, 3]; [p.length() / source.width, unit(p).x, dot(p, p) % 3]",
         "(div(x, 2) + div(y, 2)) % 2 == 0 && !(x >= 9 || y == 0)",
         "let n = 0; let v = x; while n < 3 { v /= 2; n += 1; } easing::smooth(v)",
+        "let z = vec(); let n = 0; while n < 20 && z.length() < 2 { z = vec(z.x * z.x - z.y * z.y + x / 5 - 1.5, 2 * z.x * z.y + y / 7); n += 1; } n",
+        "let sum = 0; for i in 0..9 { if i == y { continue; } if i > x { break; } for j in 0..3 { if j * 4 > x { break; } sum += j; } sum += i; } sum",
+        "for i in 0..9 { if i > x { break; } if i > y { return i * 0.1; } } x ** 3 * 0.001",
+        "let n = 0; loop { n += 1; if n > x || n > 6 { break; } } if y > 2 { if x > 4 { return 0.5; } n += 2; } n",
     ] {
         assert!(compare(body), "{body} was not traced");
     }
@@ -59,6 +63,31 @@ fn what_cannot_be_traced_is_interpreted() {
     }
 }
 
+#[test]
+fn closures_over_vertices_are_traced_and_agree() {
+    let mut runtime = Runtime::new(Config::default(), std::rc::Rc::new(StandardStreams), Default::default());
+    let mut eval = |code: &str| {
+        runtime.eval(Source::new(Origin::Typed("test"), code)).unwrap_or_else(|failure| panic!("{code}: {failure:?}"));
+        runtime.session.slow_closures.borrow().len()
+    };
+    eval(&format!("{SET_UP} let sheets = [0, 1].map(|n| grid(9, 9, 2, 2, #{{ mass: 1, spring: 5 }}));"));
+    for (slow, (word, body)) in [
+        ("position", "p + [0, sin(3 * p.x) * gain, 0]"),
+        ("speed", "[i % 4, fold(p.z)]"),
+        ("color", "if i < 40 { hsv(p.x, 1, 1) } else { rgb(0.2, 0.3, 0.4) }"),
+        ("mass", "0.01 * (1 + div(i, 9))"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        assert_eq!(eval(&format!("{word} vertex(0..81) vol(sheets[0]) = |i, p| {body};")), slow.min(1), "{body}");
+        eval(&format!(
+            "{word} vertex(0..81) vol(sheets[1]) = |i, p| {{ count(); {body} }};
+             for i in 0..81 {{ assert_near({word} vertex(i) vol(sheets[0]), {word} vertex(i) vol(sheets[1]), 1e-12); }}"
+        ));
+    }
+}
+
 fn expression() -> impl Strategy<Value = String> {
     let leaf = prop::sample::select(vec!["x", "y", "gain", "2", "3", "0.5", "x.to_int()", "noise(x * 0.3, y)"])
         .prop_map(String::from);
@@ -72,6 +101,12 @@ fn expression() -> impl Strategy<Value = String> {
             "min(A, B)",
             "max(A, B)",
             "sin(A)",
+            "cos(A)",
+            "exp(-abs(A))",
+            "ln(1 + abs(A))",
+            "hypot(A, B)",
+            "pow(0.5 + abs(A), 0.3)",
+            "({ let s = 0; for i in 0..3 { if A < i { break; } s += B; } s })",
             "floor(A)",
             "sign(A)",
             "(-(A))",

@@ -1,20 +1,15 @@
 //! Walks a closure's syntax tree, working out at once what is the same for all pixels and recording the rest.
-//!
-//! Both branches of an `if` on the pixel are traced, and each variable becomes a choice between its two values. Loops
-//! are unrolled, and the script's functions are inlined.
+//! The script's functions are inlined.
 
 use super::super::caller::Caller;
-use super::super::compile::{global_value, statements_of, written_name};
+use super::super::compile::{global_value, refresh_bare_words, statements_of, written_name};
 use super::super::modules::Loaded;
 use super::super::session::Session;
 use super::definition;
+use super::flow::Exit;
 use super::symbol::{Sort, Symbol};
 use crate::expr::{Algebra, Graph, Node};
-use rhai::{
-    ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, FnPtr, INT, ImmutableString, Position, ScriptFuncDef,
-    Stmt,
-};
-use std::ops::{Range, RangeInclusive};
+use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FnCallExpr, FnPtr, ImmutableString, Position, ScriptFuncDef, Stmt};
 use std::rc::Rc;
 
 const MAX_NODES: usize = 20_000;
@@ -24,10 +19,8 @@ const MAX_CALL_DEPTH: usize = 32;
 /// Why a piece of code gave no value.
 pub enum Stop {
     Untraceable(String, Position),
-    /// The value is among the frame's `returns`.
-    Returned,
-    Break,
-    Continue,
+    /// All pixels that got here have left by `return`, `break` or `continue`, as the frame records.
+    Left,
 }
 
 pub type Traced<T = Symbol> = Result<T, Stop>;
@@ -37,18 +30,20 @@ pub fn untraceable(what: impl Into<String>, position: Position) -> Stop {
 }
 
 #[derive(Clone)]
-struct Local {
-    name: ImmutableString,
-    value: Symbol,
+pub struct Local {
+    pub name: ImmutableString,
+    pub value: Symbol,
     /// A change to a captured variable would outlive the pixel.
-    is_captured: bool,
+    pub is_captured: bool,
 }
 
 #[derive(Default)]
-struct Frame {
-    locals: Vec<Local>,
+pub struct Frame {
+    pub locals: Vec<Local>,
+    pub breaks: Vec<Exit>,
+    pub continues: Vec<Exit>,
     /// Each `return` so far, with where it is reached. The earliest that applies wins.
-    returns: Vec<(Node, Symbol)>,
+    pub returns: Vec<(Node, Symbol)>,
     module: Option<Rc<Loaded>>,
 }
 
@@ -59,14 +54,15 @@ pub struct Tracer<'a> {
     /// True for a pixel at which the interpreter might raise an error, warn, or compute otherwise.
     pub trouble: Node,
     /// True for the pixels that reach the code being traced.
-    path: Node,
-    frame: Frame,
+    pub(super) path: Node,
+    pub(super) frame: Frame,
     steps: usize,
     depth: usize,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(session: &'a Session, caller: &'a Caller<'a>) -> Self {
+        refresh_bare_words(session);
         let mut graph = Graph::default();
         let (trouble, path) = (graph.constant(0.0), graph.constant(1.0));
         Self { session, caller, graph, trouble, path, frame: Frame::default(), steps: 0, depth: 0 }
@@ -96,7 +92,7 @@ impl<'a> Tracer<'a> {
         self.trouble = self.graph.select(fails, yes, self.trouble);
     }
 
-    fn call_pointer(&mut self, pointer: &FnPtr, arguments: Vec<Symbol>, position: Position) -> Traced {
+    pub(super) fn call_pointer(&mut self, pointer: &FnPtr, arguments: Vec<Symbol>, position: Position) -> Traced {
         let refusal = || untraceable(format!("a call of `{}` through a pointer", pointer.fn_name()), position);
         if pointer.iter_curry().any(Dynamic::is_locked) {
             return Err(refusal());
@@ -122,27 +118,28 @@ impl<'a> Tracer<'a> {
             is_captured: index < captures,
         };
         let locals = function.params.iter().zip(arguments).enumerate().map(local).collect();
-        let outer = std::mem::replace(&mut self.frame, Frame { locals, returns: Vec::new(), module });
+        let outer = std::mem::replace(&mut self.frame, Frame { locals, module, ..Frame::default() });
+        let path = self.path;
         self.depth += 1;
         let last = self.block(&statements_of(function));
-        self.depth -= 1;
+        (self.depth, self.path) = (self.depth - 1, path);
         let mut returns = std::mem::replace(&mut self.frame, outer).returns;
         let last = last.or_else(|stop| {
-            if let Stop::Returned = stop { returns.pop().map(|(_, value)| value).ok_or(stop) } else { Err(stop) }
+            if let Stop::Left = stop { returns.pop().map(|(_, value)| value).ok_or(stop) } else { Err(stop) }
         })?;
         Ok(returns
             .iter()
             .rfold(last, |later, (reached, value)| Symbol::choose(&mut self.graph, *reached, value, &later)))
     }
 
-    fn block(&mut self, statements: &[Stmt]) -> Traced {
+    pub(super) fn block(&mut self, statements: &[Stmt]) -> Traced {
         let declared = self.frame.locals.len();
         let result = statements.iter().try_fold(Symbol::known(Dynamic::UNIT), |_, statement| self.statement(statement));
         self.frame.locals.truncate(declared);
         result
     }
 
-    fn statement(&mut self, statement: &Stmt) -> Traced {
+    pub(super) fn statement(&mut self, statement: &Stmt) -> Traced {
         let position = statement.position();
         self.steps += 1;
         if self.steps > MAX_STEPS || self.graph.node_count() > MAX_NODES {
@@ -159,7 +156,6 @@ impl<'a> Tracer<'a> {
                     condition,
                     |tracer| tracer.block(flow.body.statements()),
                     |tracer| tracer.block(flow.branch.statements()),
-                    position,
                 );
             }
             Stmt::Var(declaration, ..) => {
@@ -181,124 +177,18 @@ impl<'a> Tracer<'a> {
             Stmt::For(header, _) => {
                 self.unroll_for(&header.0.name, header.1.as_ref().map(|counter| &counter.name), &header.2)?
             }
-            Stmt::While(flow, _) => {
-                while matches!(flow.expr, Expr::Unit(_)) || self.known_condition(&flow.expr)? {
-                    if !self.loop_body(&flow.body, position)? {
-                        break;
-                    }
-                }
-            }
-            Stmt::BreakLoop(None, flags, _) => {
-                return Err(if flags.contains(ASTFlags::BREAK) { Stop::Break } else { Stop::Continue });
-            }
+            Stmt::While(flow, _) => self.unroll_while(flow, position)?,
+            Stmt::BreakLoop(None, flags, _) => return self.leave_loop(flags.contains(ASTFlags::BREAK)),
             Stmt::Return(Some(value), flags, _) if !flags.contains(ASTFlags::BREAK) => {
                 let value = self.expression(value)?;
                 self.frame.returns.push((self.path, value));
-                return Err(Stop::Returned);
+                return Err(Stop::Left);
             }
             Stmt::Switch(..) => return Err(untraceable("`switch`", position)),
             Stmt::Share(..) => return Err(untraceable("a closure made for each pixel", position)),
             _ => return Err(untraceable("this kind of statement", position)),
         }
         Ok(Symbol::known(Dynamic::UNIT))
-    }
-
-    fn condition(&mut self, expression: &Expr) -> Traced<Node> {
-        self.expression(expression)?
-            .truth(&mut self.graph)
-            .ok_or_else(|| untraceable("a condition that is not true or false", expression.position()))
-    }
-
-    fn known_condition(&mut self, expression: &Expr) -> Traced<bool> {
-        let condition = self.condition(expression)?;
-        self.graph
-            .value_of(condition)
-            .map(|value| value != 0.0)
-            .ok_or_else(|| untraceable("a loop whose length depends on the pixel", expression.position()))
-    }
-
-    fn branch(
-        &mut self,
-        condition: Node,
-        yes: impl FnOnce(&mut Self) -> Traced,
-        no: impl FnOnce(&mut Self) -> Traced,
-        position: Position,
-    ) -> Traced {
-        if let Some(value) = self.graph.value_of(condition) {
-            return if value != 0.0 { yes(self) } else { no(self) };
-        }
-        let (path, before, never) = (self.path, self.frame.locals.clone(), self.graph.constant(0.0));
-        self.path = self.graph.select(condition, path, never);
-        let yes = yes(self);
-        let after_yes = std::mem::replace(&mut self.frame.locals, before);
-        self.path = self.graph.select(condition, never, path);
-        let no = no(self);
-        self.path = path;
-        match (yes, no) {
-            (Err(stop @ Stop::Untraceable(..)), _) | (_, Err(stop @ Stop::Untraceable(..))) => Err(stop),
-            (Err(Stop::Break | Stop::Continue), _) | (_, Err(Stop::Break | Stop::Continue)) => {
-                Err(untraceable("a loop whose length depends on the pixel", position))
-            }
-            (Err(Stop::Returned), no) => no,
-            (yes, Err(Stop::Returned)) => {
-                self.frame.locals = after_yes;
-                yes
-            }
-            (Ok(yes), Ok(no)) => {
-                for (local, if_yes) in self.frame.locals.iter_mut().zip(&after_yes) {
-                    local.value = Symbol::choose(&mut self.graph, condition, &if_yes.value, &local.value);
-                }
-                Ok(Symbol::choose(&mut self.graph, condition, &yes, &no))
-            }
-        }
-    }
-
-    /// Returns whether the loop goes on.
-    fn loop_body(&mut self, body: &rhai::StmtBlock, position: Position) -> Traced<bool> {
-        self.statement(&Stmt::Noop(position))?;
-        match self.block(body.statements()) {
-            Ok(_) | Err(Stop::Continue) => Ok(true),
-            Err(Stop::Break) => Ok(false),
-            Err(stop) => Err(stop),
-        }
-    }
-
-    fn unroll_for(
-        &mut self,
-        name: &ImmutableString,
-        counter: Option<&ImmutableString>,
-        flow: &FlowControl,
-    ) -> Traced<()> {
-        let (over, position) = (self.expression(&flow.expr)?, flow.expr.position());
-        let range = over.value().and_then(|value| {
-            value
-                .read_lock::<Range<INT>>()
-                .map(|range| range.start..=range.end.saturating_sub(1))
-                .or_else(|| value.read_lock::<RangeInclusive<INT>>().map(|range| range.clone()))
-        });
-        let items: Box<dyn Iterator<Item = Symbol>> = match range {
-            Some(range) => Box::new(range.map(|number| Symbol::known(number.into()))),
-            None => Box::new(
-                over.items()
-                    .ok_or_else(|| untraceable("a loop over something other than a range or an array", position))?
-                    .into_iter(),
-            ),
-        };
-        let declared = self.frame.locals.len();
-        for (index, value) in items.enumerate() {
-            let count = counter.map(|counter| (counter.clone(), Symbol::known((index as INT).into())));
-            self.frame.locals.extend(count.into_iter().chain([(name.clone(), value)]).map(|(name, value)| Local {
-                name,
-                value,
-                is_captured: false,
-            }));
-            let goes_on = self.loop_body(&flow.body, position);
-            self.frame.locals.truncate(declared);
-            if !goes_on? {
-                break;
-            }
-        }
-        Ok(())
     }
 
     fn assign(&mut self, target: &Expr, value: Symbol) -> Traced<()> {
@@ -327,7 +217,7 @@ impl<'a> Tracer<'a> {
         expressions.into_iter().map(|expression| self.expression(expression)).collect()
     }
 
-    fn expression(&mut self, expression: &Expr) -> Traced {
+    pub(super) fn expression(&mut self, expression: &Expr) -> Traced {
         let position = expression.position();
         match expression {
             Expr::DynamicConstant(value, _) => Ok(Symbol::known((**value).clone())),
@@ -378,7 +268,7 @@ impl<'a> Tracer<'a> {
                 if value == goes_on_if { tracer.logic(rest, goes_on_if) } else { Ok(Symbol::known(value.into())) }
             }
         };
-        self.branch(condition, arm(true), arm(false), first.position())
+        self.branch(condition, arm(true), arm(false))
     }
 
     /// Applies the `.name`, `.method()` or `[index]` that `link` joins to `target`. Rhai nests a chain to the right.

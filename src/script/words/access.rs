@@ -168,8 +168,18 @@ fn prepare(
         },
         _ => to_value(value),
     };
+    prepare_value(session, context, prop, place, &value)
+}
+
+fn prepare_value(
+    session: &Session,
+    context: &NativeCallContext,
+    prop: &Prop,
+    place: Place,
+    value: &Value,
+) -> Outcome<Change> {
     let change =
-        prop.prepare(&session.world(), place, &value).map_err(|refusal| {
+        prop.prepare(&session.world(), place, value).map_err(|refusal| {
             let label = session.world().volumes.get(place.object).map(|volume| volume.label(place.object));
             fail(label.map_or(refusal.to_string(), |label| {
                 refusal.to_string().replacen(&place.object.to_string(), &label, 1)
@@ -186,6 +196,22 @@ fn prepare(
     Ok(change)
 }
 
+/// What a closure gives for each of the places, if all are vertices and it can run on a tape.
+fn traced_for_vertices(
+    session: &Session,
+    context: &NativeCallContext,
+    places: &[Place],
+    value: &Dynamic,
+) -> Option<Vec<Value>> {
+    let closure = value.read_lock::<FnPtr>()?;
+    let position = named(places.first()?.object, "position").ok()?;
+    let vertex = |&place: &Place| match (place.part, position.read(&session.world(), place)) {
+        (Part::Vertex(index), Ok(Value::Vector(at))) => Some((index, at)),
+        _ => None,
+    };
+    kernel::for_vertices(session, context, &closure, &places.iter().map(vertex).collect::<Option<Vec<_>>>()?)
+}
+
 fn commit(session: &Session, changes: Vec<Change>) {
     let mut world = session.world_mut();
     changes.into_iter().for_each(|change| change(&mut world));
@@ -199,6 +225,11 @@ pub fn write(
     places: &[Place],
     value: Dynamic,
 ) -> Outcome<()> {
+    if let Some(values) = traced_for_vertices(session, context, places, &value) {
+        let changes =
+            places.iter().zip(&values).map(|(&place, value)| prepare_value(session, context, prop, place, value));
+        return changes.collect::<Outcome<_>>().map(|changes| commit(session, changes));
+    }
     let to_all = places.iter().map(|&place| prepare(session, context, prop, place, &value)).collect::<Outcome<_>>();
     let changes = to_all.or_else(|error| match value.as_array_ref() {
         Ok(values) if values.len() == places.len() => {

@@ -70,7 +70,8 @@ impl World {
 
     fn move_skins(&mut self, is_sprung: bool) {
         let dt = self.settings.dt();
-        for slot in 0..self.volumes.slot_count() {
+        let skins = self.volumes.active().filter(|(_, volume)| volume.vertices.is_some());
+        for slot in skins.map(|(handle, _)| handle.slot as usize).collect::<Vec<_>>() {
             let Some((handle, volume)) = self.volumes.at(slot) else { continue };
             let Some((vertices, envelope)) =
                 volume.vertices.as_deref().and_then(|vertices| Some((vertices, vertices.envelope.as_ref()?)))

@@ -110,6 +110,10 @@ impl Vertices {
 
     /// Its part of the volume's mass.
     #[inline]
+    pub fn has_even_masses(&self) -> bool {
+        self.weights.is_empty()
+    }
+
     pub fn share(&self, index: usize) -> f64 {
         self.weights.get(index).unwrap_or(&1.0) / self.emitter.as_ref().map_or(self.total_weight, Emitter::population)
     }

@@ -38,7 +38,7 @@ impl Volume {
 impl World {
     /// Brings the shapes of rigid volumes up to date with their vertices. The ends of links stay where they are on them.
     pub fn refresh_shapes(&mut self) {
-        for (handle, volume) in self.volumes.iter_mut() {
+        for (handle, volume) in self.volumes.active_mut() {
             let Some(shift) = volume.follow_vertices() else { continue };
             for &link in &volume.links {
                 let ends = self.links[link]
@@ -53,7 +53,7 @@ impl World {
     /// Stage 11. A rigid volume moves as a whole to keep its vertex within bounds.
     pub fn limit_vertices(&mut self) {
         let limited: Vec<Handle> =
-            self.volumes.iter().filter(|(_, volume)| !volume.particulars().is_empty()).map(|entry| entry.0).collect();
+            self.volumes.active().filter(|(_, volume)| !volume.particulars().is_empty()).map(|entry| entry.0).collect();
         let is_planar = self.settings.is_on(Switch::Planar);
         for handle in limited {
             for index in 0..self.volumes[handle].particulars().len() {
