@@ -37,6 +37,15 @@ pub fn prefetch(address: *const f32) {
 /// The same for the first few lines of a value, where its most used fields are.
 #[inline(always)]
 pub fn prefetch_start<T>(value: &T) {
-    (0..size_of::<T>().min(320).div_ceil(64))
-        .for_each(|line| prefetch(std::ptr::from_ref(value).cast::<f32>().wrapping_add(16 * line)));
+    prefetch_bytes(value, size_of::<T>().min(320));
+}
+
+#[inline(always)]
+pub fn prefetch_whole<T>(value: &T) {
+    prefetch_bytes(value, size_of::<T>());
+}
+
+#[inline(always)]
+fn prefetch_bytes<T>(value: &T, count: usize) {
+    (0..count.div_ceil(64)).for_each(|line| prefetch(std::ptr::from_ref(value).cast::<f32>().wrapping_add(16 * line)));
 }

@@ -153,6 +153,10 @@ impl Query<'_> {
     fn supports(&self, own: bool) -> Vec<Support> {
         let mut supports = Vec::new();
         for (side, slot) in self.pair.slots.into_iter().enumerate().filter(|(side, _)| self.minds_seams(*side)) {
+            // Asked for all at once, the neighbours arrive together.
+            for pair in self.collisions.pairs_of(slot).iter().map(|&index| &self.collisions[index]) {
+                pair.prefetch();
+            }
             for &index in self
                 .collisions
                 .pairs_of(slot)

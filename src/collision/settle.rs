@@ -228,11 +228,14 @@ impl Pair {
         };
     }
 
+    #[inline(always)]
     fn move_manifolds(&mut self, [a, b]: &[Motion; 2]) {
+        let [turn_a, turn_b] = both([a, b], |motion| motion.pose.rotation.to_rotation_matrix().into_inner());
         for manifold in &mut self.manifolds {
-            manifold.normal = a.pose.rotation * manifold.local_normal;
+            manifold.normal = turn_a * manifold.local_normal;
             for point in &mut manifold.points {
-                let (on_a, on_b) = (a.pose.apply(point.anchors[0]), b.pose.apply(point.anchors[1]));
+                let (on_a, on_b) =
+                    (a.pose.position + turn_a * point.anchors[0], b.pose.position + turn_b * point.anchors[1]);
                 (point.position, point.separation) = (on_b, point.offset + (on_b - on_a).dot(&manifold.normal));
             }
         }

@@ -37,6 +37,8 @@ impl Roll {
         slots.dedup();
         self.bodies.resize(volumes.slot_count() + 1, Body::new(None, settings));
         let are_awake = parallel::map_chosen(&mut self.bodies, &slots, |place, body| {
+            let coming = slots.get(place + 4).and_then(|&slot| volumes.at(slot));
+            coming.into_iter().for_each(|(_, volume)| crate::simd::prefetch_whole(volume));
             *body = Body::new(volumes.at(slots[place]).map(|(_, volume)| volume), settings);
             body.is_dynamic() && !body.is_asleep
         });

@@ -14,19 +14,30 @@ const SHIFTER: f64 = 1.5 * (1u64 << 52) as f64;
 const HALF_TURN: [f64; 3] = [3.1415926534682512, 1.2154201012607932e-10, 4.044532497591901e-21];
 const LN_2: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
 
-/// The coefficients ±1/n! for n = `first`, `first` + `stride` and so on, each with `sign` times the sign of the last.
-const fn taylor<const N: usize>(first: usize, stride: usize, sign: f64) -> [f64; N] {
-    let (mut terms, mut factorial, mut n, mut index, mut factor) = ([0.0; N], 1.0, 1, 0, sign);
-    while index < N {
-        if n == first + index * stride {
-            (terms[index], factor) = (factor / factorial, factor * sign);
-            index += 1;
-        }
-        n += 1;
-        factorial *= n as f64;
-    }
-    terms
-}
+/// Taylor series, shortened by Chebyshev's economisation: of (sin r − r)/r³ in r² for |r| ≤ π/2, and of
+/// (eʳ − 1 − r)/r² in r for |r| ≤ ln 2 / 2.
+const SINE: [f64; 8] = [
+    -0.16666666666666666,
+    0.008333333333333316,
+    -0.00019841269841254988,
+    2.755731921916633e-06,
+    -2.5052107617354543e-08,
+    1.605897733376295e-10,
+    -7.643970924523278e-13,
+    2.7314520351307082e-15,
+];
+const GROWTH: [f64; 10] = [
+    0.5000000000000001,
+    0.1666666666666667,
+    0.04166666666662416,
+    0.008333333333326141,
+    0.0013888888917198588,
+    0.00019841269874802173,
+    2.4801521319879672e-05,
+    2.755725542387984e-06,
+    2.7620076916113323e-07,
+    2.5105207064644233e-08,
+];
 
 /// The coefficients 1/3, 1/5, 1/7 and so on, each with `sign` times the sign of the last.
 const fn odd_fractions<const N: usize>(sign: f64) -> [f64; N] {
@@ -48,36 +59,51 @@ fn all<S: Simd>(like: Eight<S>, value: f64) -> Eight<S> {
     Eight::splat(like.simd, value)
 }
 
-/// Σ termsₙ·xⁿ. The even and the odd terms are summed apart, which halves the chain of dependent operations.
+/// Σ termsₙ·xⁿ for eight or ten terms, by Estrin's scheme, whose chain of dependent operations is short.
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(terms: [f64; N], x: Eight<S>) -> Eight<S> {
-    const { assert!(N.is_multiple_of(2)) };
-    let (square, mut even, mut odd) = (x * x, all(x, terms[N - 2]), all(x, terms[N - 1]));
-    for pair in (0..N / 2 - 1).rev() {
-        (even, odd) = (even * square + terms[2 * pair], odd * square + terms[2 * pair + 1]);
-    }
-    even + odd * x
+    const { assert!(N == 8 || N == 10) };
+    let (square, fourth) = (x * x, (x * x) * (x * x));
+    let low = (x * terms[1] + terms[0]) + square * (x * terms[3] + terms[2]);
+    let high = (x * terms[5] + terms[4]) + square * (x * terms[7] + terms[6]);
+    low + fourth * if N == 8 { high } else { high + fourth * (x * terms[N - 1] + terms[N - 2]) }
 }
 
-/// The sine, or the cosine. Both are ±sin r, for the distance r to the nearest zero.
+/// The angle within ±π/2 whose sine is the sine of x, or its cosine.
 #[inline(always)]
-fn wave<S: Simd, const IS_COSINE: bool>(x: Eight<S>) -> Partial<S> {
+fn fold<S: Simd, const IS_COSINE: bool>(x: Eight<S>) -> Partial<S> {
     let shifted = if IS_COSINE { x * FRAC_1_PI + 0.5 } else { x * FRAC_1_PI } + SHIFTER;
     let count = if IS_COSINE { shifted - SHIFTER - 0.5 } else { shifted - SHIFTER };
     let rest = x - count * HALF_TURN[0] - count * HALF_TURN[1] - count * HALF_TURN[2];
-    let sin = rest + rest * (rest * rest) * polynomial(const { taylor::<10>(3, 2, -1.0) }, rest * rest);
-    // The crests must be exactly 1.
-    let sin = sin.abs().simd_gt(1.0 - 2.0 * f64::EPSILON).select(all(x, 1.0).copysign(sin), sin);
-    (Eight::from_bits(sin.to_bits() ^ (shifted.to_bits() << 63)), x.abs().simd_lt(5e5))
+    (Eight::from_bits(rest.to_bits() ^ (shifted.to_bits() << 63)), x.abs().simd_lt(5e5))
 }
 
 #[inline(always)]
-fn exp<S: Simd>(x: Eight<S>) -> Partial<S> {
-    let shifted = x * LOG2_E + SHIFTER;
-    let rest = x - (shifted - SHIFTER) * LN_2[0] - (shifted - SHIFTER) * LN_2[1];
-    let grown = rest + rest * rest * polynomial(const { taylor::<12>(2, 1, 1.0) }, rest) + 1.0;
-    let (power, is_nothing) = (Eight::from_bits(grown.to_bits() + (shifted.to_bits() << 52)), x.simd_lt(-746.0));
-    (is_nothing.select(all(x, 0.0), power), x.abs().simd_lt(700.0) | is_nothing)
+fn finish_sine<S: Simd>(_: Eight<S>, x: Eight<S>) -> Eight<S> {
+    (x + x * (x * x) * polynomial(SINE, x * x)).min(1.0).max(-1.0)
+}
+
+#[inline(always)]
+fn finish_tangent<S: Simd>(x: Eight<S>, folded: Eight<S>) -> Eight<S> {
+    finish_sine(x, folded) / finish_sine(x, fold::<S, true>(x).0)
+}
+
+/// eˣ is 2 to a whole power, which is in the low bits of this, times the exponential of a small rest.
+#[inline(always)]
+fn doublings<S: Simd>(x: Eight<S>) -> Eight<S> {
+    x * LOG2_E + SHIFTER
+}
+
+#[inline(always)]
+fn rest_of_exponent<S: Simd>(x: Eight<S>) -> Partial<S> {
+    let count = doublings(x) - SHIFTER;
+    (x - count * LN_2[0] - count * LN_2[1], x.abs().simd_lt(700.0))
+}
+
+#[inline(always)]
+fn exp_by_rest<S: Simd>(x: Eight<S>, rest: Eight<S>) -> Eight<S> {
+    let grown = (rest + 1.0) + rest * rest * polynomial(GROWTH, rest);
+    Eight::from_bits(grown.to_bits() + (doublings(x).to_bits() << 52))
 }
 
 /// With x = 2ᵉ·m for m near 1, and s = (m − 1)/(m + 1): ln x = e·ln 2 + 2·artanh s.
@@ -116,9 +142,14 @@ fn remainder<S: Simd>(a: Eight<S>, b: Eight<S>) -> Partial<S> {
 
 /// Whole bases and exponents are left out, because their powers must come out exact.
 #[inline(always)]
-fn power<S: Simd>(a: Eight<S>, b: Eight<S>) -> Partial<S> {
+fn logarithm_of_power<S: Simd>(a: Eight<S>, b: Eight<S>) -> Partial<S> {
     let is_usual = a.simd_gt(1e-9) & a.simd_lt(1e9) & b.abs().simd_lt(32.0);
-    (exp(b * ln(a).0).0, is_usual & a.trunc().simd_ne(a) & b.trunc().simd_ne(b))
+    (b * ln(a).0, is_usual & a.trunc().simd_ne(a) & b.trunc().simd_ne(b))
+}
+
+#[inline(always)]
+fn finish_power<S: Simd>(_: Eight<S>, logarithm: Eight<S>) -> Eight<S> {
+    exp_by_rest(logarithm, rest_of_exponent(logarithm).0)
 }
 
 /// Positive, and far from overflow and underflow even when squared.
@@ -134,33 +165,43 @@ fn fill(out: &mut [f64], [a, b]: [&[f64]; 2], function: impl Fn(f64, f64) -> f64
     }
 }
 
+/// `start` is followed by `finish`, which is given the first operand again. As two loops they overlap better than as one.
 #[inline(always)]
 fn fill_by_eights<S: Simd>(
     simd: S,
     out: &mut [f64],
     [a, b]: [&[f64]; 2],
-    plain: impl Fn(Eight<S>, Eight<S>) -> Partial<S>,
+    start: impl Fn(Eight<S>, Eight<S>) -> Partial<S>,
+    finish: impl Fn(Eight<S>, Eight<S>) -> Eight<S>,
     general: &dyn Fn(f64, f64) -> f64,
 ) {
+    let (out, a, b) = (out.as_chunks_mut::<8>().0, a.as_chunks::<8>().0, b.as_chunks::<8>().0);
     let mut all_hold = mask64x8::splat(simd, true);
-    for ((out, a), b) in out.as_chunks_mut::<8>().0.iter_mut().zip(a.as_chunks::<8>().0).zip(b.as_chunks::<8>().0) {
-        let (result, holds) = plain(Eight::load_array_ref(simd, a), Eight::load_array_ref(simd, b));
-        holds.select(result, all(result, f64::NAN)).store_array(out);
+    for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
+        let (result, holds) = start(Eight::load_array_ref(simd, a), Eight::load_array_ref(simd, b));
+        result.store_array(out);
         all_hold &= holds;
     }
+    for (out, a) in out.iter_mut().zip(a) {
+        finish(Eight::load_array_ref(simd, a), Eight::load_array_ref(simd, out)).store_array(out);
+    }
     if all_hold.any_false() {
-        let lanes = out.iter_mut().zip(a).zip(b);
-        lanes.filter(|((out, _), _)| out.is_nan()).for_each(|((out, &a), &b)| *out = general(a, b));
+        for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
+            let (_, holds) = start(Eight::load_array_ref(simd, a), Eight::load_array_ref(simd, b));
+            let holds = holds.select(Eight::splat(simd, 1.0), Eight::splat(simd, 0.0)).to_array();
+            (0..8).filter(|&lane| holds[lane] == 0.0).for_each(|lane| out[lane] = general(a[lane], b[lane]));
+        }
     }
 }
 
 /// Naming the cheap operations one by one gives each a loop of its own.
 macro_rules! per_op {
     ($simd:ident, $op:ident, $out:ident, $operands:ident, |$a:pat_param, $b:pat_param| $apply:expr,
-     $kind:ident [$($cheap:ident)*] $($costly:ident => $plain:expr,)* $(; $others:pat)?) => {
+     $kind:ident [$($cheap:ident)*] $($costly:ident => $start:expr $(=> $finish:expr)?,)* $(; $others:pat)?) => {
         match $op {
             $($kind::$cheap => fill($out, $operands, #[inline(always)] |$a, $b| { let $op = $kind::$cheap; $apply }),)*
-            $($kind::$costly => fill_by_eights($simd, $out, $operands, #[inline(always)] |$a, $b| $plain, &|$a, $b| $apply),)*
+            $($kind::$costly => fill_by_eights($simd, $out, $operands, #[inline(always)] |$a, $b| $start,
+                #[inline(always)] |_first, result| { $(let result = $finish(_first, result);)? result }, &|$a, $b| $apply),)*
             $($others => fill($out, $operands, |$a, $b| $apply),)?
         }
     };
@@ -172,11 +213,11 @@ pub fn unary<S: Simd>(simd: S, op: Unary, x: &[f64], out: &mut [f64]) {
     let operands = [x, x];
     per_op!(simd, op, out, operands, |x, _| op.apply(x),
         Unary [Neg Abs Sqrt Floor Ceil Round Trunc Fraction ToRadians ToDegrees]
-        Sin => wave::<S, false>(x),
-        Cos => wave::<S, true>(x),
-        Tan => (wave::<S, false>(x).0 / wave::<S, true>(x).0, wave::<S, false>(x).1),
+        Sin => fold::<S, false>(x) => finish_sine,
+        Cos => fold::<S, true>(x) => finish_sine,
+        Tan => fold::<S, false>(x) => finish_tangent,
         Atan => atan2(x, all(x, 1.0)),
-        Exp => exp(x),
+        Exp => rest_of_exponent(x) => exp_by_rest,
         Ln => ln(x),
         ; _
     );
@@ -189,7 +230,7 @@ pub fn binary<S: Simd>(simd: S, op: Binary, operands: [&[f64]; 2], out: &mut [f6
         Rem => remainder(a, b),
         Atan2 => atan2(a, b),
         Hypot => ((a * a + b * b).sqrt(), is_moderate(a.abs() + b.abs())),
-        Pow => power(a, b),
+        Pow => logarithm_of_power(a, b) => finish_power,
     );
 }
 
@@ -219,6 +260,22 @@ mod tests {
         for op in [Unary::Sin, Unary::Cos, Unary::Tan, Unary::Atan, Unary::Exp, Unary::Ln, Unary::Round] {
             dispatch!(level(), simd => unary(simd, op, &x, &mut out));
             x.iter().zip(&out).for_each(|(&x, &got)| assert!(is_close(got, op.apply(x), 4.0), "{op:?}({x}) = {got}"));
+        }
+    }
+
+    #[test]
+    fn crests_and_zeros_are_exact() {
+        for (op, x, want) in [
+            (Unary::Cos, 0.0, 1.0),
+            (Unary::Cos, PI, -1.0),
+            (Unary::Sin, FRAC_PI_2, 1.0),
+            (Unary::Sin, 0.0, 0.0),
+            (Unary::Exp, 0.0, 1.0),
+            (Unary::Ln, 1.0, 0.0),
+        ] {
+            let mut out = [0.5; 8];
+            dispatch!(level(), simd => unary(simd, op, &[x; 8], &mut out));
+            assert_eq!(out, [want; 8], "{op:?}({x})");
         }
     }
 

@@ -25,6 +25,8 @@ use outline::Outline;
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::math::Vector;
 use polytope::Polytope;
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 /// Flat shapes count as this thick, in metres.
@@ -293,7 +295,29 @@ impl Placed {
 }
 
 impl Shape {
+    /// Balls and boxes like one of the last few share its data, which keeps thousands of them within the cache.
     pub fn new(form: Form) -> Self {
+        const REMEMBERED: usize = 8;
+        thread_local!(static RECENT: RefCell<VecDeque<Shape>> = RefCell::default());
+        let is_alike = |shape: &&Self| match (&shape.form, &form) {
+            (Form::Ball { radius: a }, Form::Ball { radius: b }) => a == b,
+            (Form::Box { sides: a }, Form::Box { sides: b }) => a == b,
+            _ => false,
+        };
+        let known = RECENT.with_borrow(|recent| recent.iter().find(is_alike).cloned());
+        known.unwrap_or_else(|| {
+            let shape = Self::measure(form);
+            if matches!(shape.form, Form::Ball { .. } | Form::Box { .. }) {
+                RECENT.with_borrow_mut(|recent| {
+                    recent.truncate(REMEMBERED - 1);
+                    recent.push_front(shape.clone());
+                });
+            }
+            shape
+        })
+    }
+
+    fn measure(form: Form) -> Self {
         let farthest = |points: &[Vec3]| points.iter().map(Vec3::norm).fold(0.0, f64::max);
         let mass = MassShape::of(&form);
         let half_thickness = mass.half_thickness();

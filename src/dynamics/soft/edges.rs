@@ -6,8 +6,10 @@
 
 use super::swarm::Member;
 use super::vectors::{Band, Vectors};
-use crate::math::Vec3;
-use crate::simd::vectorised;
+use crate::math::both;
+use crate::simd::level;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
 use std::ops::Range;
 
 const RUN: usize = 128;
@@ -35,7 +37,10 @@ struct Run {
 }
 
 pub struct Edges {
+    /// By their lowest vertex, so that one sweep over the vertices serves all while those are in the cache.
     runs: Vec<Run>,
+    /// The same for the edges that are in no run of eight or more.
+    loose: Vec<Run>,
     pub stiffness: Vec<f64>,
     pub damping: Vec<f64>,
     pub lengths: Vec<f64>,
@@ -49,68 +54,61 @@ const ELASTIC: u8 = 0;
 const DAMPED: u8 = 1;
 const LINEAR: u8 = 2;
 
-/// On the first end, from which `apart` and `parting` lead to the second.
+type Three<S> = [f64x8<S>; 3];
+
+/// On the first ends of eight edges, from which `apart` and `parting` lead to the second.
 #[inline(always)]
-fn pull<const KIND: u8>(
-    apart: [f64; 3],
-    parting: [f64; 3],
-    [k, c, rest]: [f64; 3],
+fn pull<S: Simd, const KIND: u8>(
+    [x, y, z]: Three<S>,
+    parting: Three<S>,
+    [k, c, rest]: Three<S>,
     [lag, load, firm]: [f64; 3],
-) -> [f64; 3] {
-    let length = (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] + 1e-200).sqrt();
-    let (inverse, stretch) = (1.0 / length, length - rest);
-    let rate = (apart[0] * parting[0] + apart[1] * parting[1] + apart[2] * parting[2]) * inverse;
+) -> Three<S> {
+    let length = (x * x + y * y + (z * z + 1e-200)).sqrt();
+    let (inverse, stretch) = (f64x8::splat(x.simd, 1.0) / length, length - rest);
+    let rate = (x * parting[0] + y * parting[1] + z * parting[2]) * inverse;
     if KIND == LINEAR {
-        let turning = lag * (k * stretch).min(load.max(firm * stretch)).max(0.0) * inverse;
-        let along = (c + lag * k - turning) * rate * inverse;
-        return [
-            apart[0] * along + parting[0] * turning,
-            apart[1] * along + parting[1] * turning,
-            apart[2] * along + parting[2] * turning,
-        ];
+        let turning = (k * stretch).min((stretch * firm).max(load)).max(0.0) * lag * inverse;
+        let along = (c + k * lag - turning) * rate * inverse;
+        return [x * along + parting[0] * turning, y * along + parting[1] * turning, z * along + parting[2] * turning];
     }
-    let along = if KIND == DAMPED { k * stretch + c * rate } else { k * stretch } * inverse;
-    [apart[0] * along, apart[1] * along, apart[2] * along]
+    let along = if KIND == DAMPED { (k * stretch + c * rate) * inverse } else { k * stretch / length };
+    [x * along, y * along, z * along]
 }
 
-/// What the edges of one run read.
-struct Inputs<'a> {
-    from: [&'a [f64]; 3],
-    to: [&'a [f64]; 3],
-    slow: [&'a [f64]; 3],
-    fast: [&'a [f64]; 3],
-    springs: [&'a [f64]; 3],
-    implicit: [f64; 3],
-}
+/// Three arrays, each cut to the same part.
+#[derive(Clone, Copy)]
+struct Slices<'a>([&'a [f64]; 3]);
 
-impl Inputs<'_> {
+impl<'a> Slices<'a> {
     #[inline(always)]
-    fn pull<const KIND: u8>(&self, i: usize) -> [f64; 3] {
-        let Self { from, to, slow, fast, springs: [k, c, rest], implicit } = self;
-        let apart = [to[0][i] - from[0][i], to[1][i] - from[1][i], to[2][i] - from[2][i]];
-        let parting = [fast[0][i] - slow[0][i], fast[1][i] - slow[1][i], fast[2][i] - slow[2][i]];
-        pull::<KIND>(apart, parting, [k[i], c[i], rest[i]], *implicit)
+    fn of(Vectors([x, y, z]): &'a Vectors, start: usize, count: usize) -> Self {
+        Self([&x[start..][..count], &y[start..][..count], &z[start..][..count]])
     }
 
-    /// The forces on the two ends are separate parameters, from which the compiler knows that they do not overlap.
     #[inline(always)]
-    fn add_to<const KIND: u8>(
-        &self,
-        ax: &mut [f64],
-        ay: &mut [f64],
-        az: &mut [f64],
-        bx: &mut [f64],
-        by: &mut [f64],
-        bz: &mut [f64],
-    ) {
-        let count = self.from[0].len();
-        let (ax, ay, az) = (&mut ax[..count], &mut ay[..count], &mut az[..count]);
-        let (bx, by, bz) = (&mut bx[..count], &mut by[..count], &mut bz[..count]);
-        for i in 0..count {
-            let [x, y, z] = self.pull::<KIND>(i);
-            (ax[i], ay[i], az[i]) = (ax[i] + x, ay[i] + y, az[i] + z);
-            (bx[i], by[i], bz[i]) = (bx[i] - x, by[i] - y, bz[i] - z);
-        }
+    fn load<S: Simd>(self, simd: S, at: usize) -> Three<S> {
+        let [x, y, z] = self.0;
+        [
+            f64x8::from_slice(simd, &x[at..at + 8]),
+            f64x8::from_slice(simd, &y[at..at + 8]),
+            f64x8::from_slice(simd, &z[at..at + 8]),
+        ]
+    }
+}
+
+#[inline(always)]
+fn difference<S: Simd>(from: Three<S>, to: Three<S>) -> Three<S> {
+    [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
+}
+
+impl Run {
+    fn lowest(&self) -> usize {
+        self.ends[0].min(self.ends[1])
+    }
+
+    fn reaches(&self, vertex: usize) -> bool {
+        self.ends[0].max(self.ends[1]) + self.count > vertex
     }
 }
 
@@ -120,82 +118,69 @@ impl Edges {
         let (vertices, edges) = (member.vertices, &member.vertices.lattice.edges);
         let mut runs: Vec<Run> = Vec::new();
         for (first, edge) in edges.iter().enumerate() {
-            let ends = edge.map(|end| member.range.start + end as usize);
-            // A run whose two ends share no vertex is the quickest to sum.
-            let longest =
-                Some(ends[0].abs_diff(ends[1])).filter(|&apart| apart >= 16).map_or(RUN, |apart| apart.min(RUN));
+            let ends = both(*edge, |end| member.range.start + end as usize);
             match runs.last_mut() {
-                Some(run) if run.count < longest && run.ends.map(|end| end + run.count) == ends => run.count += 1,
+                Some(run) if run.count < RUN && both(run.ends, |end| end + run.count) == ends => run.count += 1,
                 _ => runs.push(Run { ends, first, count: 1 }),
             }
         }
+        let singles = |Run { ends, first, count }| {
+            (0..count).map(move |i| Run { ends: both(ends, |end| end + i), first: first + i, count: 1 })
+        };
+        let mut loose: Vec<Run> = runs.extract_if(.., |run| run.count < 8).flat_map(singles).collect();
+        [&mut runs, &mut loose].into_iter().for_each(|runs| runs.sort_by_key(Run::lowest));
+
         let spring = |(index, &ends): (usize, &[u32; 2])| {
             if vertices.is_torn(index) { (0.0, 0.0) } else { vertices.spring_between(ends).unwrap_or(rod).into() }
         };
         let (stiffness, damping): (Vec<f64>, Vec<f64>) = edges.iter().enumerate().map(spring).unzip();
         let lengths = edges.iter().map(|&ends| vertices.rest_length(ends)).collect();
-        // One sweep over the vertices then serves all edges, while those are in the cache.
-        runs.sort_by_key(|run| run.ends[0].min(run.ends[1]));
         let is_even = [&stiffness, &damping].iter().all(|values| values.iter().all(|&value| value == values[0]));
         let is_damped = damping.iter().any(|&c| c > 0.0);
-        Self { runs, stiffness, damping, lengths, is_damped, is_even, vertices: member.range.clone() }
+        Self { runs, loose, stiffness, damping, lengths, is_damped, is_even, vertices: member.range.clone() }
     }
 
     pub fn add_forces(&self, terms: Terms, places: &Vectors, speeds: &Vectors, forces: &mut Vectors) {
-        forces.in_bands(self.vertices.clone(), |band| {
-            vectorised(
-                #[inline(always)]
-                || match terms {
-                    Terms::All if self.is_damped => self.sum::<DAMPED>([0.0; 3], places, speeds, band),
-                    Terms::All | Terms::Elastic => self.sum::<ELASTIC>([0.0; 3], places, speeds, band),
-                    Terms::Linear { lag, load, firm } => self.sum::<LINEAR>([lag, load, firm], places, speeds, band),
-                },
-            );
+        forces.in_bands(self.vertices.clone(), |mut band| {
+            let (state, band) = ([places, speeds], &mut band);
+            dispatch!(level(), simd => match terms {
+                Terms::All if self.is_damped => self.sum::<_, DAMPED>(simd, [0.0; 3], state, band),
+                Terms::All | Terms::Elastic => self.sum::<_, ELASTIC>(simd, [0.0; 3], state, band),
+                Terms::Linear { lag, load, firm } => self.sum::<_, LINEAR>(simd, [lag, load, firm], state, band),
+            });
         });
     }
 
     #[inline(always)]
-    fn sum<const KIND: u8>(&self, implicit: [f64; 3], places: &Vectors, speeds: &Vectors, mut band: Band) {
-        #[inline(always)]
-        fn run(Vectors([x, y, z]): &Vectors, start: usize, count: usize) -> [&[f64]; 3] {
-            [&x[start..][..count], &y[start..][..count], &z[start..][..count]]
-        }
-        let (mut pulls, Range { start, end }) = ([[0.0; RUN]; 3], band.range);
-        for &Run { ends: [a, b], first, count } in self.runs.iter().take_while(|run| run.ends[0].min(run.ends[1]) < end)
+    fn sum<S: Simd, const KIND: u8>(
+        &self,
+        simd: S,
+        implicit: [f64; 3],
+        [places, speeds]: [&Vectors; 2],
+        band: &mut Band,
+    ) {
+        let (mut pulls, Range { start, end }) = ([[0.0; RUN]; 3], band.range.clone());
+        for &Run { ends: [a, b], first, count } in
+            self.runs.iter().filter(|run| run.lowest() < end && run.reaches(start))
         {
-            if a.max(b) + count <= start {
-                continue;
-            }
-            if count < 4 {
-                for i in 0..count {
-                    let parting = if KIND == ELASTIC { Vec3::zeros() } else { speeds.get(b + i) - speeds.get(a + i) };
-                    let spring = [self.stiffness[first + i], self.damping[first + i], self.lengths[first + i]];
-                    let force =
-                        pull::<KIND>((places.get(b + i) - places.get(a + i)).into(), parting.into(), spring, implicit);
-                    for (forces, force) in band.axes.iter_mut().zip(force) {
-                        forces.get_mut((a + i).wrapping_sub(start)).into_iter().for_each(|sum| *sum += force);
-                        forces.get_mut((b + i).wrapping_sub(start)).into_iter().for_each(|sum| *sum -= force);
-                    }
+            let (count, spring) = (count.clamp(8, RUN), if self.is_even { 0 } else { first });
+            let (from, to) = (Slices::of(places, a, count), Slices::of(places, b, count));
+            let (slow, fast) = (Slices::of(speeds, a, count), Slices::of(speeds, b, count));
+            let springs = Slices([
+                &self.stiffness[spring..][..count],
+                &self.damping[spring..][..count],
+                &self.lengths[first..][..count],
+            ]);
+            for eight in 0..count.div_ceil(8) {
+                // The last eight may overlap those before.
+                let at = (8 * eight).min(count - 8);
+                let apart = difference(from.load(simd, at), to.load(simd, at));
+                let parting =
+                    if KIND == ELASTIC { apart } else { difference(slow.load(simd, at), fast.load(simd, at)) };
+                let found = pull::<S, KIND>(apart, parting, springs.load(simd, at), implicit);
+                for axis in 0..3 {
+                    found[axis].store_slice(&mut pulls[axis][at..at + 8]);
                 }
-                continue;
-            }
-            let (count, spring) = (count.min(RUN), if self.is_even { 0 } else { first });
-            let (from, to, slow, fast) =
-                (run(places, a, count), run(places, b, count), run(speeds, a, count), run(speeds, b, count));
-            let (k, c, rest) =
-                (&self.stiffness[spring..][..count], &self.damping[spring..][..count], &self.lengths[first..][..count]);
-            let [x, y, z] = &mut band.axes;
-            let ranges =
-                crate::math::both([a, b], |first| first.wrapping_sub(start)..(first + count).wrapping_sub(start));
-            let inputs = Inputs { from, to, slow, fast, springs: [k, c, rest], implicit };
-            if let (Ok([ax, bx]), Ok([ay, by]), Ok([az, bz])) =
-                (x.get_disjoint_mut(ranges.clone()), y.get_disjoint_mut(ranges.clone()), z.get_disjoint_mut(ranges))
-            {
-                inputs.add_to::<KIND>(ax, ay, az, bx, by, bz);
-                continue;
-            }
-            for i in 0..count {
-                [pulls[0][i], pulls[1][i], pulls[2][i]] = inputs.pull::<KIND>(i);
             }
             // Where the vertices of one end lie in the band, and how many of them come before it.
             let within = |first: usize| {
@@ -208,6 +193,42 @@ impl Edges {
             for (forces, pulls) in band.axes.iter_mut().zip(&pulls) {
                 forces[of_a.clone()].iter_mut().zip(&pulls[skip_a..]).for_each(|(force, pull)| *force += pull);
                 forces[of_b.clone()].iter_mut().zip(&pulls[skip_b..]).for_each(|(force, pull)| *force -= pull);
+            }
+        }
+        for edges in
+            self.loose.chunks(8).filter(|edges| edges[0].lowest() < end && edges.iter().any(|edge| edge.reaches(start)))
+        {
+            self.add_loose::<S, KIND>(simd, edges, implicit, [places, speeds], band);
+        }
+    }
+
+    #[inline(always)]
+    fn add_loose<S: Simd, const KIND: u8>(
+        &self,
+        simd: S,
+        edges: &[Run],
+        implicit: [f64; 3],
+        [places, speeds]: [&Vectors; 2],
+        band: &mut Band,
+    ) {
+        let [mut apart, mut parting, mut springs] = [[[0.0; 8]; 3]; 3];
+        for (lane, &Run { ends: [a, b], first, .. }) in edges.iter().enumerate().take(8) {
+            for axis in 0..3 {
+                apart[axis][lane] = places.0[axis][b] - places.0[axis][a];
+                parting[axis][lane] = if KIND == ELASTIC { 0.0 } else { speeds.0[axis][b] - speeds.0[axis][a] };
+            }
+            (springs[0][lane], springs[1][lane], springs[2][lane]) =
+                (self.stiffness[first], self.damping[first], self.lengths[first]);
+        }
+        let [apart, parting, springs] = [&apart, &parting, &springs].map(
+            #[inline(always)]
+            |[x, y, z]| Slices([x, y, z]),
+        );
+        let found = pull::<S, KIND>(apart.load(simd, 0), parting.load(simd, 0), springs.load(simd, 0), implicit);
+        for (forces, pulls) in band.axes.iter_mut().zip(found) {
+            for (Run { ends: [a, b], .. }, pull) in edges.iter().zip(pulls.to_array()) {
+                forces.get_mut(a.wrapping_sub(band.range.start)).into_iter().for_each(|force| *force += pull);
+                forces.get_mut(b.wrapping_sub(band.range.start)).into_iter().for_each(|force| *force -= pull);
             }
         }
     }
