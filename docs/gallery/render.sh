@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Renders the gallery from the scenes in scripts/, into the folder of this file.
+#
+#     docs/gallery/render.sh [SIMRUN [OPTION…]]
+#     docs/gallery/render.sh target/release/simrun --threads 1
+set -euo pipefail
+
+simrun=${1:-simrun}
+options=("${@:2}")
+gallery=$(dirname "${BASH_SOURCE[0]}")
+
+# render FILE FIRST LAST [EVERY]: those frames of the scene that FILE is named after.
+render() {
+    "$simrun" "$gallery/../../scripts/${1%.*}.rhai" --out "$gallery/$1" --size 480x270 \
+        --from "$2" --frames $(($3 + 1)) --every "${4:-1}" ${options[@]+"${options[@]}"} > /dev/null
+}
+
+render wrecking_ball.gif 56 164 4
+render flag.png 100 100
+render boats.png 210 210
+render ripples.png 180 180
+render dynamic_brush.png 340 340
+render double_pendulum.png 900 900
