@@ -46,7 +46,7 @@ anc(cam, WORLD, #{ kind: "hinge" });
 joints::gear(wheels[1], cam, 1);
 let follower = disc(0.05, #{ mass: 0.05, position: hub + vec(0.49, 0, 0), color: "#222a35" });
 joints::line(follower, WORLD, follower.position, [1, 0]);
-joints::cam(cam, follower, 0.41, 0.08);
+joints::cam(cam, follower, 0.41, 0.08, #{ lobes: 3 });
 spring(follower, hub + vec(1.6, 0, 0), #{ stiffness: 2 });
 
 gravity(9.81);

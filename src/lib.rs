@@ -23,6 +23,7 @@ mod frame;
 mod geometry;
 mod interrupt;
 mod math;
+mod memory;
 mod output;
 mod parallel;
 mod render;
@@ -30,6 +31,7 @@ mod script;
 mod simd;
 mod suggest;
 mod symbolic;
+mod text;
 mod wide;
 mod world;
 

@@ -73,7 +73,9 @@ pub fn rotation_between(from: Vec3, to: Vec3) -> Quat {
 /// Two unit vectors across a unit vector and each other. For one in the plane z = 0, the first lies in that plane too.
 #[inline]
 pub fn perpendiculars(normal: Vec3) -> [Vec3; 2] {
-    let first = if normal.z.abs() < 0.9 { Vec3::z() } else { Vec3::y() }.cross(&normal).normalize();
+    let across =
+        if normal.z.abs() < 0.9 { Vec3::new(-normal.y, normal.x, 0.0) } else { Vec3::new(normal.z, 0.0, -normal.x) };
+    let first = across * (1.0 / across.norm());
     [first, normal.cross(&first)]
 }
 

@@ -301,3 +301,10 @@ fn ctrl_c_leaves_only_whole_frames() {
         assert_eq!(scratch.picture(&format!("frames/{name}")).dimensions(), (4, 2));
     }
 }
+
+#[test]
+fn completions_name_the_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Scratch::default().run(&["--completions", shell]).succeeds().contains("max-seconds"), "{shell}");
+    }
+}

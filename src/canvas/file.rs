@@ -2,6 +2,7 @@
 
 use super::plane::BadSize;
 use super::{Picture, Plane, Size};
+use crate::memory::{Budget, OverBudget};
 use ::image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
 use std::path::Path;
 
@@ -15,9 +16,11 @@ pub enum LoadError {
     Undecodable(#[from] ImageError),
     #[error("{0}")]
     Size(#[from] BadSize),
+    #[error("{0}")]
+    Memory(#[from] OverBudget),
 }
 
-pub fn load(path: &Path) -> Result<Picture, LoadError> {
+pub fn load(path: &Path, memory: Budget) -> Result<Picture, LoadError> {
     // The content decides the format; the extension counts only for TGA, which has no signature.
     let mut reader = ImageReader::open(path)?.with_guessed_format()?;
     if !reader.format().is_some_and(|format| format.reading_enabled()) {
@@ -28,7 +31,7 @@ pub fn load(path: &Path) -> Result<Picture, LoadError> {
     reader.limits(limits);
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    Size::new(width.into(), height.into())?;
+    memory.admit(Size::new(width.into(), height.into())?.pixels(), Picture::BYTES_PER_PIXEL)?;
     let orientation = decoder.orientation()?;
     let mut decoded = DynamicImage::from_decoder(decoder)?;
     decoded.apply_orientation(orientation);

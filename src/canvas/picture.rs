@@ -21,6 +21,8 @@ pub enum Statistic {
 }
 
 impl Picture {
+    pub const BYTES_PER_PIXEL: usize = 4 * size_of::<f32>();
+
     pub fn filled(size: Size, color: Color) -> Self {
         let flat = |level: f64| Plane::Flat(level as f32);
         Self { size, rgb: color.rgb.map(flat), alpha: color.alpha.map(flat) }

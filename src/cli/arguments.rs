@@ -1,12 +1,15 @@
 //! The command line.
 
 use crate::canvas::Size;
+use crate::memory::Budget;
 use crate::output::{Selection, Target, WriteGuard, check_picture_name};
 use crate::script::Config;
+use anyhow::Context;
 use clap::Parser;
 use clap::builder::TypedValueParser;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// Physical animation from Rhai scripts. With no scene, opens the REPL or reads a script from a pipe.
 #[derive(Parser)]
@@ -48,6 +51,9 @@ pub struct Arguments {
     /// The size of the frames [default: 1280x720, or that of the image]
     #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Frames")]
     pub size: Option<Size>,
+    /// Keep the frames that are already there, and draw only the missing ones
+    #[arg(long, help_heading = "Frames")]
+    pub resume: bool,
 
     /// Write the traces as a table
     #[arg(long, value_name = "FILE", help_heading = "Traces")]
@@ -72,8 +78,18 @@ pub struct Arguments {
     /// Show no progress and no warnings
     #[arg(long, help_heading = "Running")]
     pub quiet: bool,
+    /// Print the completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true, help_heading = "Running")]
+    pub completions: Option<clap_complete::Shell>,
+
+    /// Stop with an error after S seconds; in the REPL, of each input
+    #[arg(long, value_name = "S", value_parser = parse_seconds, help_heading = "Limits")]
+    pub max_seconds: Option<Duration>,
+    /// Stop with an error beyond this much memory, such as 500M or 2GiB [default: 80% of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes, help_heading = "Limits")]
+    pub max_memory: Option<u64>,
     /// Let the script write under DIR, besides the working folder
-    #[arg(long, value_name = "DIR", help_heading = "Running")]
+    #[arg(long, value_name = "DIR", help_heading = "Limits")]
     pub allow_write: Vec<PathBuf>,
 }
 
@@ -97,6 +113,8 @@ impl Arguments {
             overrides: self.set.clone(),
             seed: self.seed,
             guard: WriteGuard { allowed: self.allow_write.clone() },
+            memory: Budget(self.max_memory),
+            resumes: self.resume,
             ..Config::default()
         }
     }
@@ -108,6 +126,16 @@ fn parse_size(text: &str) -> anyhow::Result<Size> {
         .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
     let (width, height) = sides.ok_or_else(|| anyhow::anyhow!("expected a width and a height, such as 1280x720"))?;
     Ok(Size::new(width, height)?)
+}
+
+fn parse_seconds(text: &str) -> anyhow::Result<Duration> {
+    let seconds = text.strip_suffix('s').unwrap_or(text).trim().parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
+    seconds.map(|seconds| Duration::from_secs_f64(seconds.min(1e12))).context("expected a positive number of seconds")
+}
+
+fn parse_bytes(text: &str) -> anyhow::Result<u64> {
+    let bytes = text.parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64());
+    bytes.filter(|&bytes| bytes >= 1_000_000).context("expected a size of at least 1M, such as 500M or 2GiB")
 }
 
 fn parse_override(text: &str) -> anyhow::Result<(String, String)> {

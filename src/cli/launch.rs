@@ -2,13 +2,15 @@
 
 use super::arguments::Arguments;
 use super::terminal::Terminal;
+use super::watchdog::{Rules, Watchdog};
 use super::{examples, window};
 use crate::interrupt::Interrupt;
+use crate::memory::Budget;
 use crate::output::{self, Recorder, Table};
 use crate::script::live::{Live, Showing};
 use crate::script::{Config, Origin, Runtime, Source, Watch};
 use anyhow::Context;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -17,6 +19,7 @@ pub struct Launcher<'a> {
     pub live: Option<Rc<Live>>,
     pub watch: Option<Rc<Watch>>,
     pub interrupt: Interrupt,
+    pub watchdog: Watchdog,
     pub terminal: Rc<Terminal>,
     pub opens_repl: bool,
     /// A scene that is no file, and is read only once.
@@ -28,7 +31,10 @@ impl<'a> Launcher<'a> {
         let is_piped =
             arguments.code.is_empty() && !arguments.interactive && (arguments.check || !io::stdin().is_terminal());
         let piped = || {
-            io::read_to_string(io::stdin())
+            let mut bytes = Vec::new();
+            io::stdin()
+                .read_to_end(&mut bytes)
+                .and_then(|_| crate::text::decode(&bytes))
                 .context("cannot read standard input")
                 .map(|text| Source::new(Origin::Typed("<stdin>"), &text))
         };
@@ -48,11 +54,21 @@ impl<'a> Launcher<'a> {
             true => Showing::Always,
             false => Showing::OnRequest,
         };
+        let (interrupt, rules) = (
+            listen_for_interrupts()?,
+            Rules {
+                seconds: arguments.max_seconds,
+                memory: Budget(arguments.max_memory),
+                is_repl: opens_repl,
+                keeps_traces: arguments.csv.is_some() || arguments.plot.is_some(),
+            },
+        );
         Ok(Self {
+            watchdog: Watchdog::start(rules, interrupt.clone()).context("cannot start a thread")?,
             arguments,
             live: window::has_screen().then(|| Rc::new(Live::new(Box::new(screen), showing))),
             watch: arguments.watch.then(Rc::default),
-            interrupt: listen_for_interrupts()?,
+            interrupt,
             terminal: Rc::new(Terminal::new(arguments.quiet)),
             opens_repl,
             fixed_scene,

@@ -7,12 +7,13 @@ mod repl;
 mod scene;
 mod summary;
 mod terminal;
+mod watchdog;
 mod window;
 
 use crate::script::{Console, Diagnostic, Failure, StandardStreams};
 use anyhow::Context;
 use arguments::Arguments;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use launch::Launcher;
 use std::process::ExitCode;
 use terminal::tell;
@@ -24,8 +25,13 @@ const STACK: usize = 64 << 20;
 /// Runs the command with the arguments of the process. This is no part of the library's promise.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    if arguments.example == Some(None) {
-        return if StandardStreams.print(&examples::list()).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    if let Some(text) =
+        arguments.completions.map(completions).or((arguments.example == Some(None)).then(examples::list))
+    {
+        let printed = StandardStreams
+            .print(&text)
+            .or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) });
+        return if printed.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     }
     // The interpreter turns a panic into an error message of its own.
     if std::env::var_os("SIMRUN_BACKTRACE").is_none() {
@@ -49,6 +55,12 @@ pub fn main() -> ExitCode {
     }
     server.serve();
     status.recv().unwrap_or(ExitCode::FAILURE)
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "simrun", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 /// As a member of the pool, this thread does a share of the work itself and not through a hand-over.

@@ -12,7 +12,9 @@ pub fn run(launcher: &Launcher) -> Result<(), Failure> {
         launcher.watch.iter().for_each(|watch| watch.rewind());
         launcher.live.iter().for_each(|live| live.set_error(None));
         let mut runtime = launcher.runtime();
+        launcher.watchdog.set_clock(true);
         let outcome = once(launcher, &mut runtime);
+        launcher.watchdog.set_clock(false);
         let is_over =
             matches!(outcome, Err(Failure::Interrupted)) || launcher.live.as_deref().is_some_and(Live::was_left);
         match (&outcome, &launcher.watch) {
@@ -38,7 +40,11 @@ pub fn run(launcher: &Launcher) -> Result<(), Failure> {
                     outcome => return outcome,
                 }
             }
-            _ => return outcome,
+            // The process ends now, and taking a large or deeply nested world apart would only cost time and stack.
+            _ => {
+                std::mem::forget(runtime);
+                return outcome;
+            }
         }
     }
 }
@@ -70,7 +76,11 @@ fn once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
     }
     if matches!(outcome, Ok(()) | Err(Failure::Finished)) {
         summary::warn_of_idle_options(arguments, &session);
+        summary::warn_of_leftovers(&session);
     }
+    launcher.watchdog.set_clock(false);
+    // A limit that was passed too late to stop anything is no error.
+    launcher.interrupt.heed();
     let finished = session.finish().map_err(|error| plain(error.into()));
     if arguments.stats {
         summary::print_stats(&session, started.elapsed());

@@ -14,6 +14,9 @@ pub fn warn_of_idle_options(arguments: &Arguments, session: &Session) {
             did_you_mean(name, params.names())
         ));
     }
+    if arguments.resume && session.playback.sequences().is_empty() {
+        session.console.warn("--resume had no effect: it needs frames that go to a folder or a pattern");
+    }
     if (arguments.csv.is_some() || arguments.plot.is_some()) && !session.traces.borrow().is_used {
         session.console.warn("no traces were written, because there are none; call `trace(\"name\", value)` in F3");
     }
@@ -24,6 +27,18 @@ pub fn warn_of_idle_options(arguments: &Arguments, session: &Session) {
                 format!("no frames were written: --from {} is past the last one, number {}", arguments.from, shown - 1)
             }
         });
+    }
+}
+
+/// Nothing is ever deleted, so an earlier and longer run may have left frames that a film would pick up.
+pub fn warn_of_leftovers(session: &Session) {
+    for (target, end) in session.playback.sequences() {
+        let numbers = target.numbers_from(end);
+        if let Some(&first) = numbers.first() {
+            let count = if numbers.len() == 1 { "1 frame is".into() } else { format!("{} frames are", numbers.len()) };
+            let first = target.path_of(first);
+            session.console.warn(&format!("{count} left over from a longer run, from {} on", first.display()));
+        }
     }
 }
 

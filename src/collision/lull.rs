@@ -59,12 +59,16 @@ impl Collisions {
         self.lulls.mileages[lull.slots[0] as usize] + self.lulls.mileages[lull.slots[1] as usize]
     }
 
+    #[inline]
     pub fn set_lull(&mut self, pair: usize, lull: Option<Lull>) {
-        self.lulls.pairs.resize(self.pairs.len(), None);
+        if pair >= self.lulls.pairs.len() {
+            self.lulls.pairs.resize(pair + 1, None);
+        }
         self.lulls.pairs[pair] = lull.map(|lull| Lull { meeting: lull.meeting + self.mileage_of(&lull), ..lull });
     }
 
     /// The pair's lull and the distance that is left of it, if that lasts while each volume goes as far as `travel` says.
+    #[inline(always)]
     pub fn lull(&self, pair: usize, travel: impl Fn(usize) -> f64) -> Option<(&Lull, f64)> {
         let lull = self.lulls.pairs[pair].as_ref()?;
         let (clearance, travel) =

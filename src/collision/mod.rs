@@ -22,7 +22,7 @@ pub use grid::Grid;
 pub use lull::Lull;
 pub use pair::{Manifold, Mode, Pair, Response};
 pub use patch::{MAX_POINTS, Patch};
-pub use ray::{first_along, raycast};
+pub use ray::{pointed_at, raycast};
 pub use settle::{Outlook, Settled};
 
 use crate::geometry::{Extent, Shape};
@@ -74,6 +74,9 @@ pub struct Collider {
     pub handle: Handle,
     pub shape: Shape,
     pub is_dynamic: bool,
+    is_sensor: bool,
+    /// Whether a trajectory has moved it, so that sensors notice it though it is scenery.
+    is_carried: bool,
     /// How far a turn of one radian can move its surface.
     pub swing: f64,
     /// Holds wherever it is expected to go, with room to spare. `None` for a plane, and before it is first placed.
@@ -195,10 +198,23 @@ impl Collisions {
                     handle,
                     shape: volume.shape.clone(),
                     is_dynamic: volume.is_dynamic(),
+                    is_sensor: false,
+                    is_carried: false,
                     swing: volume.shape.swing(is_planar),
                     room: None,
                     pairs: Vec::new(),
                 });
+            }
+        }
+        for &slot in &slots {
+            let Some(((_, volume), collider)) = world.volumes.at(slot).zip(self.colliders[slot].as_mut()) else {
+                continue;
+            };
+            let roles = (volume.surface.is_sensor, collider.is_carried || volume.carried_from.is_some());
+            if roles != (collider.is_sensor, collider.is_carried) {
+                // Without a box it looks for its pairs anew.
+                (collider.is_sensor, collider.is_carried, collider.room) = (roles.0, roles.1, None);
+                self.broad.remove(slot);
             }
         }
         for &slot in &slots {
@@ -241,12 +257,12 @@ impl Collisions {
         self.free_pairs.push(index);
     }
 
-    /// Whether the two are no pair yet, and one of them can move.
+    /// Whether the two are no pair yet, and could come to matter to each other.
     fn could_pair(&self, slots: [usize; 2]) -> bool {
         let [a, b] = both(slots, |slot| self.collider(slot));
         let (shorter, own) = if a.pairs.len() < b.pairs.len() { (&a.pairs, 0) } else { (&b.pairs, 1) };
         slots[0] != slots[1]
-            && (a.is_dynamic || b.is_dynamic)
+            && (a.is_dynamic || b.is_dynamic || (a.is_sensor && b.is_carried) || (b.is_sensor && a.is_carried))
             && shorter.iter().all(|&pair| self[pair].other(slots[own]) != slots[1 - own])
     }
 

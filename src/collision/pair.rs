@@ -27,10 +27,12 @@ impl Response {
             .iter()
             .map(|&link| &world.links[link])
             .any(|link| link.hides_collisions(&world.settings) && link.volumes().any(|volume| volume == other));
+        let can_yield = a.is_dynamic() || b.is_dynamic();
         let [a, b] = [&a.surface, &b.surface];
         match a.penalty.into_iter().chain(b.penalty).reduce(f64::max) {
             _ if is_linked || (a.group != 0 && a.group == b.group) => Self::None,
             _ if a.is_sensor || b.is_sensor => Self::Sensor(usize::from(!a.is_sensor)),
+            _ if !can_yield => Self::None,
             Some(stiffness) => Self::Penalty(stiffness),
             None => Self::Solid(world.materials.rule(a, b)),
         }
@@ -71,11 +73,29 @@ pub struct Manifold {
     /// On the second volume in the last step: friction, and the torque that resists twisting and rolling.
     pub friction: Vec3,
     pub torque: Vec3,
+    /// The middle of the points that carry the load, as of when the pair was last settled.
+    pub centre: Vec3,
     /// Last, since most of its room is seldom used.
     pub points: SmallVec<[Point; MAX_POINTS]>,
 }
 
 impl Manifold {
+    #[inline(always)]
+    pub(super) fn find_centre(&mut self, size: f64) {
+        if let [only] = &self.points[..] {
+            return self.centre = only.position;
+        }
+        let (least, load) = (self.least_separation(), self.points.iter().map(|point| point.force).sum::<f64>());
+        let (per_metre, per_newton) = (100.0 / size, if load > 1e-300 { 1.0 / load } else { 0.0 });
+        let (mut sum, mut total) = (Vec3::zeros(), 0.0);
+        for point in &self.points {
+            let weight = (1.0 - (point.separation - least) * per_metre).max(0.0) + point.force * per_newton;
+            (sum, total) = (sum + point.position * weight, total + weight);
+        }
+        self.centre = sum * (1.0 / total);
+    }
+
+    #[inline(always)]
     pub fn least_separation(&self) -> f64 {
         self.points
             .iter()

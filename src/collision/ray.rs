@@ -1,9 +1,12 @@
 //! Rays.
 
 use super::gap::{Posed, gap};
-use crate::geometry::{Core, Piece, View};
+use crate::geometry::{Core, Piece, View, from_parry, to_parry};
 use crate::math::{Pose, Vec3};
 use crate::world::{Handle, Switch, Volume, World};
+use parry3d_f64::math::Vector;
+use parry3d_f64::query::{Ray, RayCast};
+use parry3d_f64::shape::Capsule;
 
 const MAX_STEPS: usize = 64;
 
@@ -17,23 +20,44 @@ pub struct RayHit {
 /// The first solid along a unit direction. A ray passes out of any convex part that it starts in.
 pub fn raycast(world: &World, from: Vec3, direction: Vec3) -> Option<RayHit> {
     let view = if world.settings.is_on(Switch::Planar) { View::Planar } else { View::Exact };
-    first_along(world, from, direction, view, |volume| {
-        volume.surface.collides && !volume.surface.is_sensor && !(volume.is_soft() && volume.lattice().edges.is_empty())
-    })
+    first_along(
+        world,
+        from,
+        direction,
+        view,
+        |volume| {
+            volume.surface.collides
+                && !volume.surface.is_sensor
+                && !(volume.is_soft() && volume.lattice().edges.is_empty())
+        },
+        0.0,
+    )
 }
 
-/// The same among the volumes that `counts` chooses.
-pub fn first_along(
+/// What the mouse points at among the volumes that `counts` chooses. Thin things are easier to hit than they are.
+pub fn pointed_at(
     world: &World,
     from: Vec3,
     direction: Vec3,
     view: View,
     counts: fn(&Volume) -> bool,
 ) -> Option<RayHit> {
+    first_along(world, from, direction, view, counts, 0.5)
+}
+
+/// Vertices without faces are taken to be at least `girth` times their spacing in radius.
+fn first_along(
+    world: &World,
+    from: Vec3,
+    direction: Vec3,
+    view: View,
+    counts: fn(&Volume) -> bool,
+    girth: f64,
+) -> Option<RayHit> {
     let mut best: Option<RayHit> = None;
     for (handle, volume) in world.volumes.iter().filter(|(_, volume)| counts(volume)) {
         if volume.is_soft() {
-            let hit = meet_vertices(volume, from, direction)
+            let hit = meet_vertices(volume, from, direction, girth)
                 .filter(|hit| best.as_ref().is_none_or(|best| hit.0 < best.distance));
             best = hit
                 .map(|(distance, normal)| RayHit {
@@ -59,10 +83,10 @@ pub fn first_along(
     best
 }
 
-/// The distance and the normal at the first face of a soft volume; or, if it has none, at the first vertex.
-fn meet_vertices(volume: &Volume, from: Vec3, direction: Vec3) -> Option<(f64, Vec3)> {
+/// The distance and the normal at the first face of a soft volume; or, if it has none, at the first vertex or rod.
+fn meet_vertices(volume: &Volume, from: Vec3, direction: Vec3, girth: f64) -> Option<(f64, Vec3)> {
     let (vertices, carrier, extent) = (volume.vertices.as_deref()?, volume.carrier(), volume.extent());
-    if (extent.centre() - from).cross(&direction).norm() > extent.radius() {
+    if (extent.centre() - from).cross(&direction).norm() > extent.radius() + vertices.radius {
         return None;
     }
     let (lattice, at) = (&vertices.lattice, |index: usize| vertices.position(&carrier, index) - from);
@@ -75,12 +99,19 @@ fn meet_vertices(volume: &Volume, from: Vec3, direction: Vec3) -> Option<(f64, V
         let is_met = (sides.min() >= 0.0 || sides.max() <= 0.0) && lattice.is_whole(triangle, &vertices.softness.torn);
         is_met.then(|| (normal.dot(&a) / normal.dot(&direction), normal.normalize() * -normal.dot(&direction).signum()))
     };
-    let radius = vertices.radius.max(0.5 * lattice.spacing);
-    let ball =
-        |index: usize| (at(index).cross(&direction).norm() < radius).then(|| (at(index).dot(&direction), -direction));
-    let hits = (0..lattice.triangles.len())
-        .filter_map(face)
-        .chain((0..if lattice.triangles.is_empty() { vertices.count() } else { 0 }).filter_map(ball));
+    let radius = vertices.radius.max(girth * lattice.spacing);
+    let capsule = |[a, b]: [Vec3; 2]| {
+        let (shape, ray) =
+            (Capsule::new(to_parry(a), to_parry(b), radius), Ray::new(Vector::ZERO, to_parry(direction)));
+        let is_near = a.cross(&direction).norm() <= radius + (b - a).norm();
+        let hit = is_near.then(|| shape.cast_local_ray_and_get_normal(&ray, f64::MAX, true))??;
+        Some((hit.time_of_impact, from_parry(hit.normal)))
+    };
+    let is_bare = lattice.triangles.is_empty();
+    let rods = lattice.edges.iter().enumerate().filter(|(index, _)| is_bare && !vertices.is_torn(*index));
+    let beads = (0..if lattice.edges.is_empty() { vertices.count() } else { 0 }).map(|index| [at(index); 2]);
+    let capsules = rods.map(|(_, ends)| ends.map(|end| at(end as usize))).chain(beads);
+    let hits = (0..lattice.triangles.len()).filter_map(face).chain(capsules.filter_map(capsule));
     hits.filter(|hit| hit.0 > 0.0 && hit.0.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 

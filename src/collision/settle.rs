@@ -125,7 +125,7 @@ impl Pair {
     /// Brings the manifolds up to date, if that needs no new patches.
     #[inline(always)]
     fn recycle(&mut self, now: &Approach, sides: [&Collider; 2], is_planar: bool) -> bool {
-        if self.gap - self.drift(&now.relative, self.swings[1]) > now.margin {
+        if self.gap > now.margin && self.gap - self.drift(&now.relative, self.swings[1]) > now.margin {
             self.manifolds.clear();
         } else if now.margin <= self.margin && self.drift(&now.relative, self.reach) <= self.tolerance() {
             self.move_manifolds(&now.motions);
@@ -146,7 +146,12 @@ impl Pair {
             && !self.manifolds.iter().any(|manifold| self.is_buried(manifold.least_separation()));
         let mobility = scene.mobility(self.slots[0]) + scene.mobility(self.slots[1]);
         let reach = (now.travel < SLOW * self.size).then_some(now.margin);
-        self.choose_mode(&now.motions, bounces, reach, outlook.step, mobility);
+        if bounces {
+            self.hold_bouncing(&now.motions, outlook.step, mobility);
+        } else {
+            self.hold_dull(reach, outlook.step);
+        }
+        self.manifolds.iter_mut().for_each(|manifold| manifold.find_centre(self.size));
         Settled { is_lively: now.travel > self.stride(), pair: self }
     }
 
@@ -192,6 +197,7 @@ impl Pair {
             points: patch.spots.iter().map(point).collect(),
             friction: Vec3::zeros(),
             torque: Vec3::zeros(),
+            centre: Vec3::zeros(),
         };
         let mut new: SmallVec<[Manifold; 1]> = patches.iter().map(manifold).collect();
         for old in self.manifolds.drain(..) {
@@ -241,15 +247,29 @@ impl Pair {
         }
     }
 
-    /// The solver holds points that touch. It also holds those within `reach` of a pair that does not bounce, and closes
-    /// their gaps exactly. A bouncing pair rests only while no point moves faster than the pressing acceleration gives it
-    /// in two steps.
-    fn choose_mode(&mut self, [a, b]: &[Motion; 2], bounces: bool, reach: Option<f64>, step: f64, mobility: f64) {
-        let (slop, mut gentle, mut is_held, mut is_struck) = (self.slop(), f64::INFINITY, false, false);
-        let dull_limit =
-            self.gentle_without_bounce(self.manifolds.iter().map(Manifold::least_separation).fold(0.0, f64::min), step);
+    /// Of a pair that does not bounce, the solver holds the points that touch or are within `reach`, and closes their
+    /// gaps exactly.
+    #[inline(always)]
+    fn hold_dull(&mut self, reach: Option<f64>, step: f64) {
+        let (slop, mut deepest, mut is_held) = (self.slop(), 0.0, false);
         for manifold in &mut self.manifolds {
-            let touches = manifold.least_separation() < slop;
+            let least = manifold.least_separation();
+            let within = if least < slop { f64::INFINITY } else { reach.unwrap_or(f64::NEG_INFINITY) };
+            for point in &mut manifold.points {
+                point.is_held = point.separation < within;
+                point.force = if point.is_held { point.force } else { 0.0 };
+            }
+            (deepest, is_held) = (if least < deepest { least } else { deepest }, is_held || least < within);
+        }
+        let gentle = self.gentle_without_bounce(deepest, step);
+        self.mode = if is_held { Mode::Resting { gentle, is_watched: reach.is_none() } } else { Mode::Swept };
+    }
+
+    /// A bouncing pair rests only while no point that touches moves faster than the pressing acceleration gives it in
+    /// two steps.
+    fn hold_bouncing(&mut self, [a, b]: &[Motion; 2], step: f64, mobility: f64) {
+        let (slop, mut gentle, mut is_held, mut is_struck) = (self.slop(), f64::INFINITY, false, false);
+        for manifold in &mut self.manifolds {
             let load: f64 = manifold.points.iter().map(|point| point.force).sum();
             // Before it bears a load, only the impact that brought it to rest knows what presses it together.
             let borne = if let (Mode::Resting { gentle, .. }, 0.0) = (self.mode, load) {
@@ -258,18 +278,10 @@ impl Pair {
                 load * mobility
             };
             let pressing = (a.acc - b.acc).dot(&manifold.normal).max(borne);
-            let limit = if bounces {
-                (2.0 * step * pressing).max(1e-6 * (b.speed - a.speed).norm() + 1e-9 * self.size / step)
-            } else {
-                dull_limit
-            };
+            let limit = (2.0 * step * pressing).max(1e-6 * (b.speed - a.speed).norm() + 1e-9 * self.size / step);
             for point in &mut manifold.points {
-                point.is_held = if bounces {
-                    point.separation < slop
-                } else {
-                    touches || reach.is_some_and(|reach| point.separation < reach)
-                };
-                if bounces && point.is_held {
+                point.is_held = point.separation < slop;
+                if point.is_held {
                     let parting = (b.speed_at(point.position) - a.speed_at(point.position)).dot(&manifold.normal);
                     is_struck |= parting < -limit;
                     point.is_held = parting <= limit || point.separation < -slop;
@@ -278,11 +290,7 @@ impl Pair {
             }
             gentle = gentle.min(limit);
         }
-        self.mode = if is_held && !is_struck {
-            Mode::Resting { gentle, is_watched: bounces || reach.is_none() }
-        } else {
-            Mode::Swept
-        };
+        self.mode = if is_held && !is_struck { Mode::Resting { gentle, is_watched: true } } else { Mode::Swept };
         for manifold in &mut self.manifolds {
             for point in manifold.points.iter_mut().filter(|point| is_struck || !point.is_held) {
                 (point.is_held, point.force) = (false, 0.0);

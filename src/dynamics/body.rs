@@ -306,6 +306,7 @@ impl Body {
     }
 
     /// Moves for `duration` with no force, keeping its angular momentum.
+    #[inline]
     pub fn drift(&mut self, duration: f64) {
         self.position += self.speed * duration;
         if self.spin == Vec3::zeros() {

@@ -82,7 +82,7 @@ impl Solver<'_> {
                 self.meet(event.pair, f64::from_bits(event.time));
             }
         }
-        let movers = self.movers();
+        let movers = if movers.len() == self.awake.len() + self.driven.len() { movers } else { self.movers() };
         parallel::map_chosen(&mut self.bodies, &movers, |_, body| body.end_drift(step));
     }
 

@@ -11,6 +11,7 @@ mod fields;
 mod impact;
 mod joints;
 mod limits;
+mod outcome;
 mod pace;
 mod roll;
 mod roll_call;
@@ -20,12 +21,13 @@ mod springs;
 
 pub use fields::{Sampler, has_closure_fields, wake_in_fields};
 pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_hand, apply_tethers};
+pub use outcome::BlowUp;
+use outcome::{LinkReport, Outcome};
 
-use crate::collision::{Brushing, Collisions};
+use crate::collision::Collisions;
 use crate::interrupt::{Interrupt, Interrupted};
-use crate::math::Vec3;
 use crate::parallel;
-use crate::world::{End, Handle, Link, LinkKind, Rest, Switch, Tally, World};
+use crate::world::{End, Link, LinkKind, Switch, World};
 use body::Body;
 use buoyancy::Float;
 use contacts::ContactSolver;
@@ -40,10 +42,6 @@ use springs::{Half, SpringLink};
 
 /// Rounds in which joints and the contacts of their bodies take turns.
 const COUPLED_ROUNDS: usize = 3;
-
-#[derive(Debug, thiserror::Error)]
-#[error("the motion of {0} is no longer finite: some force, speed or stiffness is too large to compute with")]
-pub struct BlowUp(String);
 
 /// What the solver keeps from frame to frame.
 #[derive(Clone, Default)]
@@ -108,26 +106,6 @@ pub struct Solver<'a> {
     time: f64,
     step: f64,
     steps_per_substep: u32,
-}
-
-/// What a frame's dynamics came to.
-pub struct Outcome {
-    bodies: Vec<Body>,
-    awake: Vec<usize>,
-    rests: Vec<Rest>,
-    links: Vec<LinkReport>,
-    soft: Vec<Moved>,
-    spares: Spares,
-    /// The pairs that may have touched, or ceased to.
-    pub pairs: Vec<usize>,
-}
-
-pub struct LinkReport {
-    link: Handle,
-    impulse: Vec3,
-    turned: Option<f64>,
-    tally: Option<Tally>,
-    is_overloaded: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -375,49 +353,5 @@ impl<'a> Solver<'a> {
         let mut spares = Spares::default();
         let soft = islands.into_iter().map(|island| Moved::new(island, &mut spares)).collect();
         Outcome { links, soft, spares, bodies, awake, rests, pairs }
-    }
-}
-
-impl Outcome {
-    pub fn brushings(&self) -> Vec<Brushing> {
-        self.soft.iter().flat_map(|moved| &moved.brushings).copied().collect()
-    }
-
-    /// Returns the links that needed more than their `max_force`. Leaves the world as it was if any result is not finite.
-    pub fn commit(&self, world: &mut World) -> Result<Vec<Handle>, BlowUp> {
-        let is_finite = |body: &Body| {
-            (body.position.norm_squared() + body.speed.norm_squared() + body.spin.norm_squared()).is_finite()
-        };
-        if let Some((handle, volume)) =
-            self.awake.iter().find(|&&slot| !is_finite(&self.bodies[slot])).and_then(|&slot| world.volumes.at(slot))
-        {
-            return Err(BlowUp(volume.label(handle)));
-        }
-        if let Some(handle) = self.soft.iter().find_map(Moved::blown_up) {
-            return Err(BlowUp(world.volumes[handle].label(handle)));
-        }
-        self.soft.iter().for_each(|moved| moved.commit(world));
-        let dt = world.settings.dt();
-        for (index, &slot) in self.awake.iter().enumerate() {
-            let (body, Some(volume)) = (&self.bodies[slot], world.volumes.carry_on(slot)) else { continue };
-            (volume.position, volume.rotation, volume.turned) = (body.position, body.rotation, body.turned);
-            volume.rest = self.rests.get(index).copied().unwrap_or_default();
-            let moving = |value: Vec3| if volume.rest.is_asleep { Vec3::zeros() } else { value };
-            (volume.acc.measured, volume.spin_acc.measured) =
-                (moving((body.speed - volume.speed) / dt), moving((body.spin - volume.spin) / dt));
-            (volume.speed, volume.spin) = (moving(body.speed), moving(body.spin));
-        }
-        for report in &self.links {
-            let link = &mut world.links[report.link];
-            link.force = report.impulse.norm() / dt;
-            if let (LinkKind::Anc(anc), Some(turned)) = (&mut link.kind, report.turned) {
-                anc.turned = turned;
-            }
-            if let (LinkKind::Constraint(constraint), Some(tally)) = (&mut link.kind, &report.tally) {
-                link.force = crate::math::dot(&tally.impulses, &tally.impulses).sqrt() / dt;
-                constraint.last.clone_from(tally);
-            }
-        }
-        Ok(self.links.iter().filter(|report| report.is_overloaded).map(|report| report.link).collect())
     }
 }

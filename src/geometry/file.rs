@@ -2,10 +2,10 @@
 
 use super::{BadShape, Mesh, Uv};
 use crate::math::Vec3;
+use crate::memory::{Budget, OverBudget};
 use gltf::accessor::{DataType, Dimensions};
 use nalgebra::{Matrix4, Point3};
-use std::fs::File;
-use std::io::BufReader;
+use std::io::Cursor;
 use std::path::Path;
 
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +22,8 @@ pub enum MeshError {
     Damaged(&'static str),
     #[error("{0}")]
     Shape(#[from] BadShape),
+    #[error("{0}")]
+    Memory(#[from] OverBudget),
 }
 
 #[derive(Default)]
@@ -31,8 +33,12 @@ struct Soup {
     faces: Vec<Vec<usize>>,
 }
 
-pub fn load_mesh(path: &Path) -> Result<Mesh, MeshError> {
-    if path.metadata()?.len() == 0 {
+pub fn load_mesh(path: &Path, memory: Budget) -> Result<Mesh, MeshError> {
+    /// For each byte of the file, roughly.
+    const BYTES_NEEDED: usize = 8;
+    let length = path.metadata()?.len();
+    memory.admit(length as usize, BYTES_NEEDED)?;
+    if length == 0 {
         return Err(MeshError::Damaged("it is empty"));
     }
     let soup = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
@@ -47,11 +53,9 @@ pub fn load_mesh(path: &Path) -> Result<Mesh, MeshError> {
 }
 
 fn read_obj(path: &Path) -> Result<Soup, MeshError> {
-    let bytes = std::fs::read(path)?;
-    let text = String::from_utf8_lossy(&bytes);
+    let text = crate::text::decode_lossy(&std::fs::read(path)?);
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
-    let (models, _) =
-        tobj::load_obj_buf(&mut text.trim_start_matches('\u{feff}').as_bytes(), &options, |_| Ok(Default::default()))?;
+    let (models, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
     let mut soup = Soup::default();
     for tobj::Model { mesh, .. } in models {
         let first = soup.points.len();
@@ -72,8 +76,26 @@ fn read_obj(path: &Path) -> Result<Soup, MeshError> {
     Ok(soup)
 }
 
+/// The reader goes by the word "solid", with which many binary files start too, and reads only one solid of a text.
+fn plain_stl(mut bytes: Vec<u8>) -> Vec<u8> {
+    const HEADER: usize = 80;
+    const FACET: u64 = 50;
+    let count = bytes.get(HEADER..).and_then(|rest| rest.first_chunk()).map(|count| u32::from_le_bytes(*count));
+    let is_binary = count
+        .is_some_and(|count| HEADER as u64 + 4 + FACET * u64::from(count) <= bytes.len() as u64 && bytes.contains(&0));
+    if is_binary {
+        bytes[..HEADER].fill(0);
+        return bytes;
+    }
+    let text = crate::text::decode_lossy(&bytes).to_lowercase();
+    let is_bracket = |line: &str| line.starts_with("solid") || line.starts_with("endsolid");
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_bracket(line));
+    ["solid all"].into_iter().chain(lines).chain(["endsolid all"]).collect::<Vec<_>>().join("\n").into_bytes()
+}
+
 fn read_stl(path: &Path) -> Result<Soup, MeshError> {
-    let mesh = stl_io::read_stl(&mut BufReader::new(File::open(path)?))?;
+    let mesh = stl_io::read_stl(&mut Cursor::new(plain_stl(std::fs::read(path)?)))
+        .map_err(|_| MeshError::Damaged("it is cut short, or no STL file"))?;
     let points = mesh.vertices.iter().map(|vertex| Vec3::from_fn(|axis, _| vertex[axis].into())).collect();
     Ok(Soup { points, uvs: Vec::new(), faces: mesh.faces.iter().map(|face| face.vertices.into()).collect() })
 }

@@ -1,6 +1,7 @@
 //! Shapes, their mass properties, the convex pieces that they collide as, and mesh files.
 
 mod convex;
+mod extent;
 mod file;
 mod immersion;
 mod lattice;
@@ -8,21 +9,23 @@ mod mass;
 mod mesh;
 mod outline;
 mod pieces;
+mod placed;
 mod polytope;
 mod tessellation;
 
 pub use convex::{Core, Piece, Polygon};
+pub use extent::Extent;
 pub use file::load_mesh;
 pub use immersion::{Immersion, Waterline};
 pub use lattice::{Lattice, enclosed};
 pub use mass::MassShape;
 pub use mesh::Mesh;
 pub use pieces::{Pieces, View};
+pub use placed::Placed;
 pub use tessellation::{Corner, Tessellation, Uv, globe_uv};
 
-use crate::math::{Pose, Quat, Vec3};
+use crate::math::{Pose, Vec3};
 use outline::Outline;
-use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::math::Vector;
 use polytope::Polytope;
 use std::cell::RefCell;
@@ -38,84 +41,6 @@ pub fn to_parry(vector: Vec3) -> Vector {
 
 pub fn from_parry(vector: Vector) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
-}
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Extent {
-    pub low: Vec3,
-    pub high: Vec3,
-}
-
-impl Extent {
-    pub fn around(centre: Vec3, half: Vec3) -> Self {
-        Self { low: centre - half, high: centre + half }
-    }
-
-    /// Around some points; with none, a point at the origin.
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let mut points = points.into_iter();
-        let first = points.next().unwrap_or_default();
-        let (mut low, mut high) = (first, first);
-        for point in points {
-            for axis in 0..3 {
-                low[axis] = if point[axis] < low[axis] { point[axis] } else { low[axis] };
-                high[axis] = if point[axis] > high[axis] { point[axis] } else { high[axis] };
-            }
-        }
-        Self { low, high }
-    }
-
-    pub fn centre(&self) -> Vec3 {
-        0.5 * (self.low + self.high)
-    }
-
-    /// From the centre to a corner.
-    pub fn radius(&self) -> f64 {
-        0.5 * (self.high - self.low).norm()
-    }
-
-    pub fn corners(&self) -> [Vec3; 8] {
-        std::array::from_fn(|bits| Vec3::from_fn(|axis, _| [self.low, self.high][bits >> axis & 1][axis]))
-    }
-
-    pub fn towards(&self, other: &Self, part: f64) -> Self {
-        Self { low: self.low.lerp(&other.low, part), high: self.high.lerp(&other.high, part) }
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { low: self.low.inf(&other.low), high: self.high.sup(&other.high) }
-    }
-
-    pub fn grown(self, by: f64) -> Self {
-        Self { low: self.low.add_scalar(-by), high: self.high.add_scalar(by) }
-    }
-
-    /// All that it covers while it moves by `travel`.
-    pub fn swept(self, travel: Vec3) -> Self {
-        self.union(Self { low: self.low + travel, high: self.high + travel })
-    }
-
-    /// How far `inner` is from reaching out of this one; negative if it does.
-    pub fn room_around(&self, inner: &Self) -> f64 {
-        (inner.low - self.low).min().min((self.high - inner.high).min())
-    }
-
-    #[inline(always)]
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let along = |axis: usize| (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]);
-        along(0) & along(1) & along(2)
-    }
-
-    /// Holds this box, as it lies after `pose`.
-    pub fn moved(&self, pose: &Pose) -> Self {
-        let turned = pose.rotation.to_rotation_matrix().into_inner().abs();
-        Self::around(pose.apply(self.centre()), turned * (0.5 * (self.high - self.low)))
-    }
-
-    pub fn to_parry(self) -> Aabb {
-        Aabb::new(to_parry(self.low), to_parry(self.high))
-    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -224,73 +149,6 @@ impl std::ops::Deref for Shape {
 
     fn deref(&self) -> &ShapeData {
         &self.0
-    }
-}
-
-/// A shape that was given in the world's coordinates, with where its centre of mass came to lie.
-#[derive(Clone)]
-pub struct Placed {
-    pub shape: Shape,
-    pub pose: Pose,
-}
-
-impl From<Form> for Placed {
-    fn from(form: Form) -> Self {
-        Self::at(Vec3::zeros(), form)
-    }
-}
-
-impl Placed {
-    fn at(position: Vec3, form: Form) -> Self {
-        Self { shape: Shape::new(form), pose: Pose { position, rotation: Quat::identity() } }
-    }
-
-    pub fn hull(points: &[Vec3]) -> Result<Self, BadShape> {
-        let flat = || {
-            BadShape(
-                "a hull needs four or more points that do not lie in one plane; for a flat shape use `polygon`".into(),
-            )
-        };
-        let hull = Polytope::new(points).ok_or_else(flat)?;
-        let centre = mass::of_solid(&hull.points, &hull.triangles).ok_or_else(flat)?.0;
-        Ok(Self::at(centre, Form::Hull(Arc::new(hull.shifted(-centre)))))
-    }
-
-    pub fn mesh(mesh: Mesh) -> Self {
-        let centre = mass::of_mesh(&mesh).0;
-        Self::at(centre, Form::Mesh(mesh.shifted(-centre)))
-    }
-
-    pub fn polygon(points: &[Vec3]) -> Result<Self, BadShape> {
-        let outline = Outline::polygon(points)?;
-        let centre = mass::of_polygon(&outline).0;
-        Ok(Self::at(centre, Form::Polygon(outline.shifted(-centre))))
-    }
-
-    pub fn chain(points: &[Vec3], is_closed: bool) -> Result<Self, BadShape> {
-        let outline = Outline::chain(points, is_closed)?;
-        let centre = mass::of_chain(&outline).0;
-        Ok(Self::at(centre, Form::Chain(outline.shifted(-centre))))
-    }
-
-    /// Solid where normal · x + offset < 0.
-    pub fn plane(normal: Vec3, offset: f64) -> Self {
-        let up = normal.normalize();
-        Self {
-            shape: Shape::new(Form::Plane),
-            pose: Pose {
-                position: up * (-offset / normal.norm()),
-                rotation: crate::math::rotation_between(Vec3::y(), up),
-            },
-        }
-    }
-
-    /// The parts have their poses in the world.
-    pub fn compound(mut parts: Vec<Part>) -> Self {
-        let centre = parts.iter().map(|part| part.pose.position * part.mass).sum::<Vec3>()
-            / parts.iter().map(|part| part.mass).sum::<f64>();
-        parts.iter_mut().for_each(|part| part.pose.position -= centre);
-        Self::at(centre, Form::Compound(parts))
     }
 }
 

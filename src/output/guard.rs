@@ -11,10 +11,18 @@ pub struct WriteGuard {
 
 impl WriteGuard {
     pub fn check(&self, path: &Path) -> Result<(), OutputError> {
-        let real = resolve(path).map_err(OutputError::io(path))?;
-        let mut roots =
-            self.allowed.iter().map(PathBuf::as_path).chain([Path::new(".")]).filter_map(|root| resolve(root).ok());
-        if roots.any(|root| real.starts_with(root)) {
+        let roots = self.allowed.iter().map(PathBuf::as_path).chain([Path::new(".")]);
+        let roots: Vec<PathBuf> = roots.filter_map(|root| resolve(root).ok()).collect();
+        // Writing touches the folder, which may be reached through a link, and makes each folder that is missing on the way.
+        let missing = path.ancestors().skip(2).filter(|folder| !folder.as_os_str().is_empty() && !folder.exists());
+        let mut is_inside = true;
+        for (touched, is_on_the_way) in
+            path.ancestors().take(2).map(|it| (it, false)).chain(missing.map(|it| (it, true)))
+        {
+            let real = resolve(&Path::new(".").join(touched)).map_err(OutputError::io(path))?;
+            is_inside &= roots.iter().any(|root| real.starts_with(root) || (is_on_the_way && root.starts_with(&real)));
+        }
+        if is_inside {
             return Ok(());
         }
         Err(OutputError::refused(

@@ -15,7 +15,7 @@ mod video;
 
 pub use guard::WriteGuard;
 pub use model::save_volumes;
-pub use partial::write_whole;
+pub use partial::{is_writing, write_whole};
 pub use recorder::{Recorder, Selection};
 pub use still::{check_picture_name, save};
 pub use table::{Cell, Table};

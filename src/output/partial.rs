@@ -2,7 +2,14 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+static UNFINISHED: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether ending the process now would lose a file.
+pub fn is_writing() -> bool {
+    UNFINISHED.load(Ordering::Relaxed) > 0
+}
 
 /// Unless it is committed, it is removed when dropped.
 pub(super) struct Partial {
@@ -11,14 +18,22 @@ pub(super) struct Partial {
 }
 
 impl Partial {
-    /// Makes the folder, and not yet the file.
+    /// Makes the folder and an empty file, under a name that nothing else has: not a link, nor another machine's file.
     pub fn new(destination: &Path) -> io::Result<Self> {
-        static WRITES: AtomicU64 = AtomicU64::new(0);
+        static WRITES: AtomicUsize = AtomicUsize::new(0);
         if let Some(folder) = destination.parent() {
             std::fs::create_dir_all(folder)?;
         }
-        let name = format!(".simrun-{}-{}.part", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
-        Ok(Self { path: destination.with_file_name(name), destination: destination.into() })
+        loop {
+            let name = format!(".simrun-{}-{}.part", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
+            let path = destination.with_file_name(name);
+            match std::fs::File::create_new(&path) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
+                created => created?,
+            };
+            UNFINISHED.fetch_add(1, Ordering::Relaxed);
+            return Ok(Self { path, destination: destination.into() });
+        }
     }
 
     pub fn commit(mut self) -> io::Result<()> {
@@ -32,6 +47,7 @@ impl Drop for Partial {
             // The error that led here is the one worth reporting.
             std::fs::remove_file(&self.path).ok();
         }
+        UNFINISHED.fetch_sub(1, Ordering::Relaxed);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::encoder::Encoder;
 use super::film::{Film, Format, Shot};
+use super::still::size_of_whole_png;
 use super::{OutputError, Target, save, video};
 use crate::canvas::Size;
 use crate::render::Frame;
@@ -53,6 +54,17 @@ impl Recorder {
             Target::Film(_, format) => Sink::Film(format, None),
         };
         Ok(Self { target, sink, frames_taken: 0 })
+    }
+
+    pub fn sequence(&self) -> Option<&Target> {
+        matches!(self.sink, Sink::Files(_)).then_some(&self.target)
+    }
+
+    /// Takes the frame as written if its file is there, whole and of this size.
+    pub fn keep_if_there(&mut self, number: u64, size: Size) -> bool {
+        let is_there = self.sequence().is_some_and(|target| size_of_whole_png(&target.path_of(number)) == Some(size));
+        self.frames_taken += u64::from(is_there);
+        is_there
     }
 
     pub fn keeps_last_only(&self) -> bool {

@@ -2,9 +2,11 @@
 
 use super::partial::write_whole;
 use super::{OutputError, extension_of};
+use crate::canvas::Size;
 use crate::render::Frame;
 use image::{DynamicImage, ImageFormat, RgbaImage};
-use std::io::{self, Cursor};
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 fn format_of(path: &Path) -> Result<ImageFormat, OutputError> {
@@ -36,6 +38,15 @@ pub(super) fn encode_png(frame: &Frame) -> io::Result<Vec<u8>> {
     writer.write_image_data(frame.rgba())?;
     writer.finish()?;
     Ok(bytes)
+}
+
+/// A power cut can leave a file that has its name and not its end.
+pub(super) fn size_of_whole_png(path: &Path) -> Option<Size> {
+    const END: &[u8; 8] = b"IEND\xae\x42\x60\x82";
+    let (mut file, mut end) = (BufReader::new(File::open(path).ok()?), [0; END.len()]);
+    let (width, height) = png::Decoder::new(&mut file).read_header_info().ok()?.size();
+    file.seek(SeekFrom::End(-(END.len() as i64))).and_then(|_| file.read_exact(&mut end)).ok()?;
+    Size::new(width.into(), height.into()).ok().filter(|_| end == *END)
 }
 
 fn encode_other(frame: &Frame, format: ImageFormat) -> io::Result<Vec<u8>> {

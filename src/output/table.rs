@@ -97,7 +97,12 @@ impl Table {
 
     pub fn flush(&mut self) -> Result<(), OutputError> {
         let rows = std::mem::take(&mut self.unwritten);
-        let append = || File::options().append(true).open(&self.path)?.write_all(rows.as_bytes());
+        let append = || {
+            let mut file = File::options().append(true).open(&self.path)?;
+            let length = file.metadata()?.len();
+            // A full disk must not leave half a row.
+            file.write_all(rows.as_bytes()).inspect_err(|_| _ = file.set_len(length))
+        };
         if rows.is_empty() { Ok(()) } else { append().map_err(OutputError::io(&self.path)) }
     }
 }

@@ -4,7 +4,7 @@ use super::film::Format;
 use super::{OutputError, extension_of};
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
     /// One file for each frame: `prefix`, the frame's number in at least `digits` digits, `suffix`.
     Sequence {
@@ -68,8 +68,24 @@ impl Target {
         }
     }
 
+    /// In ascending order, the numbers from `first` on of the frames that are on the disk.
+    pub fn numbers_from(&self, first: u64) -> Vec<u64> {
+        let Self::Sequence { folder, prefix, suffix, .. } = self else { return Vec::new() };
+        let number_of = |entry: std::fs::DirEntry| {
+            let number = entry.file_name().to_str()?.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok()?;
+            (number >= first && self.path_of(number).file_name()? == entry.file_name()).then_some(number)
+        };
+        let mut numbers: Vec<u64> =
+            folder.join(".").read_dir().into_iter().flatten().flatten().filter_map(number_of).collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
     pub(super) fn prepare(&self) -> Result<(), OutputError> {
         let first = self.path_of(0);
+        if first.is_dir() {
+            return Err(OutputError::refused(&first, "it is a folder"));
+        }
         try_beside(&first, if let Self::Sequence { folder, .. } = self { folder } else { &first })
     }
 }
@@ -81,7 +97,7 @@ pub fn try_place(file: &Path) -> Result<(), OutputError> {
 
 /// An error names `place`.
 fn try_beside(file: &Path, place: &Path) -> Result<(), OutputError> {
-    let tried = super::partial::Partial::new(file).and_then(|probe| std::fs::write(&probe.path, []));
+    let tried = super::partial::Partial::new(file).and_then(|probe| std::fs::write(&probe.path, [0]));
     tried.map_err(|error| match error.kind() {
         std::io::ErrorKind::AlreadyExists => OutputError::refused(place, "a file is in the way of the folder"),
         _ => OutputError::io(place)(error),

@@ -4,7 +4,7 @@ use super::frames::callback_in;
 use super::session::Session;
 use crate::canvas::{Channels, MAX_SUBSTEPS};
 use crate::frame::Callback;
-use crate::world::{Switch, World};
+use crate::world::{AncKind, Handle, LinkKind, MOST_PARTICLES, Switch, Volume, World};
 use rhai::Position;
 
 pub fn note_movers(session: &Session) {
@@ -22,6 +22,11 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
         let place = session.locate(position).map(|location| format!("{location}: ")).unwrap_or_default();
         session.warn_once("still", Position::NONE, || format!("{place}{reason}"));
     }
+    for (handle, volume) in world.volumes.active().filter(|(_, volume)| volume.is_soft()) {
+        for (topic, shortfall) in shortfalls(volume, &world) {
+            session.warn_once(topic, position, || format!("{} {shortfall}", volume.label(handle)));
+        }
+    }
     let dt = world.settings.dt();
     for (handle, _) in world
         .images
@@ -34,6 +39,36 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
             )
         });
     }
+}
+
+/// What a soft volume was asked to do and cannot, each under a topic.
+fn shortfalls(volume: &Volume, world: &World) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let holds_rotation =
+        |link: &Handle| matches!(&world.links[*link].kind, LinkKind::Anc(anc) if anc.kind != AncKind::Ball);
+    [
+        (
+            volume.buoyancy.is_some() && !volume.lattice().is_closed,
+            "afloat",
+            "encloses no volume, so a fluid does not lift it",
+        ),
+        (
+            volume.torsion.is_some(),
+            "torsion",
+            "is soft, so `spring rota` does not turn it; `attach` three of its vertices",
+        ),
+        (
+            volume.links.iter().take(64).any(holds_rotation),
+            "joint",
+            "is soft, so a joint holds only one point of it; `attach` more of its vertices",
+        ),
+        (
+            volume.emitter().is_some() && volume.vertex_count() >= MOST_PARTICLES,
+            "full",
+            "has all the particles that one volume can, and emits only as they die",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(applies, topic, shortfall)| applies.then_some((topic, shortfall)))
 }
 
 /// Why the frames show no motion, if a likely slip is the cause.

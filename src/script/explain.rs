@@ -36,7 +36,9 @@ pub fn syntax_error(session: &Session, error: &ParseError) -> Diagnostic {
     let mut location = session.locate(error.position());
     let message = match error.err_type() {
         ParseErrorType::BadInput(LexError::UnexpectedInput(found)) => match found.as_str() {
-            "“" | "”" | "‘" | "’" => format!("`{found}` is a curly quote; write \" instead"),
+            "“" | "”" | "„" | "‘" | "’" => format!("`{found}` is a curly quote; write \" instead"),
+            "\u{a0}" | "\u{202f}" => "this is a no-break space; write a plain one instead".into(),
+            "−" | "–" | "—" => format!("`{found}` is a typographic dash; write - instead"),
             _ if found.is_ascii() => format!("unexpected `{found}`"),
             _ => format!("unexpected `{found}` ({})", found.escape_unicode()),
         },
@@ -120,7 +122,10 @@ pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
     let mut message = match error {
         EvalAltResult::Exit(..) => return Failure::Finished,
         EvalAltResult::ErrorTerminated(token, _) => match token.try_cast::<Halt>() {
-            Some(Halt::Interrupted) | None => return Failure::Interrupted,
+            Some(Halt::Interrupted) | None => match session.interrupt.heed() {
+                Some(limit) => limit,
+                None => return Failure::Interrupted,
+            },
             Some(Halt::Finished | Halt::CannotPrint(std::io::ErrorKind::BrokenPipe)) => return Failure::Finished,
             Some(Halt::Restart) => return Failure::Restart,
             Some(Halt::CannotPrint(kind)) => format!("cannot print: {kind}"),

@@ -9,12 +9,13 @@ use super::{Outcome, fail, kernel};
 use crate::frame::{Callback, Event, Fault, Host, Sim, Timings};
 use crate::interrupt::Interrupt;
 use crate::math::{Pose, Vec3};
-use crate::output::Recorder;
+use crate::output::{Recorder, Target};
 use crate::render::{self, Frame, Viewing};
 use crate::world::props::Value;
 use crate::world::{Handle, ScriptValue};
 use rhai::{Dynamic, EvalAltResult, FnPtr, Position, ScriptFuncDef};
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The source named in the error that wraps whatever goes wrong in a frame.
@@ -62,6 +63,8 @@ pub struct Playback {
     pub main_recorder: RefCell<Option<Recorder>>,
     /// For `record`.
     pub script_recorder: RefCell<Option<Recorder>>,
+    /// The sequences that `record` has closed, each with the number of frames shown by then.
+    closed_sequences: RefCell<BTreeMap<Target, u64>>,
     pub(super) slots: RefCell<[Slot; 5]>,
     /// The name of the callback that is running.
     pub(super) callback: Cell<Option<&'static str>>,
@@ -80,6 +83,17 @@ pub struct Playback {
 impl Playback {
     pub(super) fn recorders(&self) -> [&RefCell<Option<Recorder>>; 2] {
         [&self.main_recorder, &self.script_recorder]
+    }
+
+    /// All sequences of frames, each with the number at which it ends.
+    pub fn sequences(&self) -> BTreeMap<Target, u64> {
+        let open =
+            self.recorders().map(|recorder| Some((recorder.borrow().as_ref()?.sequence()?.clone(), self.shown.get())));
+        self.closed_sequences.borrow().clone().into_iter().chain(open.into_iter().flatten()).collect()
+    }
+
+    pub(super) fn note_closed(&self, recorder: &Recorder) {
+        self.closed_sequences.borrow_mut().extend(recorder.sequence().map(|target| (target.clone(), self.shown.get())));
     }
 
     /// Leaves whatever frame a panic broke off.
@@ -187,6 +201,9 @@ impl Player<'_> {
             if let Some(recorder) = recorder.borrow_mut().as_mut().filter(|recorder| is_wanted(recorder)) {
                 let (sim, traces) = (sim.borrow(), traces.borrow());
                 let size = recorder.fixed_size().unwrap_or_else(|| render::frame_size(&sim.world, config.size));
+                if config.resumes && recorder.keep_if_there(number, size) {
+                    continue;
+                }
                 let viewing = Viewing {
                     size: config.size,
                     surface: Some(size),

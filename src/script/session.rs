@@ -12,6 +12,7 @@ use super::words::{Chance, MeshCache, Params};
 use crate::canvas::Size;
 use crate::frame::{Sim, Timings};
 use crate::interrupt::Interrupt;
+use crate::memory::Budget;
 use crate::output::{OutputError, Recorder, Selection, WriteGuard};
 use crate::symbolic::Program;
 use crate::world::World;
@@ -70,6 +71,9 @@ pub struct Config {
     pub overrides: Vec<(String, String)>,
     pub seed: i64,
     pub guard: WriteGuard,
+    pub memory: Budget,
+    /// Whether frames that are on the disk already stay as they are.
+    pub resumes: bool,
     /// If there is a screen.
     pub live: Option<Rc<Live>>,
     pub watch: Option<Rc<Watch>>,

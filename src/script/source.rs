@@ -35,7 +35,7 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> std::io::Result<Self> {
-        Ok(Self::new(Origin::File(path.into()), &std::fs::read_to_string(path)?))
+        Ok(Self::new(Origin::File(path.into()), &crate::text::decode(&std::fs::read(path)?)?))
     }
 
     pub fn folder(&self) -> Option<&Path> {

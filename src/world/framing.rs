@@ -137,6 +137,11 @@ impl World {
         if self.hand.is_some() {
             return Some(Framing { wanted: framing.shown, halfway: framing.shown, ..framing });
         }
+        // The foresight covers several frames, so a large scene is not gone through in each.
+        let stride = (self.volumes.slot_count() / 64).clamp(1, 8) as u64;
+        if !self.settings.frame.is_multiple_of(stride) && framing.last_serial == last_serial {
+            return Some(framing);
+        }
         if framing.content_in.is_some() && framing.content_in == self.volumes.still_state() {
             return Some(framing);
         }

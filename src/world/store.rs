@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
+/// Of each kind.
+const MOST_OBJECTS: usize = 1 << 21;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
     Volume,
@@ -150,6 +153,12 @@ impl<T> Store<T> {
         let id = id.unwrap_or(roster.last_id + 1);
         if let Some(taken) = roster.by_id.get(&id) {
             return Err(Refusal::IdTaken(*taken));
+        }
+        if roster.by_id.len() >= MOST_OBJECTS {
+            let kind = roster.kind.word();
+            return Err(Refusal::Unfit(format!(
+                "there can be at most {MOST_OBJECTS} of `{kind}` at a time; `remove` the old ones"
+            )));
         }
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);

@@ -33,6 +33,7 @@ struct Repl<'a> {
 }
 
 pub fn run(launcher: &Launcher, runtime: &mut Runtime, transcript: Transcript) -> anyhow::Result<()> {
+    launcher.watchdog.set_clock(false);
     let editor = Editor::start(launcher.interrupt.clone(), launcher.live.is_some())?;
     if std::io::stdin().is_terminal() {
         tell(format_args!(
@@ -64,6 +65,7 @@ impl Repl<'_> {
         let mut entry = None;
         while let Some(live) = live.as_ref().filter(|live| live.is_open() && entry.is_none()) {
             if interrupt.check().is_err() {
+                interrupt.heed().into_iter().for_each(|limit| terminal.complain(&format!("error: {limit}")));
                 live.set_paused(true);
                 interrupt.clear();
             }
@@ -77,12 +79,14 @@ impl Repl<'_> {
     /// Returns whether the REPL goes on.
     fn answer(&mut self, code: &str) -> bool {
         self.launcher.interrupt.clear();
+        self.launcher.watchdog.set_clock(true);
         let outcome = match code.trim().strip_prefix(':') {
             Some(command) => self.command(command),
             None => pieces(self.runtime, code)
                 .iter()
                 .try_for_each(|piece| self.evaluate(Source::new(Origin::Typed("<repl>"), piece))),
         };
+        self.launcher.watchdog.set_clock(false);
         self.launcher.interrupt.clear();
         report(&outcome);
         !matches!(outcome, Err(Failure::Finished))

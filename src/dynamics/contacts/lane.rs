@@ -4,25 +4,9 @@ use super::super::body::Body;
 use super::batch::{Batch, Given};
 use super::group::Source;
 use crate::collision::{Collisions, Manifold, Pair, Response};
-use crate::math::{Vec3, perpendiculars};
+use crate::math::perpendiculars;
 use crate::wide::Lanes;
 use crate::world::Rule;
-
-/// The middle of the points that carry the load.
-pub fn centre_of(manifold: &Manifold, size: f64) -> Vec3 {
-    let points = &manifold.points[..];
-    if let [only] = points {
-        return only.position;
-    }
-    let (least, load) = (manifold.least_separation(), points.iter().map(|point| point.force).sum::<f64>());
-    let (per_metre, per_newton) = (100.0 / size, if load > 1e-300 { 1.0 / load } else { 0.0 });
-    let (mut sum, mut total) = (Vec3::zeros(), 0.0);
-    for point in points {
-        let weight = (1.0 - (point.separation - least) * per_metre).max(0.0) + point.force * per_newton;
-        (sum, total) = (sum + point.position * weight, total + weight);
-    }
-    sum * (1.0 / total)
-}
 
 /// Empties the lane if the manifold is gone, or holds no point.
 pub fn write(batch: &mut Batch, lane: usize, source: Source, collisions: &Collisions, bodies: &[Body], step: f64) {
@@ -65,7 +49,7 @@ pub fn write(batch: &mut Batch, lane: usize, source: Source, collisions: &Collis
         }
     }
     given.offset.set(lane, sides[1].position - origin);
-    given.centre.set(lane, centre_of(manifold, pair.size) - origin);
+    given.centre.set(lane, manifold.centre - origin);
     given.normal.set(lane, manifold.normal);
     for (index, tangent) in perpendiculars(manifold.normal).into_iter().enumerate() {
         given.tangents[index].set(lane, tangent);

@@ -177,9 +177,7 @@ impl ContactSolver {
             let (batch, lane) = self.groups[*group as usize].lane(seat);
             let total = lane::read(batch, lane, &mut pair.manifolds[number], self.step);
             if total > 0.0 {
-                let manifold = &pair.manifolds[number];
-                let point = if pair.touch.in_frame { pair.touch.point } else { lane::centre_of(manifold, pair.size) };
-                pair.note_touch(time, point, manifold.normal, total);
+                pair.note_touch(time, pair.manifolds[number].centre, pair.manifolds[number].normal, total);
             }
         }
     }

@@ -5,6 +5,7 @@
 
 use super::super::body::Body;
 use super::swarm::Swarm;
+use crate::collision::Grid;
 use crate::collision::Response;
 use crate::geometry::{Extent, Pieces, View};
 use crate::math::{Vec3, turn_of};
@@ -145,12 +146,52 @@ pub fn may_enter(volume: &Volume, body: &Body, room: &Extent, duration: f64) -> 
         return (room.centre() - body.position).dot(&up)
             <= (0.5 * (room.high - room.low)).dot(&up.abs()) + travel(body, duration) + turning;
     }
+    range_of(volume, body, duration).overlaps(room)
+}
+
+fn range_of(volume: &Volume, body: &Body, duration: f64) -> Extent {
     // Flat shapes reach farther along z than their `reach` says.
-    Extent::around(
-        body.position,
-        Vec3::repeat(volume.shape.reach + travel(body, duration)) + Vec3::z() * f64::from(volume.shape.is_flat()),
-    )
-    .overlaps(room)
+    let depth = Vec3::z() * f64::from(volume.shape.is_flat());
+    Extent::around(body.position, Vec3::repeat(volume.shape.reach + travel(body, duration)) + depth)
+}
+
+/// The rigid side of a step, as all islands see it.
+pub struct Rigid<'a> {
+    pub bodies: &'a [Body],
+    /// For each, the accelerations that its contacts and joints can be counted on to give.
+    pub supports: Vec<[Vec3; 2]>,
+    /// The slots of the volumes that collide: those that every island must look at, and those that the grid finds.
+    everywhere: Vec<usize>,
+    gridded: Vec<usize>,
+    grid: Grid,
+}
+
+impl<'a> Rigid<'a> {
+    pub fn new(world: &World, bodies: &'a [Body], supports: Vec<[Vec3; 2]>, islands: usize, step: f64) -> Self {
+        /// For fewer islands a grid takes longer to build than it saves.
+        const WORTH_A_GRID: usize = 16;
+        let (mut everywhere, mut gridded, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
+        for (handle, volume) in world.volumes.iter().filter(|(_, volume)| volume.surface.collides && !volume.is_soft())
+        {
+            let slot = handle.slot as usize;
+            let range = (islands >= WORTH_A_GRID).then(|| range_of(volume, &bodies[slot], step));
+            let range = range.filter(|range| range.radius().is_finite());
+            if range.is_some() { &mut gridded } else { &mut everywhere }.push(slot);
+            ranges.extend(range);
+        }
+        Self { bodies, supports, everywhere, gridded, grid: Grid::new(ranges, 0.0) }
+    }
+
+    /// In ascending order, at least the volumes that may enter a box.
+    pub fn near(&self, room: &Extent) -> Vec<usize> {
+        let mut slots = self.everywhere.clone();
+        if !self.gridded.is_empty() {
+            self.grid.overlapping(room, |index| slots.push(self.gridded[index]));
+            slots.sort_unstable();
+            slots.dedup();
+        }
+        slots
+    }
 }
 
 /// Coulomb's friction for an impulse along `normal`. `mobility` gives the speed per impulse in a direction.

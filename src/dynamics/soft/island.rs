@@ -5,7 +5,7 @@ use super::super::springs::Half;
 use super::edges::Terms;
 use super::elastic::{Elastic, Spares};
 use super::facets::Facets;
-use super::guests::{Brush, Guest, Push, may_enter};
+use super::guests::{Brush, Guest, Push, Rigid, may_enter};
 use super::solids::Solids;
 use super::swarm::{Member, Swarm};
 use super::ties::Ties;
@@ -24,6 +24,13 @@ const EXPLICIT_WORK: f64 = 4e6;
 const IMPLICIT_STEPS: f64 = 32.0;
 /// The strains by which a rod is meant to give under three times the weight that hangs on it, and may give at most.
 const ROD_STRAINS: [f64; 2] = [1e-4, 1e-3];
+
+#[derive(Clone, Copy)]
+enum Kicks {
+    Implicit,
+    /// The parts of a step before and after the drift. Where nothing comes between two half kicks, they are one.
+    Explicit([f64; 2]),
+}
 
 pub struct Island<'a> {
     pub swarm: Swarm<'a>,
@@ -177,7 +184,8 @@ impl<'a> Island<'a> {
     }
 
     /// Copies the linked guests anew, and those that are near.
-    fn invite(&mut self, world: &'a World, rigid: &[Body], supports: &[[Vec3; 2]], step: f64, inner_step: f64) {
+    fn invite(&mut self, world: &'a World, rigid: &Rigid, step: f64, inner_step: f64) {
+        let Rigid { bodies, supports, .. } = rigid;
         self.bodies.truncate(self.linked[0]);
         self.guests.truncate(self.linked[1]);
         self.guests.iter_mut().for_each(|guest| guest.responses.clear());
@@ -196,10 +204,8 @@ impl<'a> Island<'a> {
                         * step,
             );
             let has_movers = self.swarm.members.iter().any(|member| member.is_dynamic);
-            for (handle, volume) in
-                world.volumes.iter().filter(|(_, volume)| volume.surface.collides && !volume.is_soft())
-            {
-                let body = &rigid[handle.slot as usize];
+            for (handle, volume) in rigid.near(&room).into_iter().filter_map(|slot| world.volumes.at(slot)) {
+                let body = &bodies[handle.slot as usize];
                 if (has_movers || body.is_dynamic()) && may_enter(volume, body, &room, step) {
                     let known = self.guests[..self.linked[1]].iter().position(|guest| guest.handle == handle);
                     if known.is_none() {
@@ -213,7 +219,7 @@ impl<'a> Island<'a> {
         }
         for guest in &mut self.guests {
             let slot = guest.handle.slot as usize;
-            self.bodies[guest.body] = guest.copy(&rigid[slot], supports[slot], [step, inner_step]);
+            self.bodies[guest.body] = guest.copy(&bodies[slot], supports[slot], [step, inner_step]);
         }
         self.ties.refresh(&self.swarm, &mut self.bodies, world.settings.dt().min(8.0 * inner_step));
         self.solids.forget();
@@ -257,21 +263,27 @@ impl<'a> Island<'a> {
     pub fn step(
         &mut self,
         world: &'a World,
-        rigid: &[Body],
-        supports: &[[Vec3; 2]],
+        rigid: &Rigid,
         step: f64,
         interrupt: &Interrupt,
     ) -> Result<Vec<Push>, Interrupted> {
         let (rate, is_implicit) = self.pace(world.settings.dt());
         let count = (rate * step - 1e-6).ceil().max(1.0);
-        self.invite(world, rigid, supports, step, step / count);
-        self.aim_skins(world, rigid, step);
+        self.invite(world, rigid, step, step / count);
+        self.aim_skins(world, rigid.bodies, step);
         if !self.are_forces_current && !is_implicit {
             self.update_forces();
         }
+        let is_unhindered = !(is_implicit || self.meets_solids() || self.ties.has_joints() || self.swarm.has_limits());
         for left in (1..=count as u32).rev() {
             interrupt.check()?;
-            self.inner_step(step / count, f64::from(left) * step / count, is_implicit);
+            let (horizon, is_first) = (f64::from(left) * step / count, left == count as u32);
+            let kicks = match (is_implicit, is_unhindered) {
+                (true, _) => Kicks::Implicit,
+                (_, false) => Kicks::Explicit([0.5; 2]),
+                (_, true) => Kicks::Explicit([if is_first { 0.5 } else { 1.0 }, if left == 1 { 0.5 } else { 0.0 }]),
+            };
+            self.inner_step(step / count, horizon, kicks);
         }
         for (elastic, member) in
             self.elastics.iter_mut().zip(&mut self.swarm.members).filter(|(_, member)| member.is_dynamic)
@@ -295,11 +307,17 @@ impl<'a> Island<'a> {
         Ok(self.guests.iter().filter_map(|guest| guest.push(&self.bodies, step)).collect())
     }
 
+    fn meets_solids(&self) -> bool {
+        self.guests.iter().flat_map(|guest| &guest.responses).any(|response| *response != Response::None)
+    }
+
     /// `horizon` is the time that is left of the rigid solver's step.
-    fn inner_step(&mut self, step: f64, horizon: f64, is_implicit: bool) {
-        let meets_solids =
-            self.guests.iter().flat_map(|guest| &guest.responses).any(|response| *response != Response::None);
-        let unheld = if is_implicit {
+    fn inner_step(&mut self, step: f64, horizon: f64, kicks: Kicks) {
+        let meets_solids = self.meets_solids();
+        let unheld = if let Kicks::Explicit([before, _]) = kicks {
+            self.swarm.kick(before * step);
+            None
+        } else {
             self.ties.hold_pins(&mut self.swarm, &self.bodies, Half::First, step);
             let gas = self
                 .elastics
@@ -310,9 +328,6 @@ impl<'a> Island<'a> {
             implicit::kick(&mut self.swarm, &self.elastics, &self.supports, self.load + gas, step);
             self.are_forces_current = false;
             Some(self.swarm.speeds.clone())
-        } else {
-            self.swarm.kick(0.5 * step);
-            None
         };
         self.after_kick(Half::First, step);
         let Self { swarm, guests, bodies, .. } = self;
@@ -324,9 +339,11 @@ impl<'a> Island<'a> {
         let Self { swarm, guests, bodies, .. } = self;
         swarm.places.add_scaled(&swarm.speeds, step);
         guests.iter_mut().for_each(|guest| guest.drift(bodies, step));
-        if !is_implicit {
+        if let Kicks::Explicit([_, after]) = kicks {
             self.update_forces();
-            self.swarm.kick(0.5 * step);
+            if after > 0.0 {
+                self.swarm.kick(after * step);
+            }
         }
         self.after_kick(Half::Second, step);
         if meets_solids {

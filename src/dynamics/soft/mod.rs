@@ -135,10 +135,11 @@ impl<'a> Solver<'a> {
         };
         let supports: Vec<[Vec3; 2]> =
             self.supports.0.iter().map(|[last, before]| [0, 1].map(|kind| lasting(last[kind], before[kind]))).collect();
-        let (world, bodies, step) = (self.world, &self.bodies, self.step);
+        let (world, step) = (self.world, self.step);
+        let rigid = guests::Rigid::new(world, &self.bodies, supports, self.islands.len(), step);
         let advance = |island: &mut Island<'a>| {
             lift_swarm(&mut island.swarm, world, Half::First, step);
-            let pushes = island.step(world, bodies, &supports, step, interrupt);
+            let pushes = island.step(world, &rigid, step, interrupt);
             lift_swarm(&mut island.swarm, world, Half::Second, step);
             pushes
         };

@@ -147,6 +147,11 @@ impl<'a> Swarm<'a> {
         }
     }
 
+    pub fn has_limits(&self) -> bool {
+        let is_limited = |volume: &Volume| volume.particulars().iter().any(|own| own.speed_limit.is_some());
+        self.members.iter().any(|member| member.volume.speed_limit.is_some() || is_limited(member.volume))
+    }
+
     pub fn obey_limits(&mut self) {
         for Member { volume, range, .. } in self.members.iter().filter(|member| member.is_dynamic) {
             let count = if volume.speed_limit.is_some() { range.len() } else { volume.particulars().len() };

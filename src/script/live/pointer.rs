@@ -3,7 +3,7 @@
 use super::super::session::Session;
 use super::{Button, Showing, State};
 use crate::canvas::{Point, Size};
-use crate::collision::first_along;
+use crate::collision::pointed_at;
 use crate::geometry::View;
 use crate::math::Vec3;
 use crate::render::controls::Layout;
@@ -60,7 +60,7 @@ pub fn pick(session: &Session, at: Point, orbit: &Orbit) -> Picked {
     let camera = camera(session, orbit);
     let ((from, direction), in_air) =
         (camera.ray(in_pixels(at, camera.size)), camera.unproject(in_pixels(at, camera.size), camera.aim()));
-    let hit = first_along(&world, from, direction, View::Exact, |volume| volume.is_visible());
+    let hit = pointed_at(&world, from, direction, View::Exact, |volume| volume.is_visible());
     let point = hit.as_ref().map_or(in_air, |hit| hit.point);
     // A flat scene has no depth to point at.
     let is_flat = camera.is_square_on() && world.shot().is_flat;

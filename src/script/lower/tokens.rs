@@ -88,7 +88,17 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn word(&self, index: usize) -> Option<&'a str> {
-        matches!(self.token(index), Token::Identifier(_)).then(|| self.text_of(index..index + 1))
+        let is_word = |index: usize| matches!(self.token(index), Token::Identifier(_));
+        // In `break under force link(1)` the keyword stands among words, as it never does in Rhai.
+        let is_among_words = || is_word(index.wrapping_sub(1)) || (is_word(index + 1) && is_word(index + 2));
+        let is_word =
+            is_word(index) || (*self.token(index) == Token::Break && is_among_words() && self.is_about_breaking(index));
+        is_word.then(|| self.text_of(index..index + 1))
+    }
+
+    fn is_about_breaking(&self, index: usize) -> bool {
+        let neighbours = index.saturating_sub(3)..self.list.len().min(index + 4);
+        neighbours.into_iter().any(|at| ["under", "on"].contains(&self.text_of(at..at + 1)))
     }
 
     pub fn text_of(&self, tokens: Range<usize>) -> &'a str {

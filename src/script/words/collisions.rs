@@ -21,7 +21,7 @@ pub const WORDS: &[Word] = &[
         &["raycast(from, direction)"],
         2..=2,
         raycast,
-        "The first solid that a ray meets, as #{ vol, point, normal, dist }, or (). It passes through sensors, and out of a convex volume that it starts in.",
+        "The first solid that a ray meets, as #{ vol, point, normal, dist }, or (). It passes through sensors and particles, and out of a convex volume that it starts in.",
         "ground(); assert(raycast([0, 3, 0], [0, -1, 0]).dist == 3);",
     ),
     word(

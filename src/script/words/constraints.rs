@@ -221,7 +221,13 @@ fn compile(call: &Call, text: String) -> Outcome<Arc<Program>> {
         let location = location.or_else(|| session.locate(call.context.call_position()));
         session.console.warn(&location.map_or_else(|| message.clone(), |location| format!("{location}: {message}")));
     }
-    session.programs.borrow_mut().insert(text, program.clone());
+    /// A script that writes its numbers into the text makes ever new ones.
+    const MOST_KEPT: usize = 256;
+    let mut programs = session.programs.borrow_mut();
+    if programs.len() >= MOST_KEPT {
+        programs.clear();
+    }
+    programs.insert(text, program.clone());
     Ok(program)
 }
 

@@ -71,7 +71,8 @@ pub const WORDS: &[Word] = &[
 
 fn load(call: &Call, name: &str) -> Outcome<Picture> {
     let found = call.find_file(name)?;
-    canvas::load(&found).map_err(|error| fail(format!("cannot read {}: {error}", found.display())))
+    canvas::load(&found, call.session.config.memory)
+        .map_err(|error| fail(format!("cannot read {}: {error}", found.display())))
 }
 
 /// The picture that the arguments of `image` or `picture` describe.
@@ -90,6 +91,7 @@ fn source_picture(call: &Call) -> Outcome<Picture> {
     };
     let size = Size::new(call.accept(&dimensions[0], "width", SIDE)?, call.accept(&dimensions[1], "height", SIDE)?)
         .map_err(fail)?;
+    call.session.config.memory.admit(size.pixels(), Picture::BYTES_PER_PIXEL).map_err(fail)?;
     if fill == call.count() {
         return Ok(Picture::filled(size, Color::grey(0.0)));
     }

@@ -2,6 +2,7 @@
 
 mod access;
 mod assertions;
+mod bounded;
 mod call;
 mod chance;
 mod collisions;
@@ -19,12 +20,13 @@ mod objects;
 mod operators;
 mod params;
 mod pictures;
+mod places;
 mod soft;
 mod tables;
 mod values;
 mod volumes;
 
-pub use access::{object, places, read};
+pub use access::read;
 pub use chance::Chance;
 pub use collisions::contact_map;
 pub use fluids::Matrix;
@@ -32,6 +34,7 @@ pub use frame::{BARE_WORDS, DEFAULT_INTERACTION};
 pub use math::UNARY;
 pub use operators::compare;
 pub use params::Params;
+pub use places::{object, places};
 pub use values::readable;
 pub use volumes::MeshCache;
 
@@ -168,6 +171,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     }
     engine.register_global_module(module.into());
     access::register(engine, session);
+    bounded::register(engine, session);
     operators::register(engine, session);
     fluids::register(engine, session);
     frame::register(engine, session);

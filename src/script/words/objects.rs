@@ -2,7 +2,7 @@
 
 use super::super::convert::from_handle;
 use super::super::{Outcome, fail};
-use super::{Call, Word, access, word};
+use super::{Call, Word, word};
 use crate::world::Kind;
 use crate::world::props::Value;
 use rhai::Dynamic;
@@ -60,7 +60,7 @@ pub const WORDS: &[Word] = &[
 ];
 
 pub fn by_id(call: &Call, kind: Kind) -> Outcome {
-    access::object(call.session, kind, call.arguments[0]).map(from_handle)
+    super::object(call.session, kind, call.arguments[0]).map(from_handle)
 }
 
 fn list(call: &Call, kind: Kind) -> Outcome {

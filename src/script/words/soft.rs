@@ -13,6 +13,8 @@ use rhai::FnPtr;
 use std::sync::Arc;
 
 const MOST_VERTICES: usize = MOST_PARTICLES;
+/// At least, with the solver's copy.
+const BYTES_PER_VERTEX: usize = 200;
 
 const VERTEX_COUNT: Plain<u32> = Plain::new(
     "a whole number of vertices, from 2 to 1000000",
@@ -83,7 +85,7 @@ pub const WORDS: &[Word] = &[
 
 fn check_count(call: &Call, count: usize) -> Outcome<()> {
     if (1..=MOST_VERTICES).contains(&count) {
-        return Ok(());
+        return call.session.config.memory.admit(count, BYTES_PER_VERTEX).map_err(fail);
     }
     Err(fail(format!("`{}` would have {count} vertices; a volume has from 1 to {MOST_VERTICES}", call.word.name())))
 }

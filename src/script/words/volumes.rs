@@ -207,7 +207,7 @@ fn mesh(call: &Call) -> Outcome {
         (Value::Text(name), 1) => {
             let path = call.find_file(&name)?;
             let load = || {
-                load_mesh(&path)
+                load_mesh(&path, call.session.config.memory)
                     .map(|mesh| Placed::mesh(mesh.scaled(scale)))
                     .map_err(|error| fail(format!("cannot read {}: {error}", path.display())))
             };

@@ -1,0 +1,155 @@
+//! What an overnight render must be able to count on.
+
+mod common;
+
+use common::{Outcome, Running, SIMRUN, Scratch, entries, eventually, name_of};
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::{Command, Stdio};
+
+const SCENE: &str = "gravity(9.81); ground(); yes dynamic;
+    fn F2() { if frame % 5 == 0 { cube(0.5, #{ mass: 1, position: [random(), 2, 0], trail: 9 }); } trace(\"e\", energy()); }";
+
+fn frames_in(scratch: &Scratch, folder: &str) -> BTreeMap<String, Vec<u8>> {
+    let frames = entries(&scratch.path(folder)).into_iter().filter(|path| !name_of(path).starts_with('.'));
+    frames.map(|path| (name_of(&path), fs::read(path).unwrap())).collect()
+}
+
+#[test]
+fn a_kill_leaves_whole_frames_and_resume_completes_them_to_the_same_bytes() {
+    let scratch = Scratch::default();
+    let options = ["-e", SCENE, "--size", "96x64", "--frames"];
+    let endless = Running(
+        Command::new(SIMRUN)
+            .args(options)
+            .args(["9999999", "--out", "broken"])
+            .current_dir(scratch.root())
+            .spawn()
+            .unwrap(),
+    );
+    eventually("some frames", || scratch.path("broken/frame_00009.png").exists());
+    drop(endless);
+    let written = frames_in(&scratch, "broken");
+    written.keys().for_each(|name| drop(scratch.picture(&format!("broken/{name}"))));
+
+    // One frame is lost, one cut short as by a power cut, and one marked to show that it is kept.
+    let count = (written.len() + 20).to_string();
+    fs::remove_file(scratch.path("broken/frame_00002.png")).unwrap();
+    scratch.write("broken/frame_00003.png", &written["frame_00003.png"][..100]);
+    scratch.write("broken/frame_00004.png", &written["frame_00000.png"]);
+    scratch.run(&[&options[..], &[&count, "--out", "broken", "--resume"]].concat()).succeeds();
+    scratch.run(&[&options[..], &[&count, "--out", "whole"]].concat()).succeeds();
+    let mut expected = frames_in(&scratch, "whole");
+    expected.insert("frame_00004.png".into(), written["frame_00000.png"].clone());
+    assert!(frames_in(&scratch, "broken") == expected);
+}
+
+#[test]
+fn resume_redraws_frames_of_another_size_and_says_when_it_cannot_help() {
+    let scratch = Scratch::default();
+    scratch.eval("image(4, 4, #{ dynamic: 1 }); yes dynamic; yes image; run(2)", &["--out", "frames"]).succeeds();
+    scratch
+        .eval("image(6, 4, #{ dynamic: 1 }); yes dynamic; yes image; run(2)", &["--out", "frames", "--resume"])
+        .succeeds();
+    assert_eq!(scratch.picture("frames/frame_00001.png").width(), 6);
+    scratch
+        .eval("image(6, 4, #{ dynamic: 1 }); yes dynamic; yes image; run(2)", &["--out", "film.gif", "--resume"])
+        .ends_with(0, "--resume had no effect");
+}
+
+#[test]
+fn frames_of_a_longer_run_are_kept_and_warned_of() {
+    let scratch = Scratch::default();
+    scratch.eval("image(4, 4, #{ dynamic: 1 }); yes dynamic; yes image; run(5)", &["--out", "frames"]).succeeds();
+    let warning = "2 frames are left over from a longer run, from frames/frame_00003.png on";
+    scratch
+        .eval("image(4, 4, #{ dynamic: 1 }); yes dynamic; yes image; run(3)", &["--out", "frames"])
+        .ends_with(0, warning);
+    scratch
+        .eval(
+            "image(4, 4, #{ dynamic: 1 }); yes dynamic; yes image; record(\"frames\"); run(3); record(()); run(9)",
+            &[],
+        )
+        .ends_with(0, warning);
+    assert_eq!(scratch.names_in("frames").len(), 5);
+}
+
+/// A limit on the size of files makes writes fail as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_is_an_error_that_leaves_no_half_file() {
+    let noise = "image(300, 300, |x, y| rgb(noise(x, y), noise(y, x), noise(x, y, 9)))";
+    for (code, output) in [
+        (format!("{noise}; run(9)"), "--out frames"),
+        (format!("{noise}; run(9)"), "--out film.gif"),
+        (format!("save({noise}, \"a.png\")"), ""),
+        ("fn F3() { trace(\"a\", PI); } run(20000)".into(), "--csv a.csv"),
+    ] {
+        let scratch = Scratch::default();
+        scratch.write("scene.rhai", code);
+        let line = format!("trap '' XFSZ; ulimit -f 16; exec \"$0\" scene.rhai {output}");
+        let outcome = Command::new("sh").args(["-c", &line, SIMRUN]).current_dir(scratch.root()).output().unwrap();
+        Outcome::from(outcome).ends_with(1, "cannot write");
+        let left = scratch.names_in(".").into_iter().filter(|name| name != "scene.rhai");
+        for name in left {
+            match name.as_str() {
+                "frames" => assert!(scratch.names_in("frames").is_empty()),
+                "a.csv" => assert!(fs::read_to_string(scratch.path(&name)).unwrap().ends_with('\n')),
+                _ => panic!("{name} was left"),
+            }
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_closes_a_film_and_a_table() {
+    let scratch = Scratch::default();
+    let code = "image(8, 8); fps(25); fn F3() { trace(\"n\", frame); color image(1) = random(); if frame == 9 { row(\"ready.csv\", #{ a: 1 }); sleep(999); } } run(99);";
+    let mut command = Command::new(SIMRUN);
+    let child = command
+        .args(["-e", code, "--out", "a.gif", "--csv", "a.csv"])
+        .current_dir(scratch.root())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    eventually("the tenth frame", || scratch.path("ready.csv").exists());
+    assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap().success());
+    Outcome::from(child.wait_with_output().unwrap()).ends_with(130, "interrupted");
+    let mut film = gif::DecodeOptions::new().read_info(fs::File::open(scratch.path("a.gif")).unwrap()).unwrap();
+    assert_eq!(std::iter::from_fn(|| film.read_next_frame().unwrap().map(drop)).count(), 9);
+    assert_eq!(fs::read_to_string(scratch.path("a.csv")).unwrap().lines().count(), 11);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_stays_flat_over_100_000_frames_while_objects_come_and_go() {
+    use std::io::{BufRead, BufReader};
+    let code = r#"
+        gravity(9.81); ground(); cube(1, #{ sensor: 1 }); yes dynamic; yes image;
+        let living = [];
+        fn on_contact(c) { c.b.data = #{ hit: frame }; }
+        fn F1() { if frame % 50 == 0 { snapshot(); } }
+        fn F2() {
+            trace("count", living.len());
+            if frame % 10000 == 0 { print(frame); }
+            if frame % 10 != 0 { return; }
+            let b = ball(random(0.1, 0.2), #{ mass: 1, position: [random(), 0.4, 0], trail: 5, name: `ball ${frame}` });
+            spring([0, 1], b); traj(b, "color", ["red", "blue"], #{ law: |t| t * t });
+            if frame % 50 == 0 { constraint(`body b constraint b.position.x - ${b.position.x}`, #{ b: b }); }
+            let im = image(8, 8, #{ dynamic: 1 }); dab(brush(im), 4, 4);
+            living.push([b, im, field(#{ force: [0.1, 0], on: [b] })]);
+            if living.len() > 2 { remove(living.shift()); }
+        }
+        run(100001); sleep(999);"#;
+    let mut child =
+        Running(Command::new(SIMRUN).args(["-e", code, "--threads", "1"]).stdout(Stdio::piped()).spawn().unwrap());
+    let status = format!("/proc/{}/status", child.0.id());
+    let resident = |_| {
+        let status = fs::read_to_string(&status).unwrap();
+        status.split("RssAnon:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok()).unwrap()
+    };
+    let kilobytes: Vec<u64> = BufReader::new(child.0.stdout.take().unwrap()).lines().take(11).map(resident).collect();
+    println!("{kilobytes:?}");
+    assert!(kilobytes.len() == 11 && kilobytes[10] <= kilobytes[2] + 2500, "{kilobytes:?}");
+}

@@ -1,0 +1,13 @@
+// Scenery that a trajectory carries through a sensor is noticed, and scenery that stands in it is not.
+yes dynamic;
+ground();
+let lift = cube(1);
+let gate = cube(1, #{ sensor: 1, position: [3, 0] });
+traj(lift, "position", [[0, 0], [6, 0]], #{ duration: 1 });
+let heard = [];
+fn on_contact(c) { assert(c.a == gate && c.b == lift); heard.push(time); }
+fn on_separate(c) { heard.push(time); }
+run(60);
+assert(heard.len() == 2);
+assert_near(heard[0], 2.0 / 6, 0.02);
+assert_near(heard[1], 4.0 / 6, 0.04);
