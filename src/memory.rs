@@ -43,11 +43,12 @@ impl Budget {
         self.0.unwrap_or_else(|| installed() / 5 * 4)
     }
 
-    /// To be asked before taking `count` items of `bytes` each.
+    /// To be asked before taking `count` items of `bytes` each. What is in use counts only up to half the limit, since
+    /// the allocator holds on to freed memory for a while.
     pub fn admit(self, count: usize, bytes: usize) -> Result<(), OverBudget> {
         let needed = (count as u64).saturating_mul(bytes as u64);
         let limit = || self.limit().min(installed().saturating_mul(4));
-        if needed < NOTICEABLE || needed.saturating_add(in_use()) <= limit() {
+        if needed < NOTICEABLE || needed.saturating_add(in_use().min(limit() / 2)) <= limit() {
             Ok(())
         } else {
             Err(OverBudget { needed, limit: limit() })

@@ -1,6 +1,6 @@
 //! Spreads loops over the threads. The items are independent, so how they are shared out never changes a result.
 
-use crate::simd::prefetch_start;
+use crate::simd::prefetch_whole;
 use rayon::prelude::*;
 
 /// Fewer items than this are done before another thread could have started.
@@ -80,7 +80,7 @@ impl<T: Send, R: Send> Share<'_, T, R> {
         let ahead = if items.len() > 2 * GRAIN { chosen } else { &[] };
         for (place, (result, &index)) in results.iter_mut().zip(chosen).enumerate() {
             if let Some(&far) = ahead.get(place + 2 * LEAD) {
-                prefetch_start(&items[far - first_item]);
+                prefetch_whole(&items[far - first_item]);
                 warn(&items[ahead[place + LEAD] - first_item]);
             }
             *result = work(first_place + place, &mut items[index - first_item]);

@@ -153,3 +153,15 @@ fn memory_stays_flat_over_100_000_frames_while_objects_come_and_go() {
     println!("{kilobytes:?}");
     assert!(kilobytes.len() == 11 && kilobytes[10] <= kilobytes[2] + 2500, "{kilobytes:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_output_replaces_neither_a_pipe_nor_the_scene_nor_another_output() {
+    let scratch = Scratch::default();
+    scratch.write("scene.rhai", SCENE);
+    assert!(Command::new("mkfifo").arg(scratch.path("pipe")).status().unwrap().success());
+    scratch.run(&["scene.rhai", "--frames", "2", "--csv", "pipe"]).ends_with(1, "not a plain file");
+    scratch.run(&["scene.rhai", "--frames", "2", "--csv", "./scene.rhai"]).ends_with(1, "also the scene");
+    scratch.run(&["scene.rhai", "--frames", "2", "--plot", "a.png", "--out", "a.png"]).ends_with(1, "another output");
+    assert!(!scratch.path("pipe").is_file() && fs::read_to_string(scratch.path("scene.rhai")).unwrap() == SCENE);
+}

@@ -4,12 +4,14 @@ use super::arguments::Arguments;
 use super::terminal::Terminal;
 use super::watchdog::{Rules, Watchdog};
 use super::{examples, window};
+use crate::canvas::Size;
 use crate::interrupt::Interrupt;
 use crate::memory::Budget;
 use crate::output::{self, Recorder, Table};
 use crate::script::live::{Live, Showing};
 use crate::script::{Config, Origin, Runtime, Source, Watch};
 use anyhow::Context;
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 use std::rc::Rc;
@@ -93,7 +95,15 @@ impl<'a> Launcher<'a> {
 
     /// Finds a bad place before any time is spent.
     pub fn open_outputs(&self, runtime: &Runtime) -> anyhow::Result<()> {
-        let Arguments { out, csv, plot, .. } = self.arguments;
+        let Arguments { out, csv, plot, scene, size, .. } = self.arguments;
+        let first_frame = out.as_ref().map(|target| target.path_of(0));
+        let mut files = BTreeSet::new();
+        for file in [scene, csv, plot, &first_frame].into_iter().flatten() {
+            let is_new = files.insert(file.canonicalize().or_else(|_| std::path::absolute(file))?);
+            anyhow::ensure!(is_new, "cannot write {}: it is also the scene, or another output", file.display());
+        }
+        let frame = size.filter(|_| self.arguments.records()).map_or(0, Size::pixels);
+        runtime.session.config.memory.admit(frame, size_of::<[u8; 4]>()).context("cannot draw at this --size")?;
         csv.iter().chain(plot).try_for_each(|file| output::try_place(file))?;
         runtime.session.playback.main_recorder.replace(out.clone().map(Recorder::open).transpose()?);
         let traces = &mut *runtime.session.traces.borrow_mut();

@@ -3,7 +3,7 @@
 use super::launch::Launcher;
 use super::{plain, repl, report, summary};
 use crate::script::live::{Live, Showing};
-use crate::script::{Failure, Runtime, Watch};
+use crate::script::{Diagnostic, Failure, Runtime, Watch};
 use std::time::{Duration, Instant};
 
 pub fn run(launcher: &Launcher) -> Result<(), Failure> {
@@ -79,8 +79,11 @@ fn once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
         summary::warn_of_leftovers(&session);
     }
     launcher.watchdog.set_clock(false);
-    // A limit that was passed too late to stop anything is no error.
-    launcher.interrupt.heed();
+    // A request that came during the last statement has had nothing to stop.
+    let (was_raised, limit) = (launcher.interrupt.check().is_err(), launcher.interrupt.heed());
+    if was_raised && outcome.is_ok() && !launcher.opens_repl {
+        outcome = Err(limit.map_or(Failure::Interrupted, |limit| Diagnostic::new(limit).into()));
+    }
     let finished = session.finish().map_err(|error| plain(error.into()));
     if arguments.stats {
         summary::print_stats(&session, started.elapsed());

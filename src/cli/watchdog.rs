@@ -60,6 +60,7 @@ struct Post {
 
 fn give_up(message: Option<&str>) -> ! {
     tell(message.map_or("interrupted".into(), |message| format!("error: {message}")));
+    tell("note: the work under way could not be stopped, so simrun ends here; a film or a REPL that was open is lost");
     std::process::exit(if message.is_some() { 1 } else { super::INTERRUPTED.into() })
 }
 

@@ -25,7 +25,9 @@ pub(super) fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
     };
     let flat: Vec<f64> =
         corners.iter().flat_map(|corner| perpendiculars(normal).map(|axis| axis.dot(&(corner - corners[0])))).collect();
-    let indices = earcutr::earcut(&flat, &[], 2).unwrap_or_default();
+    // earcut panics on what is not finite.
+    let is_finite = flat.iter().all(|at| at.is_finite());
+    let indices = if is_finite { earcutr::earcut(&flat, &[], 2).unwrap_or_default() } else { Vec::new() };
     indices
         .as_chunks()
         .0

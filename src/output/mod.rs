@@ -25,15 +25,15 @@ use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum OutputError {
-    #[error("cannot write {}: {source}", path.display())]
-    Io { path: PathBuf, source: std::io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Io { path: PathBuf, cause: std::io::Error },
     #[error("cannot write {}: {reason}", path.display())]
     Refused { path: PathBuf, reason: String },
 }
 
 impl OutputError {
     fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| Self::Io { path: path.into(), source }
+        move |cause| Self::Io { path: path.into(), cause }
     }
 
     fn refused(path: &Path, reason: impl Into<String>) -> Self {

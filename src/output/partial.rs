@@ -21,6 +21,14 @@ impl Partial {
     /// Makes the folder and an empty file, under a name that nothing else has: not a link, nor another machine's file.
     pub fn new(destination: &Path) -> io::Result<Self> {
         static WRITES: AtomicUsize = AtomicUsize::new(0);
+        // Renaming would put a plain file in the place of a pipe or a device, or of a link to one such as /dev/stdout.
+        let is_device = destination
+            .parent()
+            .and_then(|folder| folder.canonicalize().ok())
+            .is_some_and(|folder| folder == Path::new("/dev"));
+        if is_device || destination.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(io::Error::other("it is a folder, a pipe or a device, and not a plain file"));
+        }
         if let Some(folder) = destination.parent() {
             std::fs::create_dir_all(folder)?;
         }

@@ -83,9 +83,6 @@ impl Target {
 
     pub(super) fn prepare(&self) -> Result<(), OutputError> {
         let first = self.path_of(0);
-        if first.is_dir() {
-            return Err(OutputError::refused(&first, "it is a folder"));
-        }
         try_beside(&first, if let Self::Sequence { folder, .. } = self { folder } else { &first })
     }
 }

@@ -26,7 +26,8 @@ pub struct Framing {
     last_serial: u64,
     /// The reach of the largest scenery that counts.
     vast: f64,
-    /// The state of the volumes in which it had nothing left to do.
+    /// Whether it had nothing left to do at the last look, and the state of the volumes then if none could move.
+    is_content: bool,
     content_in: Option<u64>,
 }
 
@@ -129,22 +130,31 @@ impl World {
                 .reduce(f64::max)
                 .filter(|_| movers().all(|volume| volume.emitter().is_none()))
                 .unwrap_or(f64::INFINITY);
-            let fresh =
-                |home| Framing { home, wanted: home, halfway: home, shown: home, last_serial, vast, content_in: None };
+            let fresh = |home| Framing {
+                home,
+                wanted: home,
+                halfway: home,
+                shown: home,
+                last_serial,
+                vast,
+                is_content: false,
+                content_in: None,
+            };
             return self.newcomers(0, vast).or_else(|| self.extent_of_marks()).map(fresh);
         };
         // A camera that backed away from the mouse would make it pull ever farther.
         if self.hand.is_some() {
             return Some(Framing { wanted: framing.shown, halfway: framing.shown, ..framing });
         }
-        // The foresight covers several frames, so a large scene is not gone through in each.
+        // The foresight covers several frames, so a large scene that stays in view is not gone through in each.
         let stride = (self.volumes.slot_count() / 64).clamp(1, 8) as u64;
-        if !self.settings.frame.is_multiple_of(stride) && framing.last_serial == last_serial {
+        if framing.is_content && !self.settings.frame.is_multiple_of(stride) && framing.last_serial == last_serial {
             return Some(framing);
         }
         if framing.content_in.is_some() && framing.content_in == self.volumes.still_state() {
             return Some(framing);
         }
+        let before = framing;
         if let Some(new) =
             (framing.last_serial < last_serial).then(|| self.newcomers(framing.last_serial, framing.vast)).flatten()
         {
@@ -154,14 +164,13 @@ impl World {
         framing.last_serial = last_serial;
         match self.framed_volumes(framing.vast).next() {
             Some(_) => {
-                let before = framing;
                 self.keep_up(&mut framing);
                 let is_near =
                     |a: Extent, b: Extent| (a.low - b.low).norm() + (a.high - b.high).norm() < 1e-3 * a.radius();
-                let is_content = is_near(before.wanted, framing.wanted)
+                framing.is_content = is_near(before.wanted, framing.wanted)
                     && is_near(before.shown, framing.shown)
                     && framing.wanted.room_around(&framing.shown) > -1e-3 * framing.wanted.radius();
-                framing.content_in = self.volumes.still_state().filter(|_| is_content);
+                framing.content_in = self.volumes.still_state().filter(|_| framing.is_content);
             }
             None => framing.wanted = self.extent_of_marks().map_or(framing.wanted, |marks| marks.union(framing.wanted)),
         }

@@ -45,7 +45,7 @@ impl World {
             let painter = &mut self.brushes[handle];
             painter.palette.take_if(|palette| *palette == image);
             if painter.image == image {
-                self.brushes.take(handle);
+                self.remove(handle);
             }
         }
     }

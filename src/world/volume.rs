@@ -185,6 +185,7 @@ impl Volume {
             && (self.vertices.is_none() && self.carried_from.is_none() && self.look.trail_length == 0)
             && [self.force.now, self.torque.now] == [self.force.standing, self.torque.standing]
             && [self.force_add, self.torque_add] == [Vec3::zeros(); 2]
+            && (!self.is_dynamic() || self.applied_force == capped(self.force.standing, self.force_limit))
     }
 
     fn spin_from(&self, momentum: Vec3, is_planar: bool) -> Vec3 {

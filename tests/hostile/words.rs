@@ -35,24 +35,33 @@ const OTHERS: &str = r##"() true false "" "red" "position" "hinge" "wrap" "é\x0
     |i,p|{remove(sheet);p} |x,y|{throw(1);} Fn("nothing") Fn("run")"##;
 
 /// The names in the reference: of each function, and of each property with its kind.
+#[derive(Default)]
 struct Reference {
     functions: Vec<String>,
     properties: Vec<(String, usize)>,
     switches: Vec<String>,
+    /// Of the functions.
+    examples: Vec<String>,
 }
 
 impl Reference {
     fn read() -> Self {
         let page = std::fs::read_to_string(in_repository("docs/reference.md")).unwrap();
-        let mut all = Self { functions: Vec::new(), properties: Vec::new(), switches: Vec::new() };
+        let mut all = Self::default();
         for section in page.split("\n## ").skip(1) {
             let title = section.lines().next().unwrap();
             let names =
                 section.lines().filter_map(|row| row.strip_prefix("| `")?.split(['`', '(']).next()).map(String::from);
             match KINDS.iter().position(|(kind, _)| title.ends_with(&format!(" {kind}(id)`"))) {
                 Some(kind) => all.properties.extend(names.map(|name| (name, kind))),
-                None if title == "Switches" => all.switches.extend(names),
-                None => all.functions.extend(names),
+                None if title == "Switches" => all.switches.extend(names.map(|name| name.replace("yes ", ""))),
+                None => {
+                    all.functions.extend(names);
+                    let examples = section.lines().filter_map(|row| row.strip_suffix("` |")?.rsplit(" | `").next());
+                    all.examples.extend(
+                        examples.map(|example| example.replace("\\|", "|")).filter(|example| !example.contains("fn ")),
+                    );
+                }
             }
         }
         assert!(all.functions.len() > 90 && all.properties.len() > 140 && all.switches.len() > 9);
@@ -105,10 +114,24 @@ impl Reference {
     fn script(&self, dice: &mut Dice) -> Vec<String> {
         let mut statements: Vec<String> = self.functions.iter().map(|function| self.call(dice, function)).collect();
         statements.extend(self.properties.iter().map(|property| self.access(dice, property)));
+        statements.extend(self.examples.iter().map(|example| spoil(dice, example)));
+        statements.extend(std::iter::repeat_n("run(2)".to_string(), 40));
         statements.extend(self.switches.iter().map(|switch| format!("{} {switch}", one_of(dice, "yes no"))));
         (1..statements.len()).rev().for_each(|last| statements.swap(last, dice.below(last + 1)));
         statements
     }
+}
+
+/// Replaces some numbers of a good call, which so gets past the checks of its other arguments.
+fn spoil(dice: &mut Dice, example: &str) -> String {
+    let (mut spoilt, mut is_quoted) = (String::new(), false);
+    for piece in example.split_inclusive([' ', ',', '(', ')', '[', ']', ';']) {
+        let number = piece.trim_end_matches([' ', ',', ')', ']', ';']);
+        let is_spoilt = !is_quoted && number.parse::<f64>().is_ok() && dice.below(3) == 0;
+        spoilt += &if is_spoilt { piece.replacen(number, &one_of(dice, NUMBERS), 1) } else { piece.into() };
+        is_quoted ^= piece.matches(['"', '`']).count() % 2 == 1;
+    }
+    spoilt.trim_end_matches(';').into()
 }
 
 fn one_of(dice: &mut Dice, words: &str) -> String {

@@ -77,6 +77,9 @@ impl<'a> Call<'a> {
     pub fn find_file(&self, name: &str) -> Outcome<PathBuf> {
         let (path, position) = (Path::new(name), self.context.call_position());
         self.session.find_file(path, position).ok_or_else(|| {
+            if self.session.search_folders(position).iter().any(|folder| folder.join(path).is_dir()) {
+                return fail(format!("cannot read {name:?}: it is a folder"));
+            }
             let parent = path.parent().unwrap_or(path);
             let folders = self
                 .session

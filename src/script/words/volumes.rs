@@ -272,18 +272,15 @@ fn compound(call: &Call) -> Outcome {
     let whole = {
         let world = call.session.world();
         let mut seen = std::collections::BTreeSet::new();
-        if let Some(bad) = handles
-            .iter()
-            .find(|&&part| !seen.insert(part) || world.volumes[part].shape.is_plane() || world.volumes[part].is_soft())
-        {
-            let reason = if world.volumes[*bad].shape.is_plane() {
-                "a plane has no end"
-            } else if world.volumes[*bad].is_soft() {
-                "it is soft"
-            } else {
-                "it is listed twice"
+        for &part in &handles {
+            let reason = match &world.volumes[part] {
+                volume if volume.shape.is_plane() => "a plane has no end",
+                volume if volume.is_soft() => "it is soft",
+                volume if volume.position.amax() > 1e18 => "it is more than 1e18 metres from the origin",
+                _ if !seen.insert(part) => "it is listed twice",
+                _ => continue,
             };
-            return Err(fail(format!("{bad} cannot be a part of this compound: {reason}")));
+            return Err(fail(format!("{part} cannot be a part of this compound: {reason}")));
         }
         let volumes: Vec<&Volume> = handles.iter().map(|&part| &world.volumes[part]).collect();
         let parts = volumes
