@@ -12,6 +12,7 @@
 
 use super::twist::Twist;
 use crate::collision::MAX_POINTS;
+use crate::simd::prefetch_whole;
 use crate::wide::{LANES, Lanes, Lanes3, Wide, Wide3, inverse};
 use fearless_simd::prelude::*;
 
@@ -338,6 +339,16 @@ impl Batch {
             self.given.roll[1].store(want_v * share);
             self.apply_roll(simd, both, u * (want_u * share - old_u) + v * (want_v * share - old_v));
         }
+    }
+
+    /// Asks for the memory that solving its first point needs.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch_whole(&self.given.bodies);
+        prefetch_whole(&self.given.inverse_mass);
+        prefetch_whole(&self.given.normal);
+        prefetch_whole(&self.given.is_anchored);
+        prefetch_whole(&self.points[0]);
     }
 
     /// Ends a step.

@@ -181,10 +181,11 @@ impl Group {
                 (Pass::Relaxed(is_first.then_some(moves)), is_last)
             }
         };
-        let step_rate = (1.0 / step) as f32;
+        let (step_rate, is_large) = ((1.0 / step) as f32, self.seatings.len() > FITS_CACHE);
         dispatch!(level(), simd => {
             for color in order.iter() {
-                for &batch in color {
+                for (place, &batch) in color.iter().enumerate() {
+                    color.get(place + 1).filter(|_| is_large).into_iter().for_each(|&next| batches[next as usize].prefetch());
                     batches[batch as usize].solve(simd, speeds, pass, step_rate);
                     if tallies {
                         batches[batch as usize].tally(simd);

@@ -147,6 +147,43 @@ impl<'a> Swarm<'a> {
         }
     }
 
+    /// Whether [`Self::leap`] serves.
+    pub fn is_even(&self) -> bool {
+        !self.is_planar
+            && self.members.iter().all(|member| member.is_dynamic && member.is_even && !member.range.is_empty())
+    }
+
+    /// A kick and a drift in one pass over the memory, which leaves the forces cleared.
+    pub fn leap(&mut self, kick: f64, drift: f64) {
+        #[inline(always)]
+        fn along(
+            places: &mut [f64],
+            speeds: &mut [f64],
+            forces: &mut [f64],
+            kicked: impl Fn(f64, f64) -> f64,
+            drift: f64,
+        ) {
+            for ((place, speed), force) in places.iter_mut().zip(speeds).zip(forces) {
+                *speed = kicked(*speed, std::mem::take(force));
+                *place += *speed * drift;
+            }
+        }
+        for Member { volume, range, .. } in &self.members {
+            let Decay { keep, gain } = Decay::new(volume.damping, kick);
+            let (acc, inverse) = (self.accs.get(range.start), self.inverse_masses[range.start]);
+            let ([x, y, z], [u, v, w], [f, g, h]) = (&mut self.places.0, &mut self.speeds.0, &mut self.forces.0);
+            Band::for_each([x, u, f, y, v, g, z, w, h], range.clone(), |mut band| {
+                for ([places, speeds, forces], &acc) in band.axes.as_chunks_mut().0.iter_mut().zip(acc.iter()) {
+                    let kicked = |speed, force| speed * keep + (acc + force * inverse) * gain;
+                    vectorised(
+                        #[inline(always)]
+                        || along(places, speeds, forces, kicked, drift),
+                    );
+                }
+            });
+        }
+    }
+
     pub fn has_limits(&self) -> bool {
         let is_limited = |volume: &Volume| volume.particulars().iter().any(|own| own.speed_limit.is_some());
         self.members.iter().any(|member| member.volume.speed_limit.is_some() || is_limited(member.volume))

@@ -137,6 +137,12 @@ impl Ties {
         !self.mechanisms.is_empty()
     }
 
+    /// The vertices whose speeds are set.
+    pub fn held(&self) -> impl Iterator<Item = usize> {
+        let steered = self.steered.iter().map(|entry| entry.0);
+        self.pins.iter().map(|pin| pin.vertex).chain(steered).chain(self.hand.map(|hand| hand.0))
+    }
+
     /// The steps per second that the links need.
     pub fn pace(&self, bodies: &[Body]) -> f64 {
         self.mechanisms.iter().map(|mechanism| mechanism.pace(bodies)).fold(0.0, f64::max)

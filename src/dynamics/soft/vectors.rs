@@ -11,22 +11,28 @@ const LEAST_BAND: usize = 2048;
 #[derive(Clone, Default)]
 pub struct Vectors(pub [Vec<f64>; 3]);
 
-/// The part of some [`Vectors`] that one thread may change.
-pub struct Band<'a> {
+/// The part of some arrays that one thread may change.
+pub struct Band<'a, const N: usize = 3> {
     pub range: Range<usize>,
-    pub axes: [&'a mut [f64]; 3],
+    pub axes: [&'a mut [f64]; N],
 }
 
-impl Band<'_> {
-    fn share(self, parts: usize, work: &(impl Fn(Band) + Sync)) {
+impl<'a, const N: usize> Band<'a, N> {
+    /// Shares out a range of the arrays among the threads. `work` must give the same however that is cut.
+    pub fn for_each(arrays: [&'a mut Vec<f64>; N], range: Range<usize>, work: impl Fn(Band<N>) + Sync) {
+        let parts = rayon::current_num_threads().min(range.len() / LEAST_BAND);
+        Self { axes: arrays.map(|array| &mut array[range.clone()]), range }.share(parts, &work);
+    }
+
+    fn share(mut self, parts: usize, work: &(impl Fn(Band<N>) + Sync)) {
         if parts < 2 {
             return work(self);
         }
-        let (Self { range, axes: [x, y, z] }, first_parts) = (self, parts / 2);
-        let cut = range.len() * first_parts / parts;
-        let (x, y, z) = (x.split_at_mut(cut), y.split_at_mut(cut), z.split_at_mut(cut));
-        let first = Band { range: range.start..range.start + cut, axes: [x.0, y.0, z.0] };
-        let second = Band { range: range.start + cut..range.end, axes: [x.1, y.1, z.1] };
+        let (Range { start, end }, first_parts) = (self.range, parts / 2);
+        let cut = (end - start) * first_parts / parts;
+        let axes = self.axes.each_mut().map(|axis| axis.split_off_mut(..cut).unwrap_or_default());
+        let (first, second) =
+            (Self { range: start..start + cut, axes }, Self { range: start + cut..end, axes: self.axes });
         rayon::join(|| first.share(first_parts, work), || second.share(parts - first_parts, work));
     }
 }
@@ -51,12 +57,8 @@ impl Vectors {
         self.set(index, self.get(index) + vector);
     }
 
-    /// Shares out a range among the threads. `work` must give the same however that is cut.
     pub fn in_bands(&mut self, range: Range<usize>, work: impl Fn(Band) + Sync) {
-        let parts = rayon::current_num_threads().min(range.len() / LEAST_BAND);
-        let [x, y, z] = &mut self.0;
-        let axes = [&mut x[range.clone()], &mut y[range.clone()], &mut z[range.clone()]];
-        Band { range, axes }.share(parts, &work);
+        Band::for_each(self.0.each_mut(), range, work);
     }
 
     pub fn clear(&mut self) {

@@ -1,5 +1,7 @@
 //! Soft volumes that can act on each other in a frame, and so take their inner steps together.
 
+mod pace;
+
 use super::super::body::Body;
 use super::super::springs::Half;
 use super::edges::Terms;
@@ -7,7 +9,7 @@ use super::elastic::{Elastic, Spares};
 use super::facets::Facets;
 use super::guests::{Brush, Guest, Push, Rigid, may_enter};
 use super::solids::Solids;
-use super::swarm::{Member, Swarm};
+use super::swarm::Swarm;
 use super::ties::Ties;
 use super::vectors::Vectors;
 use super::{implicit, mutual_rule};
@@ -15,15 +17,9 @@ use crate::collision::Response;
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
 use crate::world::{Handle, Switch, World};
+use pace::rod;
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
-
-/// In a frame: the explicit steps that are always allowed, the most that a small island may take for the same work, and
-/// the steps that an island takes which would need more.
-const EXPLICIT_STEPS: [f64; 2] = [256.0, 4096.0];
-const EXPLICIT_WORK: f64 = 4e6;
-const IMPLICIT_STEPS: f64 = 32.0;
-/// The strains by which a rod is meant to give under three times the weight that hangs on it, and may give at most.
-const ROD_STRAINS: [f64; 2] = [1e-4, 1e-3];
 
 #[derive(Clone, Copy)]
 enum Kicks {
@@ -139,48 +135,8 @@ impl<'a> Island<'a> {
         }
     }
 
-    fn most_steps(swarm: &Swarm) -> f64 {
-        let work: usize =
-            swarm.members.iter().map(|member| member.vertices.lattice.edges.len() + member.range.len()).sum();
-        (EXPLICIT_WORK / work as f64).clamp(EXPLICIT_STEPS[0], EXPLICIT_STEPS[1])
-    }
-
     pub fn linked_guests(&self) -> impl Iterator<Item = usize> {
         self.guests[..self.linked[1]].iter().map(|guest| guest.handle.slot as usize)
-    }
-
-    /// The steps per second that it needs, and whether they must be implicit.
-    ///
-    /// Velocity Verlet is stable while ω²·h² + 2·γ·h < 4, for the highest frequency ω and the fastest decay γ.
-    fn pace(&self, dt: f64) -> (f64, bool) {
-        let needed = |(elastic, member): (&Elastic, &Member)| {
-            let [frequency, decay] = elastic.rates(member, &self.swarm);
-            // The bound is close for a strand, and links add to it.
-            let margin = if member.vertices.lattice.is_strand() || self.ties.has_joints() { 0.8 } else { 0.95 };
-            let stable = (0.5 * decay + libm::hypot(0.5 * decay, frequency)) / (2.0 * margin);
-            stable.max((2.0 * frequency).min(16.0 / dt))
-        };
-        let springs = self
-            .elastics
-            .iter()
-            .zip(&self.swarm.members)
-            .filter(|(_, member)| member.is_dynamic)
-            .map(needed)
-            .fold(0.0, f64::max);
-        let contacts = if self.facets.rules.iter().flatten().any(Option::is_some) { 8.0 / dt } else { 0.0 };
-        let is_implicit = springs * dt > Self::most_steps(&self.swarm) && !self.supports.0[0].is_empty();
-        let springs = if is_implicit { self.implicit_pace(dt) } else { springs.min(EXPLICIT_STEPS[1] / dt) };
-        (springs.max(contacts).max(self.ties.pace(&self.bodies).min(EXPLICIT_STEPS[0] / dt)), is_implicit)
-    }
-
-    /// In an implicit step of length h, a linked vertex holds a new load only like a spring of its own mass / h².
-    /// So a heavy load needs shorter steps, of which each costs several explicit ones.
-    fn implicit_pace(&self, dt: f64) -> f64 {
-        let lightest = self.swarm.masses.iter().copied().fold(f64::INFINITY, f64::min);
-        let give =
-            ROD_STRAINS[1] * self.swarm.members.iter().map(|member| member.volume.shape.reach).fold(0.0, f64::max);
-        let for_load = if self.ties.has_joints() { (self.load / (lightest * give)).sqrt() } else { 0.0 };
-        for_load.min(0.25 * Self::most_steps(&self.swarm) / dt).max(IMPLICIT_STEPS / dt)
     }
 
     /// Copies the linked guests anew, and those that are near.
@@ -244,10 +200,14 @@ impl<'a> Island<'a> {
     }
 
     fn update_forces(&mut self) {
-        let Swarm { members, places, speeds, forces, .. } = &mut self.swarm;
         if !self.elastics.iter().all(Elastic::is_slack) || !self.are_forces_current {
-            forces.clear();
+            self.swarm.forces.clear();
         }
+        self.add_forces();
+    }
+
+    fn add_forces(&mut self) {
+        let Swarm { members, places, speeds, forces, .. } = &mut self.swarm;
         for (elastic, member) in self
             .elastics
             .iter()
@@ -275,6 +235,7 @@ impl<'a> Island<'a> {
             self.update_forces();
         }
         let is_unhindered = !(is_implicit || self.meets_solids() || self.ties.has_joints() || self.swarm.has_limits());
+        let is_free = is_unhindered && self.swarm.is_even() && self.facets.rules.iter().flatten().all(Option::is_none);
         for left in (1..=count as u32).rev() {
             interrupt.check()?;
             let (horizon, is_first) = (f64::from(left) * step / count, left == count as u32);
@@ -283,7 +244,10 @@ impl<'a> Island<'a> {
                 (_, false) => Kicks::Explicit([0.5; 2]),
                 (_, true) => Kicks::Explicit([if is_first { 0.5 } else { 1.0 }, if left == 1 { 0.5 } else { 0.0 }]),
             };
-            self.inner_step(step / count, horizon, kicks);
+            match kicks {
+                Kicks::Explicit(kicks) if is_free => self.free_step(step / count, kicks),
+                _ => self.inner_step(step / count, horizon, kicks),
+            }
         }
         for (elastic, member) in
             self.elastics.iter_mut().zip(&mut self.swarm.members).filter(|(_, member)| member.is_dynamic)
@@ -351,6 +315,22 @@ impl<'a> Island<'a> {
         }
     }
 
+    /// The same where only pins stand in the way of the vertices. Those take the common pass too, and are then put right.
+    fn free_step(&mut self, step: f64, [before, after]: [f64; 2]) {
+        let held: SmallVec<[_; 8]> = self.ties.held().map(|vertex| (vertex, self.swarm.places.get(vertex))).collect();
+        self.swarm.leap(before * step, step);
+        held.iter().for_each(|&(vertex, place)| self.swarm.places.set(vertex, place));
+        self.after_kick(Half::First, step);
+        let Self { swarm, guests, bodies, .. } = self;
+        held.iter().for_each(|&(vertex, place)| swarm.places.set(vertex, place + swarm.speeds.get(vertex) * step));
+        guests.iter_mut().for_each(|guest| guest.drift(bodies, step));
+        self.add_forces();
+        if after > 0.0 {
+            self.swarm.kick(after * step);
+        }
+        self.after_kick(Half::Second, step);
+    }
+
     fn after_kick(&mut self, half: Half, step: f64) {
         self.swarm.obey_limits();
         self.guests.iter_mut().for_each(|guest| guest.half_kick(&mut self.bodies));
@@ -367,16 +347,4 @@ impl<'a> Island<'a> {
             self.supports.set(index, if is_held { old.lerp(&needed, 0.3 * mass / self.mass) } else { Vec3::zeros() });
         }
     }
-}
-
-/// The spring that stands for the rods of a rope: stiff enough for the `load`, and if possible no stiffer than `most`
-/// explicit steps a second allow. Its damping keeps it from ringing.
-fn rod(member: &Member, swarm: &Swarm, load: f64, most: f64) -> [f64; 2] {
-    if !member.vertices.lattice.is_strand() {
-        return [0.0; 2];
-    }
-    let mass = swarm.masses[member.range.clone()].iter().copied().fold(f64::INFINITY, f64::min);
-    let [wanted, least] = ROD_STRAINS.map(|strain| load / (strain * member.vertices.lattice.spacing));
-    let stiffness = wanted.min(0.3 * mass * most * most).max(least);
-    [stiffness, 0.2 * (stiffness * mass).sqrt()]
 }
