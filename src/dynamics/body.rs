@@ -179,7 +179,7 @@ impl Body {
         if is_planar {
             let z = (volume.rotation * axes).inverse_transform_vector(&Vec3::z());
             body.inverse_inertia.m33 = 1.0 / z.component_mul(&z).dot(&moments);
-        } else if moments.max() - moments.min() <= 1e-12 * moments.max() {
+        } else if moments.max() - moments.min() <= 1e-12 * moments.max() || !moments.sum().is_finite() {
             body.inverse_inertia = Mat3::from_diagonal_element(1.0 / moments.x);
         } else {
             let tumbling = body.tumbling.insert(Tumbling { moments, axes });
