@@ -2,6 +2,7 @@
 
 use crate::simd::prefetch_whole;
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// Fewer items than this are done before another thread could have started.
 const GRAIN: usize = 256;
@@ -17,6 +18,36 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
         items.par_iter().with_min_len(GRAIN / 4).map(&work).collect()
     } else {
         items.iter().map(work).collect()
+    }
+}
+
+/// The same for work that takes a microsecond or more for each item.
+pub fn map_costly<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    if is_worth_sharing(16 * items.len()) {
+        items.par_iter().with_min_len(GRAIN / 32).map(&work).collect()
+    } else {
+        items.iter().map(work).collect()
+    }
+}
+
+/// For work so slight that it is done by ranges, which cover 0 to `count` in order.
+pub fn map_ranges<R: Send>(count: usize, work: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+    const LENGTH: usize = 8 * GRAIN;
+    let range = |index: usize| work(index * LENGTH..count.min((index + 1) * LENGTH));
+    if is_worth_sharing(count / 16) {
+        (0..count.div_ceil(LENGTH)).into_par_iter().map(range).collect()
+    } else {
+        vec![work(0..count)]
+    }
+}
+
+/// Two pieces of work, each on `count` items.
+pub fn side_by_side(count: usize, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+    if is_worth_sharing(count / 2) {
+        rayon::join(first, second);
+    } else {
+        first();
+        second();
     }
 }
 

@@ -107,7 +107,7 @@ impl Collisions {
         }
         // Of two that have both moved, the first speaks for the pair.
         let speaks_for = |slot: usize, other: usize| slot < other || moved.binary_search(&other).is_err();
-        let changes = parallel::map(&moved, |&slot| {
+        let changes = parallel::map_costly(&moved, |&slot| {
             let is_parted = |pair: &Pair| !self.may_meet(pair.slots, world) && speaks_for(slot, pair.other(slot));
             let parted: Slots = self.pairs_of(slot).iter().copied().filter(|&pair| is_parted(&self[pair])).collect();
             let mut strangers = self.strangers_near(slot, world);

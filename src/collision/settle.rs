@@ -70,7 +70,7 @@ impl Collisions {
         // New patches are found in a pass that changes nothing, because hiding seams looks at the neighbouring pairs.
         let places: Vec<usize> = (0..chosen.len()).filter(|&place| verdicts[place].is_none()).collect();
         let outdated: Vec<usize> = places.iter().map(|&place| chosen[place]).collect();
-        let found = parallel::map(&outdated, |&index| {
+        let found = parallel::map_costly(&outdated, |&index| {
             let (pair, now) = (&self[index], self[index].approach(scene, outlook));
             let query = Query { minds_moving_seams: pair.is_sliding(&now), ..self.query(index, scene) };
             query.patches(&now.poses(), pair.search_margin(&now))

@@ -11,6 +11,7 @@ use crate::math::both;
 use crate::parallel;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 /// A body that is struck this often in one step is caught in a collapse, and its impacts stop bouncing.
 const MAX_BOUNCES: u32 = 64;
@@ -74,8 +75,11 @@ impl Solver<'_> {
         }
         let is_near =
             |watch: &&Watch| self.odometers[watch.slots[0]] + self.odometers[watch.slots[1]] >= watch.clearance;
-        let near: Vec<usize> = self.watches.iter().filter(is_near).map(|watch| watch.pair).collect();
-        let events = parallel::map(&near, |&pair| self.next_event(pair, 0.0));
+        let near_among = |range: Range<usize>| {
+            self.watches[range].iter().filter(is_near).map(|watch| watch.pair).collect::<Vec<_>>()
+        };
+        let near = parallel::map_ranges(self.watches.len(), near_among).concat();
+        let events = parallel::map_costly(&near, |&pair| self.next_event(pair, 0.0));
         self.agenda.0.extend(events.into_iter().flatten().map(Reverse));
         while let Some(Reverse(event)) = self.agenda.0.pop() {
             if self.collisions[event.pair].slots.map(|slot| self.bodies[slot].blows) == event.blows {

@@ -109,18 +109,26 @@ impl Solver<'_> {
             self.leashes[slot] = self.collisions.known_leeway(slot);
             self.collisions.pairs_of(slot).iter().for_each(|&pair| self.duties[pair].is_enlisted = true);
         }
+        let parts = parallel::map_ranges(self.duties.len(), |range| {
+            let (mut due, mut lulled, mut heaviest) = (Vec::new(), Vec::with_capacity(range.len()), f64::NEG_INFINITY);
+            for pair in range.filter(|&pair| self.duties[pair].is_enlisted) {
+                let Some((lull, clearance)) = self.collisions.lull(pair, travel) else {
+                    due.push(pair);
+                    continue;
+                };
+                let slots = both(lull.slots, |slot| slot as usize);
+                heaviest = heaviest.max(pull(slots[0]).max(pull(slots[1])) / lull.size);
+                lulled.push(Watch { pair, slots, clearance });
+            }
+            (due, lulled, heaviest)
+        });
+        let heaviest = parts.iter().map(|part| part.2).fold(f64::NEG_INFINITY, f64::max);
         self.pairs.clear();
-        let mut heaviest = f64::NEG_INFINITY;
-        for (pair, duty) in self.duties.iter_mut().enumerate().filter(|(_, duty)| duty.is_enlisted) {
-            let Some((lull, clearance)) = self.collisions.lull(pair, travel) else {
-                self.pairs.push(pair);
-                continue;
-            };
-            let slots = both(lull.slots, |slot| slot as usize);
-            heaviest = heaviest.max(pull(slots[0]).max(pull(slots[1])) / lull.size);
-            duty.watch = Some(self.watches.len() as u32);
-            self.watches.push(Watch { pair, slots, clearance });
+        for (mut due, mut lulled, _) in parts {
+            self.pairs.append(&mut due);
+            self.watches.append(&mut lulled);
         }
+        self.watches.iter().zip(0..).for_each(|(watch, place)| self.duties[watch.pair].watch = Some(place));
         let loads = self.collisions.open_pairs(&self.pairs, |pair| {
             let is_solid = matches!(pair.response, Response::Solid(_));
             if is_solid { pull(pair.slots[0]).max(pull(pair.slots[1])) / pair.size } else { f64::NEG_INFINITY }
@@ -194,8 +202,19 @@ impl Solver<'_> {
     fn assign(&mut self, pairs: &[usize], horizon: f64) {
         let (outlook, bodies) = (Outlook { horizon, step: self.step }, &self.bodies);
         let verdicts = self.collisions.settle(pairs, bodies, outlook, |settled| Verdict::new(settled, bodies));
-        for (&pair, verdict) in pairs.iter().zip(&verdicts) {
-            let Some(verdict @ Verdict { slots: [a, b], .. }) = verdict else { continue };
+        let verdicts = || pairs.iter().zip(&verdicts).filter_map(|(&pair, verdict)| Some((pair, verdict.as_ref()?)));
+        let mut contacts = std::mem::take(self.contacts);
+        parallel::side_by_side(
+            pairs.len(),
+            || verdicts().for_each(|(pair, verdict)| contacts.seat(pair, &verdict.claim)),
+            || self.note(verdicts(), horizon),
+        );
+        *self.contacts = contacts;
+    }
+
+    /// Takes in all of the verdicts but their claims.
+    fn note<'v>(&mut self, verdicts: impl Iterator<Item = (usize, &'v Verdict)>, horizon: f64) {
+        for (pair, verdict @ Verdict { slots: [a, b], .. }) in verdicts {
             let (duty, [a, b]) = (&mut self.duties[pair], [*a as usize, *b as usize]);
             (duty.is_due, duty.is_close) = (false, duty.is_close || verdict.is_close);
             if verdict.is_lively {
@@ -205,7 +224,6 @@ impl Solver<'_> {
                 [a, b].into_iter().for_each(|slot| self.wake(slot));
             }
             self.collisions.set_lull(pair, verdict.lull.filter(|_| horizon == self.dt));
-            self.contacts.seat(pair, &verdict.claim);
             self.watch(pair, [a, b], verdict.clearance + self.odometers[a] + self.odometers[b]);
         }
     }
