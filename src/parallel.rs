@@ -14,20 +14,22 @@ fn is_worth_sharing(count: usize) -> bool {
 }
 
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if is_worth_sharing(items.len()) {
-        items.par_iter().with_min_len(GRAIN / 4).map(&work).collect()
-    } else {
-        items.iter().map(work).collect()
-    }
+    map_in_shares(items, is_worth_sharing(items.len()), GRAIN / 4, work)
 }
 
 /// The same for work that takes a microsecond or more for each item.
 pub fn map_costly<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if is_worth_sharing(16 * items.len()) {
-        items.par_iter().with_min_len(GRAIN / 32).map(&work).collect()
-    } else {
-        items.iter().map(work).collect()
-    }
+    map_in_shares(items, is_worth_sharing(16 * items.len()), GRAIN / 32, work)
+}
+
+#[inline]
+fn map_in_shares<T: Sync, R: Send>(
+    items: &[T],
+    is_shared: bool,
+    least: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    if is_shared { items.par_iter().with_min_len(least).map(&work).collect() } else { items.iter().map(work).collect() }
 }
 
 /// For work so slight that it is done by ranges, which cover 0 to `count` in order.

@@ -31,11 +31,6 @@ impl Lulls {
         self.leashes.resize(slots, f64::NEG_INFINITY);
     }
 
-    /// Its pairs must lose their lulls too.
-    pub fn unleash(&mut self, slot: usize) {
-        (self.mileages[slot], self.leashes[slot]) = (0.0, f64::NEG_INFINITY);
-    }
-
     pub fn leash(&mut self, slot: usize, leeway: f64) {
         self.leashes[slot] = self.mileages[slot] + leeway;
     }
@@ -82,14 +77,21 @@ impl Collisions {
         self.lulls.leashes[slot] - self.lulls.mileages[slot]
     }
 
+    /// With it go the volume's leash and the lulls of its pairs, which were counted from it.
+    pub(super) fn forget_mileage(&mut self, slot: usize) {
+        (self.lulls.mileages[slot], self.lulls.leashes[slot]) = (0.0, f64::NEG_INFINITY);
+        for index in 0..self.pairs_of(slot).len() {
+            self.set_lull(self.pairs_of(slot)[index], None);
+        }
+    }
+
     pub fn add_mileage(&mut self, slot: usize, travel: f64) {
         self.lulls.mileages[slot] += travel;
         // Beyond this, or after a frame that was not finite, the sum would hide a small step.
         let is_sound =
             self.colliders[slot].as_ref().is_none_or(|it| self.lulls.mileages[slot] < 1e9 * it.shape.size.min(1e9));
         if !is_sound {
-            self.lulls.unleash(slot);
-            self.pairs_of(slot).to_vec().into_iter().for_each(|pair| self.set_lull(pair, None));
+            self.forget_mileage(slot);
         }
     }
 }

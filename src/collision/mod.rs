@@ -192,7 +192,7 @@ impl Collisions {
                 );
             }
             if !is_current {
-                self.lulls.unleash(slot);
+                self.forget_mileage(slot);
                 self.drop_collider(slot);
                 self.colliders[slot] = volume.map(|(handle, volume)| Collider {
                     handle,
@@ -219,10 +219,9 @@ impl Collisions {
         }
         for &slot in &slots {
             if world.volumes.at(slot).is_some_and(|(_, volume)| volume.is_disturbed) {
-                self.lulls.unleash(slot);
+                self.forget_mileage(slot);
                 for index in 0..self.pairs_of(slot).len() {
                     let pair = self.pairs_of(slot)[index];
-                    self.set_lull(pair, None);
                     self[pair].response =
                         Response::between(self[pair].slots.map(|slot| self.collider(slot).handle), world);
                 }

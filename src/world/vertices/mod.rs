@@ -108,12 +108,12 @@ impl Vertices {
         if carrier.spin == Vec3::zeros() { own } else { own + carrier.spin.cross(&(carrier.turn * self.local(index))) }
     }
 
-    /// Its part of the volume's mass.
-    #[inline]
     pub fn has_even_masses(&self) -> bool {
         self.weights.is_empty()
     }
 
+    /// Its part of the volume's mass.
+    #[inline]
     pub fn share(&self, index: usize) -> f64 {
         self.weights.get(index).unwrap_or(&1.0) / self.emitter.as_ref().map_or(self.total_weight, Emitter::population)
     }
