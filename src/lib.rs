@@ -79,17 +79,14 @@ impl Interpreter {
     /// Draws the world as it is now.
     pub fn frame(&self) -> Frame {
         let session = &self.runtime.session;
-        render::draw(
-            &session.sim.borrow(),
-            &render::Viewing { chart: Some(&session.traces.borrow().chart), ..Default::default() },
-        )
+        render::draw(&session.sim.borrow(), &render::Viewing { chart: Some(&session.chart()), ..Default::default() })
     }
 }
 
 /// Closes a film that is still being recorded. To hear of an error in that, evaluate `record(())` first.
 impl Drop for Interpreter {
     fn drop(&mut self) {
-        self.runtime.session.finish().ok();
+        self.runtime.session.outputs.finish().ok();
     }
 }
 

@@ -86,6 +86,15 @@ fn jpegs_may_be_progressive_grey_cmyk_or_turned() {
 }
 
 #[test]
+fn a_jpeg_that_is_cut_short_loads_with_a_warning() {
+    let (scratch, whole) = (Scratch::default(), jpeg(ColorType::Luma, [&[51], &[204]], |_| {}));
+    scratch.write("cut.jpg", &whole[..whole.len() - 8]);
+    scratch.eval("image(\"cut.jpg\")", &[]).ends_with(0, "cut.jpg is cut short");
+    scratch.write("padded.jpg", [&whole[..], b"more data"].concat());
+    assert_eq!(scratch.eval("image(\"padded.jpg\")", &[]).stderr, "");
+}
+
+#[test]
 fn pngs_may_have_few_bits_a_palette_or_a_transparent_colour() {
     let png = |color: png::ColorType, depth: png::BitDepth, transparency: &[u8], row: &[u8]| {
         let mut bytes = Vec::new();
@@ -118,6 +127,15 @@ fn an_obj_may_have_quads_negative_indices_and_no_material_file() {
         f -5 -4 -3 -2\ng sides\ns off\nf -4//1 -5//1 -1//1\nf 3 2 5\nf 4 3 5\nf 1 4 5\n";
     assert_mesh("my roof.OBJ", pyramid.as_bytes(), 1.0);
     assert_mesh("roof.obj", &utf16(&pyramid.replace('\n', "\r\n"), u16::to_le_bytes), 1.0);
+}
+
+#[test]
+fn an_error_in_an_obj_names_its_line() {
+    let scratch = Scratch::default();
+    for (third, fifth, line) in [("v 0 one 0", "f 1 2 3", 3), ("v 0 1 0", "f 1 2 7", 5), ("v 0 1 0", "f 1 2 x", 5)] {
+        scratch.write("a.obj", format!("v 0 0 0\nv 1 0 0\n{third}\nf 1 2 3\n{fifth}\nf 3 2 1\n"));
+        scratch.eval("mesh(\"a.obj\")", &[]).ends_with(1, &format!("in line {line})"));
+    }
 }
 
 #[test]

@@ -54,6 +54,30 @@ fn time_runs_out_in_scripts_and_in_native_work() {
     }
 }
 
+/// One call into Rhai, which compares a long text with itself a million times.
+const UNSTOPPABLE: &str = "let s = \"\"; s.pad(1 << 24, 'x'); let a = []; a.pad(1 << 20, s); a.sort();";
+
+#[test]
+fn work_that_cannot_be_stopped_loses_no_output() {
+    let scratch = Scratch::default();
+    let code = format!("image(4, 4); fn F3() {{ trace(\"n\", frame); if frame == 3 {{ {UNSTOPPABLE} }} }} run(9);");
+    let options = ["--max-seconds", "3", "--out", "film.gif", "--csv", "n.csv", "--plot", "n.png"];
+    scratch.eval(&code, &options).ends_with(1, "time limit");
+    assert_eq!(scratch.names_in("."), ["film.gif", "n.csv", "n.png"]);
+    assert_eq!(std::fs::read_to_string(scratch.path("n.csv")).unwrap().lines().count(), 5);
+}
+
+#[test]
+fn a_crowd_in_one_place_can_be_stopped_and_leaves_a_sound_world() {
+    let input = "gravity(9.81); ground(); yes dynamic; let b = ball(0.5, #{ mass: 1, position: [9, 0.5, 0] }); run(1);
+        let crowd = []; for i in 0..900 { crowd.push(torus(1, 0.3, #{ mass: 1, position: [0, 5, 0] })); }
+        run(99);
+        remove(crowd); run(30); print(`height ${fixed(b.position.y, 2)}, ${contacts().len()} contact`);\n";
+    let scratch = Scratch::default();
+    let outcome = common::Outcome::of(scratch.simrun().args(["-i", "--max-seconds", "3"]).write_stdin(input));
+    assert!(outcome.stderr.contains("time limit") && outcome.stdout.contains("height 0.50, 1 contact"), "{outcome:?}");
+}
+
 #[test]
 fn a_limit_closes_the_outputs_and_the_repl_goes_on() {
     let scratch = Scratch::default();
@@ -72,6 +96,12 @@ fn a_limit_closes_the_outputs_and_the_repl_goes_on() {
 fn deeply_nested_values_do_not_overflow_the_stack() {
     let code = "let a = []; for i in 0..3000 { let outer = []; outer.push(take(a)); a = take(outer); } print(a.len()); `${a}`; a == a";
     assert_eq!(Scratch::default().eval(code, &[]).succeeds(), "1\n");
+
+    let chain = "let f = || 0; for i in 0..CLOSURES { let g = f; f = || g; }";
+    let scratch = Scratch::default();
+    let input = format!("{}\n:reset\nprint(6 * 7)\n", chain.replace("CLOSURES", "1_000_000"));
+    assert!(common::Outcome::of(scratch.simrun().arg("-i").write_stdin(input)).succeeds().contains("42"));
+    scratch.eval(&chain.replace("CLOSURES", "1 << 40"), &["--max-memory", "200M"]).ends_with(1, "--max-memory");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use super::plane::BadSize;
 use super::{Picture, Plane, Size};
 use crate::memory::{Budget, OverBudget};
 use ::image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+use std::io::Read;
 use std::path::Path;
 
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +44,28 @@ pub fn load(path: &Path, memory: Budget) -> Result<Picture, LoadError> {
         _ => split(&decoded.into_rgba32f(), |value| if value.is_nan() { 0.0 } else { value.clamp(-1e6, 1e6) }),
     };
     Ok(Picture::rgba(size, planes))
+}
+
+/// Whether it is a JPEG file without its end, of which the decoder makes what it can.
+pub fn is_cut_short(path: &Path) -> bool {
+    const START: [u8; 2] = [0xff, 0xd8];
+    const SCAN: u8 = 0xda;
+    const END: [u8; 2] = [0xff, 0xd9];
+    let (mut start, mut bytes) = ([0; 2], Vec::new());
+    let Ok(mut file) = std::fs::File::open(path) else { return false };
+    if file.read_exact(&mut start).is_err() || start != START || file.read_to_end(&mut bytes).is_err() {
+        return false;
+    }
+    // The segments before the first scan may hold a thumbnail, with an end of its own.
+    let mut rest = &bytes[..];
+    while let &[0xff, marker, high, low, ..] = rest
+        && marker != SCAN
+    {
+        rest = rest
+            .get(if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) }..)
+            .unwrap_or_default();
+    }
+    !rest.windows(2).rev().any(|pair| pair == END)
 }
 
 fn split<T: Copy>(samples: &[T], level: impl Fn(T) -> f32) -> [Plane; 4] {

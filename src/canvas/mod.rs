@@ -18,7 +18,7 @@ mod wave;
 
 pub use brush::{Brush, Point};
 pub use color::Color;
-pub use file::load;
+pub use file::{is_cut_short, load};
 pub use image::{Border, Bounds, Channels, Image, Layer};
 pub use motion::MAX_SUBSTEPS;
 pub use picture::{Picture, Statistic};

@@ -56,17 +56,10 @@ impl<'a> Launcher<'a> {
             true => Showing::Always,
             false => Showing::OnRequest,
         };
-        let (interrupt, rules) = (
-            listen_for_interrupts()?,
-            Rules {
-                seconds: arguments.max_seconds,
-                memory: Budget(arguments.max_memory),
-                is_repl: opens_repl,
-                keeps_traces: arguments.csv.is_some() || arguments.plot.is_some(),
-            },
-        );
+        let rules = Rules { seconds: arguments.max_seconds, memory: Budget(arguments.max_memory), is_repl: opens_repl };
+        let interrupt = Interrupt::default();
         Ok(Self {
-            watchdog: Watchdog::start(rules, interrupt.clone()).context("cannot start a thread")?,
+            watchdog: Watchdog::start(rules, interrupt.clone())?,
             arguments,
             live: window::has_screen().then(|| Rc::new(Live::new(Box::new(screen), showing))),
             watch: arguments.watch.then(Rc::default),
@@ -90,7 +83,9 @@ impl<'a> Launcher<'a> {
     /// One that writes nothing yet.
     pub fn runtime(&self) -> Runtime {
         let config = Config { live: self.live.clone(), watch: self.watch.clone(), ..self.arguments.config() };
-        Runtime::new(config, self.terminal.clone(), self.interrupt.clone())
+        let runtime = Runtime::new(config, self.terminal.clone(), self.interrupt.clone());
+        self.watchdog.guard(runtime.session.outputs.clone());
+        runtime
     }
 
     /// Finds a bad place before any time is spent.
@@ -105,22 +100,10 @@ impl<'a> Launcher<'a> {
         let frame = size.filter(|_| self.arguments.records()).map_or(0, Size::pixels);
         runtime.session.config.memory.admit(frame, size_of::<[u8; 4]>()).context("cannot draw at this --size")?;
         csv.iter().chain(plot).try_for_each(|file| output::try_place(file))?;
-        runtime.session.playback.main_recorder.replace(out.clone().map(Recorder::open).transpose()?);
-        let traces = &mut *runtime.session.traces.borrow_mut();
-        (traces.table, traces.plot) = (csv.as_deref().map(Table::new), plot.clone());
+        *runtime.session.outputs.main_recorder.lock() = out.clone().map(Recorder::open).transpose()?;
+        let traces = &mut *runtime.session.outputs.traces.lock();
+        (traces.table, traces.plot) =
+            (csv.as_deref().map(Table::new), plot.clone().zip(size.or(Some(crate::render::DEFAULT_SIZE))));
         Ok(())
     }
-}
-
-fn listen_for_interrupts() -> anyhow::Result<Interrupt> {
-    let interrupt = Interrupt::default();
-    let request = interrupt.clone();
-    let on_interrupt = move || {
-        // The second Ctrl-C is for work that does not listen to the first.
-        if request.raise() {
-            std::process::exit(super::INTERRUPTED.into());
-        }
-    };
-    ctrlc::set_handler(on_interrupt).context("cannot listen for Ctrl-C")?;
-    Ok(interrupt)
 }

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use terminal::tell;
 
 const INTERRUPTED: u8 = 130;
-/// Of the script's thread, in bytes. Scripts run on a larger one still, but their values are dropped on this.
+/// Of the script's thread, in bytes. Scripts run on a larger one still.
 const STACK: usize = 64 << 20;
 
 /// Runs the command with the arguments of the process. This is no part of the library's promise.

@@ -40,7 +40,7 @@ pub fn run(launcher: &Launcher) -> Result<(), Failure> {
                     outcome => return outcome,
                 }
             }
-            // The process ends now, and taking a large or deeply nested world apart would only cost time and stack.
+            // The process ends now, and taking a large world apart would only cost time.
             _ => {
                 std::mem::forget(runtime);
                 return outcome;
@@ -70,7 +70,8 @@ fn once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
         outcome = runtime.run_frames(frames_left());
     }
     // In a window of its own, a scene plays on beyond its script, unless that or an option has said how long.
-    let is_open_ended = arguments.frames.is_none() && !session.is_recording() && !session.playback.has_interacted.get();
+    let is_open_ended =
+        arguments.frames.is_none() && !session.outputs.is_recording() && !session.playback.has_interacted.get();
     if outcome.is_ok() && is_open_ended && launcher.live.as_ref().is_some_and(|live| live.showing == Showing::Always) {
         outcome = runtime.interact();
     }
@@ -84,7 +85,7 @@ fn once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
     if was_raised && outcome.is_ok() && !launcher.opens_repl {
         outcome = Err(limit.map_or(Failure::Interrupted, |limit| Diagnostic::new(limit).into()));
     }
-    let finished = session.finish().map_err(|error| plain(error.into()));
+    let finished = session.outputs.finish().map_err(|error| plain(error.into()));
     if arguments.stats {
         summary::print_stats(&session, started.elapsed());
     }

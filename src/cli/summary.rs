@@ -14,13 +14,13 @@ pub fn warn_of_idle_options(arguments: &Arguments, session: &Session) {
             did_you_mean(name, params.names())
         ));
     }
-    if arguments.resume && session.playback.sequences().is_empty() {
+    if arguments.resume && session.sequences().is_empty() {
         session.console.warn("--resume had no effect: it needs frames that go to a folder or a pattern");
     }
-    if (arguments.csv.is_some() || arguments.plot.is_some()) && !session.traces.borrow().is_used {
+    if (arguments.csv.is_some() || arguments.plot.is_some()) && !session.outputs.traces.lock().is_used {
         session.console.warn("no traces were written, because there are none; call `trace(\"name\", value)` in F3");
     }
-    if session.playback.main_recorder.borrow().as_ref().is_some_and(|recorder| recorder.frames_taken == 0) {
+    if session.outputs.main_recorder.lock().as_ref().is_some_and(|recorder| recorder.frames_taken == 0) {
         session.console.warn(&match session.playback.shown.get() {
             0 => "no frames were written, because none were run; add `run(n)` to the script, or --frames N".into(),
             shown => {
@@ -32,7 +32,7 @@ pub fn warn_of_idle_options(arguments: &Arguments, session: &Session) {
 
 /// Nothing is ever deleted, so an earlier and longer run may have left frames that a film would pick up.
 pub fn warn_of_leftovers(session: &Session) {
-    for (target, end) in session.playback.sequences() {
+    for (target, end) in session.sequences() {
         let numbers = target.numbers_from(end);
         if let Some(&first) = numbers.first() {
             let count = if numbers.len() == 1 { "1 frame is".into() } else { format!("{} frames are", numbers.len()) };

@@ -4,34 +4,53 @@ use super::terminal::tell;
 use crate::interrupt::Interrupt;
 use crate::memory::{self, Budget};
 use crate::output;
+use crate::script::{Outputs, Shared};
+use anyhow::Context;
 use bytesize::ByteSize;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// Bytes a second: no work takes memory faster, so a look is due only when the limit could have been reached.
 const GREED: f64 = 8e9;
 const NAPS: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(50)];
-/// How long a request may go unheeded: where ending the process loses nothing, and past a limit in any case.
-const PATIENCE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(20)];
+/// How long a request may go unheeded before the process is ended, and how long a picture that is being saved can delay that.
+const PATIENCE: Duration = Duration::from_secs(1);
+const GRACE: Duration = Duration::from_secs(20);
 
 pub struct Rules {
     pub seconds: Option<Duration>,
     pub memory: Budget,
-    /// Only an orderly end would save the world of a REPL, or the traces.
+    /// The world of a REPL is worth waiting for.
     pub is_repl: bool,
-    pub keeps_traces: bool,
 }
 
-pub struct Watchdog {
+#[derive(Default)]
+struct Charge {
     /// When the present run or input began.
-    started: Arc<Mutex<Option<Instant>>>,
+    started: Shared<Option<Instant>>,
+    outputs: Shared<Arc<Outputs>>,
+    /// Whether Ctrl-C has come a second time.
+    is_urged: AtomicBool,
 }
+
+pub struct Watchdog(Arc<Charge>);
 
 impl Watchdog {
-    pub fn start(rules: Rules, interrupt: Interrupt) -> std::io::Result<Self> {
-        let started = Arc::<Mutex<Option<Instant>>>::default();
-        let mut post = Post { rules, interrupt, started: started.clone(), told_at: 0, unheeded_since: None };
-        std::thread::Builder::new().name("watchdog".into()).spawn(move || {
+    /// Listens for Ctrl-C too.
+    pub fn start(rules: Rules, interrupt: Interrupt) -> anyhow::Result<Self> {
+        let charge = Arc::<Charge>::default();
+        let (request, shared, is_repl) = (interrupt.clone(), charge.clone(), rules.is_repl);
+        let on_interrupt = move || {
+            // The last Ctrl-C is for when even closing the outputs does not end.
+            if request.raise() && (!is_repl || shared.is_urged.swap(true, Ordering::Relaxed)) {
+                std::process::exit(super::INTERRUPTED.into());
+            }
+        };
+        ctrlc::set_handler(on_interrupt).context("cannot listen for Ctrl-C")?;
+        let mut post =
+            Post { rules, interrupt, charge: charge.clone(), told_at: 0, unheeded_since: None, has_hinted: false };
+        let watch = move || {
             let mut nap = NAPS[0];
             loop {
                 std::thread::sleep(nap);
@@ -39,35 +58,59 @@ impl Watchdog {
                 nap = post.mind_memory();
                 post.mind_request();
             }
-        })?;
-        Ok(Self { started })
+        };
+        std::thread::Builder::new().name("watchdog".into()).spawn(watch).context("cannot start a thread")?;
+        Ok(Self(charge))
     }
 
     /// Counts `--max-seconds` from now, or not at all.
     pub fn set_clock(&self, is_running: bool) {
-        *self.started.lock().unwrap_or_else(PoisonError::into_inner) = is_running.then(Instant::now);
+        *self.0.started.lock() = is_running.then(Instant::now);
+    }
+
+    /// These are what it closes before it ends the process.
+    pub fn guard(&self, outputs: Arc<Outputs>) {
+        *self.0.outputs.lock() = outputs;
     }
 }
 
 struct Post {
     rules: Rules,
     interrupt: Interrupt,
-    started: Arc<Mutex<Option<Instant>>>,
+    charge: Arc<Charge>,
     /// The bytes that were in use when the limit was last reported. The REPL may go on as long as they do not grow.
     told_at: u64,
     unheeded_since: Option<Instant>,
-}
-
-fn give_up(message: Option<&str>) -> ! {
-    tell(message.map_or("interrupted".into(), |message| format!("error: {message}")));
-    tell("note: the work under way could not be stopped, so simrun ends here; a film or a REPL that was open is lost");
-    std::process::exit(if message.is_some() { 1 } else { super::INTERRUPTED.into() })
+    has_hinted: bool,
 }
 
 impl Post {
+    /// Closes the outputs, unless the machine runs out of memory first, and ends the process.
+    fn give_up(&self, message: Option<&str>) -> ! {
+        let (outputs, started) = (self.charge.outputs.lock().clone(), Instant::now());
+        let closing = std::thread::Builder::new().spawn(move || outputs.finish());
+        let is_closing = || closing.as_ref().is_ok_and(|closing| !closing.is_finished());
+        let has_room = || memory::in_use() < self.rules.memory.limit().max(memory::installed() / 100 * 97);
+        while (is_closing() || (output::is_writing() && started.elapsed() < GRACE)) && has_room() {
+            std::thread::sleep(NAPS[0]);
+        }
+        let failure = match closing {
+            Ok(closing) if closing.is_finished() => {
+                closing.join().ok().and_then(Result::err).map(|error| error.to_string())
+            }
+            _ => Some("there was no memory left to close the films and tables".into()),
+        };
+        tell(message.map_or("interrupted".into(), |message| format!("error: {message}")));
+        failure.iter().for_each(|failure| tell(format_args!("error: {failure}")));
+        if self.rules.is_repl {
+            tell("note: the work under way could not be stopped, so simrun ends here");
+        }
+        std::process::exit(if message.is_some() || failure.is_some() { 1 } else { super::INTERRUPTED.into() })
+    }
+
     fn mind_time(&self) {
-        let (Some(limit), Ok(mut started)) = (self.rules.seconds, self.started.lock()) else { return };
-        if started.take_if(|started| started.elapsed() >= limit).is_some() {
+        let Some(limit) = self.rules.seconds else { return };
+        if self.charge.started.lock().take_if(|started| started.elapsed() >= limit).is_some() {
             let seconds = limit.as_secs_f64();
             self.interrupt.raise_error(format!("the time limit of {seconds} s is over; --max-seconds sets that"));
         }
@@ -77,11 +120,11 @@ impl Post {
     fn mind_memory(&mut self) -> Duration {
         let (used, limit) = (memory::in_use(), self.rules.memory.limit());
         let message = || format!("the script has used up its {} of memory; --max-memory sets that", ByteSize(limit));
-        let brink = limit.saturating_add(limit / 4 + (64 << 20)).min(limit.max(memory::installed() / 20 * 19));
+        let brink = limit.saturating_add(limit / 4 + (64 << 20)).min(limit.max(memory::installed() / 10 * 9));
         if used <= limit {
             self.told_at = 0;
         } else if used > brink.max(self.told_at.saturating_add(64 << 20)) && self.interrupt.unheeded().is_some() {
-            give_up(Some(&message()));
+            self.give_up(Some(&message()));
         } else if used > self.told_at + self.told_at / 16 && self.interrupt.check().is_ok() {
             self.told_at = used;
             self.interrupt.raise_error(message());
@@ -90,11 +133,15 @@ impl Post {
     }
 
     fn mind_request(&mut self) {
-        let Some(message) = self.interrupt.unheeded() else { return self.unheeded_since = None };
-        let waited = self.unheeded_since.get_or_insert_with(Instant::now).elapsed();
-        let is_harmless = !self.rules.is_repl && !self.rules.keeps_traces && !output::is_writing();
-        if (is_harmless && waited > PATIENCE[0]) || (message.is_some() && !self.rules.is_repl && waited > PATIENCE[1]) {
-            give_up(message.as_deref());
+        let Some(message) = self.interrupt.unheeded() else {
+            self.charge.is_urged.store(false, Ordering::Relaxed);
+            return (self.unheeded_since, self.has_hinted) = (None, false);
+        };
+        let is_overdue = self.unheeded_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
+        if (is_overdue && !self.rules.is_repl) || self.charge.is_urged.load(Ordering::Relaxed) {
+            self.give_up(message.as_deref());
+        } else if is_overdue && !std::mem::replace(&mut self.has_hinted, true) {
+            tell("note: waiting for an operation that cannot be stopped midway; Ctrl-C now leaves simrun");
         }
     }
 }

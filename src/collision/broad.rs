@@ -116,6 +116,9 @@ impl Collisions {
         });
         for (&slot, (parted, strangers)) in moved.iter().zip(changes) {
             parted.into_iter().for_each(|pair| self.drop_pair(pair));
+            if self.is_interrupted() {
+                return;
+            }
             strangers.into_iter().for_each(|other| _ = self.add_pair([slot, other], world));
         }
     }
@@ -170,6 +173,9 @@ impl Collisions {
 
     /// In ascending order, the volumes that it should be a pair with and is not.
     fn strangers_near(&self, slot: usize, world: &World) -> Slots {
+        if self.is_interrupted() {
+            return Slots::new();
+        }
         let is_stranger = |&other: &usize| self.may_meet([slot, other], world) && self.could_pair([slot, other]);
         let mut near: Slots = match self.collider(slot).room.map(Extent::to_parry) {
             Some(room) => {

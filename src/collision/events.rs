@@ -85,7 +85,7 @@ impl Collisions {
     /// Ends the frame for the pairs that were awake in it, which ascend. Returns the contacts that began, and those that ended.
     pub fn conclude(&mut self, awake: &[usize], brushings: &[Brushing], world: &mut World) -> [Vec<Contact>; 2] {
         let [mut begun, mut ended] = self.conclude_soft(brushings, world);
-        ended.append(&mut self.ended);
+        ended.extend(std::mem::take(&mut self.ended).into_values());
         let time = world.settings.time();
         let known = self.change_pairs(awake, |_, pair| {
             let is_touching = pair.touches_as_known(time);

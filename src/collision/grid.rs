@@ -70,36 +70,31 @@ impl Grid {
 
     /// Visits each box that overlaps `extent` once, in an order that depends on nothing else.
     #[inline(always)]
-    pub fn overlapping(&self, extent: &Extent, mut visit: impl FnMut(usize)) {
+    pub fn overlapping(&self, extent: &Extent, visit: impl FnMut(usize)) {
+        self.some_overlapping(extent, usize::MAX, visit);
+    }
+
+    /// The same for no more than the first `most`.
+    #[inline(always)]
+    pub fn some_overlapping(&self, extent: &Extent, most: usize, mut visit: impl FnMut(usize)) {
         if !extent.overlaps(&self.all) {
             return;
         }
-        if !self.entries.is_empty() {
-            return self.search(extent, visit);
-        }
-        for (index, own) in self.boxes.iter().enumerate() {
-            if own.overlaps(extent) {
-                visit(index);
-            }
-        }
-    }
-
-    fn search(&self, extent: &Extent, mut visit: impl FnMut(usize)) {
         let overlaps = |index: &usize| self.boxes[*index].overlaps(extent);
-        let Some(cells) = self.cells(extent) else {
-            return (0..self.boxes.len()).filter(overlaps).for_each(visit);
+        let Some(cells) = (!self.entries.is_empty()).then(|| self.cells(extent)).flatten() else {
+            return (0..self.boxes.len()).filter(overlaps).take(most).for_each(&mut visit);
         };
-        self.large.iter().map(|&index| index as usize).filter(overlaps).for_each(&mut visit);
-        cells.for_each(|cell| {
+        let in_cell = |cell: Cell| {
             let bucket = self.bucket(cell);
             let here = self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
                 .iter()
-                .filter(|entry| entry.0 == cell);
+                .filter(move |entry| entry.0 == cell);
             // Of the cells that two boxes share, the one with the low corner of their overlap reports them.
             here.map(|entry| entry.1 as usize)
                 .filter(overlaps)
-                .filter(|&index| self.cell(self.boxes[index].low.sup(&extent.low)) == cell)
-                .for_each(&mut visit);
-        });
+                .filter(move |&index| self.cell(self.boxes[index].low.sup(&extent.low)) == cell)
+        };
+        let large = self.large.iter().map(|&index| index as usize).filter(overlaps);
+        large.chain(cells.flat_map(in_cell)).take(most).for_each(visit);
     }
 }

@@ -26,9 +26,11 @@ pub use ray::{pointed_at, raycast};
 pub use settle::{Outlook, Settled};
 
 use crate::geometry::{Extent, Shape};
+use crate::interrupt::Interrupt;
 use crate::math::{Pose, Vec3, both};
-use crate::world::{Handle, Switch, World};
+use crate::world::{Handle, Switch, Volume, World};
 use broad::BroadPhase;
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 /// Within this part of their size, two surfaces touch.
@@ -75,13 +77,38 @@ pub struct Collider {
     pub shape: Shape,
     pub is_dynamic: bool,
     is_sensor: bool,
-    /// Whether a trajectory has moved it, so that sensors notice it though it is scenery.
-    is_carried: bool,
     /// How far a turn of one radian can move its surface.
     pub swing: f64,
     /// Holds wherever it is expected to go, with room to spare. `None` for a plane, and before it is first placed.
     room: Option<Extent>,
     pub pairs: Vec<usize>,
+    past: Past,
+}
+
+/// Sensors pass over the scenery that they were built into, and notice all that has come their way since.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Past {
+    Unmoved(Vec3),
+    /// A script has put it somewhere else.
+    Placed,
+    /// It has been dynamic, or on a trajectory.
+    Travelled,
+}
+
+impl Past {
+    fn now(self, volume: &Volume) -> Self {
+        match self {
+            _ if volume.is_dynamic() || volume.carried_from.is_some() => Self::Travelled,
+            Self::Unmoved(position) if position != volume.position => Self::Placed,
+            _ => self,
+        }
+    }
+}
+
+impl Collider {
+    fn senses(&self, other: &Self) -> bool {
+        self.is_sensor && (self.past == Past::Travelled || !matches!(other.past, Past::Unmoved(_)))
+    }
 }
 
 /// All that collision keeps from frame to frame.
@@ -94,9 +121,11 @@ pub struct Collisions {
     lulls: lull::Lulls,
     is_planar: bool,
     is_on: bool,
-    /// Contacts whose pairs were dropped while they touched.
-    ended: Vec<Contact>,
+    /// Contacts whose pairs were dropped while they touched. A pair that is made anew takes its own back.
+    ended: BTreeMap<[Handle; 2], Contact>,
     soft: brushing::SoftContacts,
+    /// Once this is raised, no more pairs or contacts are found, and the frame must be abandoned.
+    pub interrupt: Option<Interrupt>,
 }
 
 impl Index<usize> for Collisions {
@@ -116,6 +145,21 @@ impl IndexMut<usize> for Collisions {
 impl Collisions {
     pub fn collider(&self, slot: usize) -> &Collider {
         self.colliders[slot].as_ref().expect("pairs hold only living colliders")
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.as_ref().is_some_and(|interrupt| interrupt.check().is_err())
+    }
+
+    /// After an interruption: forgets all that was measured, since some of that was cut short.
+    pub fn distrust(&mut self, world: &mut World) {
+        self.broad = BroadPhase::default();
+        self.colliders.iter_mut().flatten().for_each(|collider| collider.room = None);
+        self.pairs
+            .iter_mut()
+            .flatten()
+            .for_each(|pair| (pair.gap, pair.margin) = (f64::NEG_INFINITY, f64::NEG_INFINITY));
+        world.disturb_all();
     }
 
     pub fn prefetch(&self, pair: usize) {
@@ -193,13 +237,16 @@ impl Collisions {
             }
             if !is_current {
                 self.forget_mileage(slot);
+                let earlier = self.colliders[slot].as_ref().map(|collider| (collider.handle, collider.past));
                 self.drop_collider(slot);
                 self.colliders[slot] = volume.map(|(handle, volume)| Collider {
                     handle,
                     shape: volume.shape.clone(),
                     is_dynamic: volume.is_dynamic(),
                     is_sensor: false,
-                    is_carried: false,
+                    past: earlier
+                        .filter(|earlier| earlier.0 == handle)
+                        .map_or(Past::Unmoved(volume.position), |earlier| earlier.1),
                     swing: volume.shape.swing(is_planar),
                     room: None,
                     pairs: Vec::new(),
@@ -210,10 +257,10 @@ impl Collisions {
             let Some(((_, volume), collider)) = world.volumes.at(slot).zip(self.colliders[slot].as_mut()) else {
                 continue;
             };
-            let roles = (volume.surface.is_sensor, collider.is_carried || volume.carried_from.is_some());
-            if roles != (collider.is_sensor, collider.is_carried) {
+            let roles = (volume.surface.is_sensor, collider.past.now(volume));
+            if roles != (collider.is_sensor, collider.past) {
                 // Without a box it looks for its pairs anew.
-                (collider.is_sensor, collider.is_carried, collider.room) = (roles.0, roles.1, None);
+                (collider.is_sensor, collider.past, collider.room) = (roles.0, roles.1, None);
                 self.broad.remove(slot);
             }
         }
@@ -242,7 +289,8 @@ impl Collisions {
     }
 
     fn drop_pair(&mut self, index: usize) {
-        self.ended.extend(self[index].is_touching.then(|| self.contact(&self[index])));
+        let contact = self[index].is_touching.then(|| self.contact(&self[index]));
+        self.ended.extend(contact.map(|contact| (contact.volumes, contact)));
         for (slot, place) in
             self.pairs[index].take().into_iter().flat_map(|pair| pair.slots.into_iter().zip(pair.places))
         {
@@ -261,7 +309,7 @@ impl Collisions {
         let [a, b] = both(slots, |slot| self.collider(slot));
         let (shorter, own) = if a.pairs.len() < b.pairs.len() { (&a.pairs, 0) } else { (&b.pairs, 1) };
         slots[0] != slots[1]
-            && (a.is_dynamic || b.is_dynamic || (a.is_sensor && b.is_carried) || (b.is_sensor && a.is_carried))
+            && (a.is_dynamic || b.is_dynamic || a.senses(b) || b.senses(a))
             && shorter.iter().all(|&pair| self[pair].other(slots[own]) != slots[1 - own])
     }
 
@@ -272,7 +320,12 @@ impl Collisions {
         if (b.1.shape.reach, a.1.handle.id) > (a.1.shape.reach, b.1.handle.id) {
             (a, b) = (b, a);
         }
-        let pair = Pair::new([a, b], self.is_planar, world);
+        let (mut pair, handles) = (Pair::new([a, b], self.is_planar, world), [a.1.handle, b.1.handle]);
+        if let Some(contact) = self.ended.remove(&handles).or_else(|| self.ended.remove(&[handles[1], handles[0]])) {
+            let normal = if contact.volumes == handles { contact.normal } else { -contact.normal };
+            (pair.is_touching, pair.touch.since, pair.touch.point, pair.touch.normal) =
+                (true, contact.since, contact.point, normal);
+        }
         let index = self.free_pairs.pop().unwrap_or_else(|| {
             self.pairs.push(None);
             self.pairs.len() - 1

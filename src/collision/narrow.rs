@@ -117,6 +117,9 @@ impl Query<'_> {
 
     /// Visits at least the pairs of pieces that come within `distance` of each other.
     pub(super) fn near_pieces(&self, poses: &[Pose; 2], distance: f64, mut visit: impl FnMut([usize; 2])) {
+        if self.collisions.is_interrupted() {
+            return;
+        }
         if self.is_single() {
             return visit([0, 0]);
         }

@@ -3,6 +3,7 @@
 use crate::collision::{Motion, Scene};
 use crate::math::{Decay, Mat3, Pose, Quat, Vec3, capped, rotation_from, turn_of};
 use crate::world::{Settings, Switch, Volume};
+use std::sync::Arc;
 
 /// The greatest turn, in radians, that one splitting step takes for a body with three different moments.
 const MAX_TUMBLE: f64 = 0.1;
@@ -56,6 +57,8 @@ pub struct Body {
     response: f64,
     speed_limit: Option<f64>,
     spin_limit: Option<f64>,
+    /// Vertices in its own frame, each with the cap on its speed.
+    vertex_limits: Option<Arc<Vec<(Vec3, f64)>>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -153,6 +156,7 @@ impl Body {
             response: 1.0,
             speed_limit: None,
             spin_limit: None,
+            vertex_limits: None,
         }
     }
 
@@ -174,6 +178,7 @@ impl Body {
             damping: [volume.damping, volume.spin_damping],
             speed_limit: volume.speed_limit,
             spin_limit: volume.spin_limit,
+            vertex_limits: Some(volume.vertex_speed_limits()).filter(|limits| !limits.is_empty()).map(Arc::new),
             ..Self::fixed(volume.position.component_mul(&along), volume.rotation)
         };
         if is_planar {
@@ -202,7 +207,12 @@ impl Body {
                 (self.rotation * axes).inverse_transform_vector(&self.spin).map(|rate| rate * rate).dot(&moments)
             }
             None if self.spin == Vec3::zeros() => 0.0,
-            None => self.spin.norm_squared() / self.inverse_inertia.m33,
+            None if self.inverse_inertia.m11 == 0.0
+                || self.inverse_inertia == Mat3::from_diagonal_element(self.inverse_inertia.m33) =>
+            {
+                self.spin.norm_squared() / self.inverse_inertia.m33
+            }
+            None => self.inverse_inertia.cholesky().map_or(0.0, |inverse| self.spin.dot(&inverse.solve(&self.spin))),
         };
         0.5 * (self.speed.norm_squared() / self.inverse_mass.x + turning)
     }
@@ -230,10 +240,31 @@ impl Body {
     }
 
     pub fn is_limited(&self) -> bool {
-        self.speed_limit.is_some() || self.spin_limit.is_some()
+        self.speed_limit.is_some() || self.spin_limit.is_some() || self.vertex_limits.is_some()
+    }
+
+    /// A vertex that is too fast is braked by a blow there. Whatever excess those leave each other slows the whole body.
+    fn brake_vertices(&mut self, limits: &[(Vec3, f64)]) {
+        for &(local, limit) in limits {
+            let arm = self.rotation * local;
+            let speed = self.speed_at(arm);
+            if speed.norm() > limit {
+                let cross = arm.cross_matrix();
+                // Under `yes planar` nothing yields along z, and nothing needs to.
+                let own = self.inverse_mass.map(|inverse| if inverse > 0.0 { inverse } else { self.inverse_mass.x });
+                let response = Mat3::from_diagonal(&own) - cross * self.inverse_inertia * cross;
+                self.push(response.try_inverse().unwrap_or_default() * (capped(speed, Some(limit)) - speed), arm);
+            }
+        }
+        let part = |&(local, limit): &(Vec3, f64)| (limit + 1e-12) / self.speed_at(self.rotation * local).norm();
+        let part = limits.iter().map(part).fold(1.0, f64::min);
+        (self.speed, self.spin) = (self.speed * part, self.spin * part);
     }
 
     pub fn obey_limits(&mut self) {
+        if let Some(limits) = self.vertex_limits.clone() {
+            self.brake_vertices(&limits);
+        }
         self.speed = capped(self.speed, self.speed_limit);
         self.spin = capped(self.spin, self.spin_limit);
     }

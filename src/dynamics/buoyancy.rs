@@ -1,10 +1,10 @@
 //! Lift and drag. Lift is a kick at both ends of each step, like a spring's, so a float keeps its energy.
 
 use super::body::Body;
-use super::soft::Swarm;
+use super::soft::{Member, Swarm};
 use super::springs::Half;
-use crate::math::{Mat3, Vec3};
-use crate::world::{Afloat, Lift, World, inverse_inertia};
+use crate::math::Vec3;
+use crate::world::{Afloat, Lift, World};
 
 pub struct Float<'a> {
     pub slot: usize,
@@ -45,21 +45,22 @@ impl<'a> Float<'a> {
     }
 }
 
-/// Half a step for soft volumes, which feel lift and drag as if they were rigid.
+/// Half a step for the soft volumes that enclose something, which feel lift and drag as if they were rigid.
 pub fn lift_swarm(swarm: &mut Swarm, world: &World, half: Half, step: f64) {
     for number in 0..swarm.members.len() {
         let (member, duration) = (&swarm.members[number], 0.5 * step);
-        let Some(afloat) = world.afloat(member.volume).filter(|_| member.is_dynamic) else { continue };
+        let Some(afloat) = world.afloat(member.volume).filter(|_| member.is_dynamic && !member.volume.is_thin()) else {
+            continue;
+        };
         let (range, mass) = (member.range.clone(), member.volume.mass());
         let [centre, speed] = [&swarm.places, &swarm.speeds]
             .map(|all| range.clone().map(|index| all.get(index) * (swarm.masses[index] / mass)).sum::<Vec3>());
-        let lift = afloat.soft_lift(|own| swarm.places.get(range.start + own), centre);
+        let lift = afloat.vertex_lift(|own| swarm.places.get(range.start + own), centre);
         if lift.immersion.volume <= 0.0 {
             continue;
         }
         let arms = || range.clone().map(|index| (index, swarm.places.get(index) - centre));
-        let inverse =
-            inverse_inertia(&arms().map(|(index, arm)| arm * arm.transpose() * swarm.masses[index]).sum::<Mat3>());
+        let inverse = swarm.inverse_inertia(range.clone(), centre);
         let spin = inverse
             * arms().map(|(index, arm)| arm.cross(&swarm.speeds.get(index)) * swarm.masses[index]).sum::<Vec3>();
         let (parts, kicks) =
@@ -70,6 +71,56 @@ pub fn lift_swarm(swarm: &mut Swarm, world: &World, half: Half, step: f64) {
         let (linear, angular) = (gain(0, speed - afloat.fluid.flow), gain(1, spin));
         for index in range {
             let gain = swarm.allowed(linear + angular.cross(&(swarm.places.get(index) - centre)));
+            swarm.speeds.add(index, gain);
+        }
+    }
+}
+
+/// A sheet, a rope or particles in a fluid. Each vertex feels its own lift and drag, in each inner step.
+pub struct Wader<'a> {
+    member: usize,
+    afloat: Afloat<'a>,
+    viscosity: f64,
+    /// The steps per second that it needs.
+    pub pace: f64,
+    /// In m³ for each vertex; empty until it is measured.
+    displaced: Vec<f64>,
+}
+
+impl<'a> Wader<'a> {
+    pub fn all_in(swarm: &Swarm<'a>, world: &'a World) -> Vec<Self> {
+        let wader = |(index, member): (usize, &Member<'a>)| {
+            let afloat = world.afloat(member.volume).filter(|_| member.is_dynamic && member.volume.is_thin())?;
+            Some(Self {
+                member: index,
+                viscosity: afloat.viscosity()[0],
+                pace: afloat.pace(),
+                afloat,
+                displaced: Vec::new(),
+            })
+        };
+        swarm.members.iter().enumerate().filter_map(wader).collect()
+    }
+
+    /// As for a [`Float`], drag is explicit in the first half, which must come before all other kicks, and implicit in the
+    /// second, which must come after them.
+    pub fn kick(&mut self, swarm: &mut Swarm, half: Half, duration: f64) {
+        let Some(line) = self.afloat.line(0) else { return };
+        let Member { volume, range, .. } = &swarm.members[self.member];
+        if half == Half::Second || self.displaced.is_empty() {
+            self.displaced.clear();
+            self.displaced.resize(range.len(), 0.0);
+            let depth = |own: usize| -line.height_of(swarm.places.get(range.start + own));
+            volume.displace(depth, |own, amount| self.displaced[own] += amount);
+        }
+        let (up, flow) = (swarm.allowed(self.afloat.upthrust(&line)), swarm.allowed(self.afloat.fluid.flow));
+        for (index, displaced) in range.clone().zip(&self.displaced).filter(|(_, displaced)| **displaced > 0.0) {
+            let exposure = displaced * swarm.inverse_masses[index] * duration;
+            let (part, against) = (self.viscosity * exposure, swarm.speeds.get(index) - flow);
+            let gain = match half {
+                Half::First => up * exposure / part.max(1.0) - against * part.min(1.0),
+                Half::Second => (up * exposure - against * part) / (1.0 + part),
+            };
             swarm.speeds.add(index, gain);
         }
     }

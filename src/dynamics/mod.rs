@@ -21,8 +21,8 @@ mod springs;
 
 pub use fields::{Sampler, has_closure_fields, wake_in_fields};
 pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_hand, apply_tethers};
-pub use outcome::BlowUp;
-use outcome::{LinkReport, Outcome};
+use outcome::LinkReport;
+pub use outcome::{BlowUp, Outcome};
 
 use crate::collision::Collisions;
 use crate::interrupt::{Interrupt, Interrupted};
@@ -212,7 +212,8 @@ impl<'a> Solver<'a> {
             world.volumes.active().filter(|(_, volume)| volume.buoyancy.is_some() && volume.is_dynamic())
         {
             let Some(afloat) = world.afloat(volume) else { continue };
-            self.pace.note(if volume.rest.is_asleep { 0.0 } else { afloat.pace() });
+            let wades = volume.is_soft() && volume.is_thin();
+            self.pace.note(if volume.rest.is_asleep || wades { 0.0 } else { afloat.pace() });
             self.floats.extend((!volume.is_soft()).then(|| Float::new(handle.slot as usize, afloat)));
         }
     }

@@ -2,8 +2,8 @@
 
 use super::{Aftermath, Fault, Host, Sim};
 use crate::collision::raycast;
-use crate::dynamics::{self, Sampler, Solver};
-use crate::interrupt::Interrupt;
+use crate::dynamics::{self, Outcome, Sampler, Solver};
+use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::Vec3;
 use crate::world::{Handle, Switch, Volume, World};
 
@@ -38,6 +38,7 @@ fn solve(
     world.prepare_constraints().map_err(Fault::Unsolvable)?;
     let mut broken = if is_moving { world.break_links(&[]) } else { Vec::new() };
     world.refresh_shapes();
+    world.seat_links();
     dynamics::wake_in_fields(world);
     collisions.synchronise(world);
     memory.catch_up(world);
@@ -50,14 +51,14 @@ fn solve(
     if !is_moving {
         memory.awake().iter().for_each(|&slot| world.volumes.carry_on(slot).into_iter().for_each(forget_accs));
     }
-    let mut solver = Solver::begin(world, collisions, memory);
-    for _ in 0..if is_moving { world.settings.substeps } else { 0 } {
-        if solver.sample_fields(sampler).is_none() {
-            return Ok(Aftermath::default());
-        }
-        solver.advance(interrupt)?;
+    collisions.interrupt = Some(interrupt.clone());
+    let outcome = take_steps(Solver::begin(world, collisions, memory), world, interrupt, sampler);
+    collisions.interrupt = None;
+    if interrupt.check().is_err() {
+        collisions.distrust(world);
+        return Err(Interrupted.into());
     }
-    let mut outcome = solver.finish();
+    let Some(mut outcome) = outcome else { return Ok(Aftermath::default()) };
     settle(world);
     if is_moving {
         let overloaded = outcome.commit(world)?;
@@ -69,6 +70,14 @@ fn solve(
         memory.keep(outcome);
     }
     Ok(aftermath)
+}
+
+fn take_steps(mut solver: Solver, world: &World, interrupt: &Interrupt, sampler: Sampler) -> Option<Outcome> {
+    for _ in 0..if world.settings.is_on(Switch::Dynamic) { world.settings.substeps } else { 0 } {
+        solver.sample_fields(sampler)?;
+        solver.advance(interrupt).ok()?;
+    }
+    interrupt.check().ok().map(|()| solver.finish())
 }
 
 fn forget_accs(volume: &mut Volume) {

@@ -20,7 +20,7 @@ const ROUNDS: usize = 3;
 /// The pose and the reach of each primitive. A soft volume is one.
 fn primitives(volume: &Volume, pose: Pose) -> Vec<(Pose, f64)> {
     if volume.is_soft() {
-        vec![(pose, volume.shape.reach)]
+        vec![(pose, if volume.can_turn() { volume.shape.reach } else { volume.reach() })]
     } else {
         volume.shape.primitives(pose).map(|(shape, pose)| (pose, shape.reach)).collect()
     }
@@ -132,9 +132,9 @@ fn meet_waves(world: &mut World, handle: Handle, presses: bool) -> Option<()> {
     if presses && is_rippling {
         let imprint = |((shape, pose), line): ((&crate::geometry::Shape, Pose), &Option<Waterline>)| {
             let pose = if volume.is_soft() { middle } else { pose };
-            let immersion = line.map_or_else(Immersion::default, |line| match volume.is_soft() {
+            let immersion = line.map_or_else(Immersion::default, |line| match volume.is_soft() || volume.is_thin() {
                 true => volume
-                    .soft_immersion(|index| volume.vertex_position(index) + volume.vertex_speed(index) * lead, &line),
+                    .vertex_immersion(|index| volume.vertex_position(index) + volume.vertex_speed(index) * lead, &line),
                 false => shape.immersion(pose, &line),
             });
             Imprint { centre: pose.position, immersion }

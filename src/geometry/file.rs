@@ -14,8 +14,8 @@ pub enum MeshError {
     Io(#[from] std::io::Error),
     #[error("a mesh file's name must end in .obj, .stl, .gltf or .glb")]
     UnknownFormat,
-    #[error("it is no valid OBJ file ({0})")]
-    Obj(#[from] tobj::LoadError),
+    #[error("it is no valid OBJ file ({cause}, in line {line})")]
+    Obj { cause: tobj::LoadError, line: usize },
     #[error("it is no valid glTF file ({0})")]
     Gltf(#[from] gltf::Error),
     #[error("it is damaged: {0}")]
@@ -52,10 +52,31 @@ pub fn load_mesh(path: &Path, memory: Budget) -> Result<Mesh, MeshError> {
     Ok(Mesh::textured(&soup.points, &soup.uvs, soup.faces)?)
 }
 
+/// The reader finds a bad index only once it has passed the whole object.
+fn line_out_of_bounds(text: &str, cause: tobj::LoadError) -> Option<usize> {
+    let (field, keyword) = match cause {
+        tobj::LoadError::FaceVertexOutOfBounds => (0, "v"),
+        tobj::LoadError::FaceTexCoordOutOfBounds => (1, "vt"),
+        tobj::LoadError::FaceNormalOutOfBounds => (2, "vn"),
+        _ => return None,
+    };
+    let count = text.lines().filter(|line| line.split_whitespace().next() == Some(keyword)).count() as u64;
+    let is_bad = |corner: &str| {
+        let index = corner.split('/').nth(field).and_then(|index| index.parse::<i64>().ok());
+        index.is_some_and(|index| !(1..=count).contains(&index.unsigned_abs()))
+    };
+    let has_bad = |mut words: std::str::SplitWhitespace| words.next() == Some("f") && words.any(is_bad);
+    text.lines().map(str::split_whitespace).position(has_bad).map(|index| index + 1)
+}
+
 fn read_obj(path: &Path) -> Result<Soup, MeshError> {
     let text = crate::text::decode_lossy(&std::fs::read(path)?);
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
-    let (models, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
+    let mut unread = text.as_bytes();
+    let (models, _) = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default())).map_err(|cause| {
+        let stopped_at = || text.as_bytes()[..text.len() - unread.len()].split_inclusive(|&byte| byte == b'\n').count();
+        MeshError::Obj { cause, line: line_out_of_bounds(&text, cause).unwrap_or_else(stopped_at) }
+    })?;
     let mut soup = Soup::default();
     for tobj::Model { mesh, .. } in models {
         let first = soup.points.len();

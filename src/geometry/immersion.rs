@@ -40,7 +40,7 @@ impl std::ops::Add for Immersion {
 }
 
 impl Immersion {
-    fn at(volume: f64, centroid: Vec3) -> Self {
+    pub fn at(volume: f64, centroid: Vec3) -> Self {
         Self { volume, moment: centroid * volume }
     }
 

@@ -144,6 +144,16 @@ impl MassShape {
         }
     }
 
+    /// With point masses, each a place and a part of the whole mass: the new centre, and the spread about it.
+    pub fn loaded(&self, loads: &[(Vec3, f64)]) -> (Vec3, Self) {
+        let (tensor, own) =
+            (self.tensor(Quat::identity()), (1.0 - loads.iter().map(|load| load.1).sum::<f64>()).max(1e-12));
+        let second = (Mat3::from_diagonal_element(0.5 * tensor.trace()) - tensor) * own;
+        let mut moments = Moments { amount: own, second, ..Moments::about(Vec3::zeros()) };
+        loads.iter().for_each(|&(place, part)| moments.add_simplex([place], part));
+        moments.finish(self.volume, 0.0)
+    }
+
     /// Half the least side of a box with the same inertia.
     pub fn half_thickness(&self) -> f64 {
         (1.5 * (self.moments.sum() - 2.0 * self.moments.max()).max(0.0)).sqrt()

@@ -135,6 +135,8 @@ pub struct ShapeData {
     /// The length that tolerances are measured against: about half the thickness.
     pub size: f64,
     pub curvature: Curvature,
+    /// For a shape whose centre of mass was moved: what it was before, and where that lies in it.
+    unweighted: Option<(Shape, Vec3)>,
     views: [OnceLock<Pieces>; View::COUNT],
     tessellation: OnceLock<Arc<Tessellation>>,
     lattice: OnceLock<Arc<Lattice>>,
@@ -164,7 +166,7 @@ impl Shape {
         };
         let known = RECENT.with_borrow(|recent| recent.iter().find(is_alike).cloned());
         known.unwrap_or_else(|| {
-            let shape = Self::measure(form);
+            let shape = Self(Arc::new(Self::measure(form)));
             if matches!(shape.form, Form::Ball { .. } | Form::Box { .. }) {
                 RECENT.with_borrow_mut(|recent| {
                     recent.truncate(REMEMBERED - 1);
@@ -175,7 +177,7 @@ impl Shape {
         })
     }
 
-    fn measure(form: Form) -> Self {
+    fn measure(form: Form) -> ShapeData {
         let farthest = |points: &[Vec3]| points.iter().map(Vec3::norm).fold(0.0, f64::max);
         let mass = MassShape::of(&form);
         let half_thickness = mass.half_thickness();
@@ -200,7 +202,7 @@ impl Shape {
             Form::Chain(outline) => (farthest(&outline.points), 0.0),
             Form::Cloud { reach, .. } => (*reach, 0.0),
         };
-        Self(Arc::new(ShapeData {
+        ShapeData {
             size: thickness.max(0.1 * reach),
             reach,
             mass,
@@ -209,7 +211,20 @@ impl Shape {
             views: Default::default(),
             tessellation: OnceLock::new(),
             lattice: OnceLock::new(),
-        }))
+            unweighted: None,
+        }
+    }
+
+    /// The same, with its mass spread otherwise, around `centre`. It becomes a compound, whose parts can lie off centre.
+    pub fn weighted(&self, centre: Vec3, mass: MassShape) -> Self {
+        let parts = self.primitives(Pose { position: -centre, ..Pose::IDENTITY });
+        let form = Form::Compound(parts.map(|(shape, pose)| Part { shape: shape.clone(), pose, mass: 1.0 }).collect());
+        Self(Arc::new(ShapeData { mass, unweighted: Some((self.clone(), -centre)), ..Self::measure(form) }))
+    }
+
+    /// What it was before [`Self::weighted`], and where that lies in it.
+    pub fn unweighted(&self) -> (&Self, Vec3) {
+        self.unweighted.as_ref().map_or((self, Vec3::zeros()), |(shape, place)| (shape, *place))
     }
 
     pub fn pieces(&self, view: View) -> &Pieces {
@@ -262,7 +277,7 @@ impl Shape {
 
     /// For a shape that can roll: its radius R, and I/(m·R²) about the axis that it rolls on.
     pub fn wheel(&self) -> Option<(f64, f64)> {
-        let (radius, moment) = match self.form {
+        let (radius, moment) = match self.unweighted().0.form {
             Form::Ball { radius } | Form::Cylinder { radius, .. } | Form::Capsule { radius, .. } => {
                 (radius, self.mass.moments.y)
             }
@@ -274,7 +289,7 @@ impl Shape {
     }
 
     pub fn name(&self) -> &'static str {
-        match self.form {
+        match self.unweighted().0.form {
             Form::Ball { .. } => "ball",
             Form::Box { .. } => "box",
             Form::Cylinder { .. } => "cylinder",

@@ -4,7 +4,7 @@ use super::frames::callback_in;
 use super::session::Session;
 use crate::canvas::{Channels, MAX_SUBSTEPS};
 use crate::frame::Callback;
-use crate::world::{AncKind, Handle, LinkKind, MOST_PARTICLES, Switch, Volume, World};
+use crate::world::{MOST_PARTICLES, Switch, Volume, World};
 use rhai::Position;
 
 pub fn note_movers(session: &Session) {
@@ -43,23 +43,13 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
 
 /// What a soft volume was asked to do and cannot, each under a topic.
 fn shortfalls(volume: &Volume, world: &World) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let holds_rotation =
-        |link: &Handle| matches!(&world.links[*link].kind, LinkKind::Anc(anc) if anc.kind != AncKind::Ball);
+    let is_turned =
+        || volume.torsion.is_some() || volume.links.iter().take(64).any(|&link| world.links[link].holds_rotation());
     [
         (
-            volume.buoyancy.is_some() && !volume.lattice().is_closed,
-            "afloat",
-            "encloses no volume, so a fluid does not lift it",
-        ),
-        (
-            volume.torsion.is_some(),
-            "torsion",
-            "is soft, so `spring rota` does not turn it; `attach` three of its vertices",
-        ),
-        (
-            volume.links.iter().take(64).any(holds_rotation),
-            "joint",
-            "is soft, so a joint holds only one point of it; `attach` more of its vertices",
+            !volume.can_turn() && is_turned(),
+            "loose",
+            "is loose particles, which have no rotation for a joint or `spring rota` to hold",
         ),
         (
             volume.emitter().is_some() && volume.vertex_count() >= MOST_PARTICLES,

@@ -59,12 +59,8 @@ pub enum Slot {
 pub struct Playback {
     /// The frames shown so far, which number the files. Unlike `frame`, it never goes back.
     pub shown: Cell<u64>,
-    /// For `--out`.
-    pub main_recorder: RefCell<Option<Recorder>>,
-    /// For `record`.
-    pub script_recorder: RefCell<Option<Recorder>>,
     /// The sequences that `record` has closed, each with the number of frames shown by then.
-    closed_sequences: RefCell<BTreeMap<Target, u64>>,
+    pub(super) closed_sequences: RefCell<BTreeMap<Target, u64>>,
     pub(super) slots: RefCell<[Slot; 5]>,
     /// The name of the callback that is running.
     pub(super) callback: Cell<Option<&'static str>>,
@@ -81,17 +77,6 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub(super) fn recorders(&self) -> [&RefCell<Option<Recorder>>; 2] {
-        [&self.main_recorder, &self.script_recorder]
-    }
-
-    /// All sequences of frames, each with the number at which it ends.
-    pub fn sequences(&self) -> BTreeMap<Target, u64> {
-        let open =
-            self.recorders().map(|recorder| Some((recorder.borrow().as_ref()?.sequence()?.clone(), self.shown.get())));
-        self.closed_sequences.borrow().clone().into_iter().chain(open.into_iter().flatten()).collect()
-    }
-
     pub(super) fn note_closed(&self, recorder: &Recorder) {
         self.closed_sequences.borrow_mut().extend(recorder.sequence().map(|target| (target.clone(), self.shown.get())));
     }
@@ -196,27 +181,21 @@ impl Player<'_> {
     }
 
     pub fn record(&self, number: u64, is_wanted: impl Fn(&Recorder) -> bool) -> Outcome<()> {
-        let (Session { playback, config, sim, traces, .. }, mut drawn) = (self.session, None::<Arc<Frame>>);
-        for recorder in playback.recorders().into_iter().filter(|_| config.selection.contains(number)) {
-            if let Some(recorder) = recorder.borrow_mut().as_mut().filter(|recorder| is_wanted(recorder)) {
-                let (sim, traces) = (sim.borrow(), traces.borrow());
-                let size = recorder.fixed_size().unwrap_or_else(|| render::frame_size(&sim.world, config.size));
-                if config.resumes && recorder.keep_if_there(number, size) {
-                    continue;
-                }
-                let viewing = Viewing {
-                    size: config.size,
-                    surface: Some(size),
-                    chart: Some(&traces.chart),
-                    ..Viewing::default()
-                };
-                let frame = drawn
-                    .take()
-                    .filter(|frame| frame.size() == size)
-                    .unwrap_or_else(|| Arc::new(render::draw(&sim, &viewing)));
-                let seconds = config.selection.every.get() as f64 / sim.world.settings.fps;
-                recorder.take(number, drawn.insert(frame).clone(), seconds).map_err(fail)?;
+        let (Session { config, sim, outputs, .. }, mut drawn) = (self.session, None::<Arc<Frame>>);
+        for shared in outputs.recorders().into_iter().filter(|_| config.selection.contains(number)) {
+            let (sim, mut held) = (sim.borrow(), shared.lock());
+            let Some(recorder) = held.as_mut().filter(|recorder| is_wanted(recorder)) else { continue };
+            let size = recorder.fixed_size().unwrap_or_else(|| render::frame_size(&sim.world, config.size));
+            if config.resumes && recorder.keep_if_there(number, size) {
+                continue;
             }
+            drop(held);
+            let chart = self.session.chart();
+            let viewing = Viewing { size: config.size, surface: Some(size), chart: Some(&chart), ..Viewing::default() };
+            let known = drawn.take().filter(|frame| frame.size() == size);
+            let frame = drawn.insert(known.unwrap_or_else(|| Arc::new(render::draw(&sim, &viewing)))).clone();
+            let seconds = config.selection.every.get() as f64 / sim.world.settings.fps;
+            shared.lock().as_mut().map_or(Ok(()), |recorder| recorder.take(number, frame, seconds)).map_err(fail)?;
         }
         Ok(())
     }

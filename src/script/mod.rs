@@ -12,15 +12,18 @@ mod kernel;
 pub mod live;
 mod lower;
 mod modules;
+mod outputs;
 mod play;
 mod session;
 mod source;
+mod stack;
 pub mod syntax;
 mod traces;
 mod watch;
 mod words;
 
 pub use diagnostic::{Diagnostic, Failure};
+pub use outputs::{Outputs, Shared};
 pub use session::{Config, Console, Display, Session, StandardStreams};
 pub use source::{Origin, Source};
 pub use watch::Watch;
@@ -37,8 +40,6 @@ use std::rc::Rc;
 
 type Outcome<T = Dynamic> = Result<T, Box<EvalAltResult>>;
 
-/// Scripts run on a stack of their own. Only the part that is used takes memory.
-const STACK: usize = 1 << 30;
 /// What must be left of the stack for native code at the deepest call.
 const STACK_RESERVE: usize = 16 << 20;
 const MAX_CALL_DEPTH: usize = 10_000;
@@ -168,12 +169,25 @@ impl Runtime {
 
     /// Runs on the large stack. A panic inside Rhai, which some uses of a locked variable reach, becomes an error.
     fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Failure>) -> Result<T, Failure> {
-        let outcome = stacker::grow(STACK, || catch_unwind(AssertUnwindSafe(|| work(self))));
+        let outcome = stacker::grow(stack::size_for(self.session.config.memory), || {
+            catch_unwind(AssertUnwindSafe(|| work(self)))
+        });
         outcome.unwrap_or_else(|panic| {
             self.session.playback.recover(&self.session);
             self.state.lib.truncate(1);
             Err(explain::panic(panic.as_ref()).into())
         })
+    }
+}
+
+/// The script's values are dropped on the large stack too.
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        stacker::grow(stack::size_for(self.session.config.memory), || {
+            self.scope.clear();
+            self.state = self.engine.new_global_runtime_state();
+            self.session.drop_values();
+        });
     }
 }
 

@@ -26,7 +26,8 @@ pub fn run(session: &Session, caller: &Caller, count: u64, position: Position) -
 /// Plays in a window until the user leaves it. With no screen, or while recording, runs `count` frames.
 pub fn interact(session: &Session, caller: &Caller, count: u64, position: Position) -> Outcome<()> {
     refuse_in_frame(session, "interaction")?;
-    let is_unwanted = |live: &Live| session.is_recording() || (live.showing == Showing::Always && live.was_left());
+    let is_unwanted =
+        |live: &Live| session.outputs.is_recording() || (live.showing == Showing::Always && live.was_left());
     let Some(live) = session.config.live.as_deref().filter(|live| !is_unwanted(live)) else {
         return run(session, caller, count, position);
     };
@@ -55,13 +56,13 @@ pub fn play_on(session: &Session, caller: &Caller, live: &Live) -> Outcome<()> {
     caller.see_only(session.functions.borrow().clone());
     let player = Player { session, caller, end: 0, window: Some(live) };
     let turn = || match live.attend(session, |name| player.hear_key(name))? {
-        Turn::Frame => one_frame(&player, Position::NONE).and_then(|()| session.drain().map_err(fail)),
+        Turn::Frame => one_frame(&player, Position::NONE).and_then(|()| session.outputs.drain().map_err(fail)),
         Turn::Wait | Turn::Leave => Ok(()),
     };
     let mut outcome = turn();
     if outcome.as_ref().is_err_and(|error| Halt::of(error) == Some(Halt::Restart)) {
         session.playback.beginning.borrow().iter().for_each(|beginning| session.sim.borrow_mut().restore(beginning));
-        session.traces.borrow_mut().chart.curves.clear();
+        session.outputs.traces.lock().chart = Default::default();
         outcome = Ok(());
     }
     if session.playback.is_stopping.take() || outcome.is_err() {
@@ -80,7 +81,7 @@ fn play(session: &Session, caller: &Caller, count: u64, position: Position, wind
     if let Some(last) = session.playback.shown.get().checked_sub(1).filter(|&last| last >= first) {
         player.record(last, |recorder: &Recorder| recorder.keeps_last_only() && !recorder.has_pending_frame())?;
     }
-    let drained = session.drain();
+    let drained = session.outputs.drain();
     session.console.end_progress();
     // A frame that could not be written matters more than the planned end of a run.
     let is_planned = matches!(
@@ -127,7 +128,7 @@ fn one_frame(player: &Player, position: Position) -> Outcome<()> {
     if session.config.frame_limit.is_some_and(|limit| shown.get() >= limit) {
         return Err(Halt::Finished.into());
     }
-    session.traces.borrow_mut().begin_frame(shown.get()).map_err(fail)?;
+    session.outputs.traces.lock().begin_frame(shown.get()).map_err(fail)?;
     let outcome = frame::run_frame(player).map_err(|error| name_frame(session, error, position));
     player.window.into_iter().for_each(Live::end_frame);
     outcome.map(|()| shown.set(shown.get() + 1))

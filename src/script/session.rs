@@ -5,15 +5,16 @@ use super::convert::Kept;
 use super::frames::Playback;
 use super::live::Live;
 use super::modules::Modules;
+use super::outputs::Outputs;
 use super::source::{Location, Sources};
-use super::traces::Traces;
 use super::watch::Watch;
 use super::words::{Chance, MeshCache, Params};
 use crate::canvas::Size;
 use crate::frame::{Sim, Timings};
 use crate::interrupt::Interrupt;
 use crate::memory::Budget;
-use crate::output::{OutputError, Recorder, Selection, WriteGuard};
+use crate::output::{Selection, Target, WriteGuard};
+use crate::render::Chart;
 use crate::symbolic::Program;
 use crate::world::World;
 use rhai::{Module, Position};
@@ -88,7 +89,7 @@ pub struct Session {
     pub playback: Playback,
     pub chance: RefCell<Chance>,
     pub params: RefCell<Params>,
-    pub traces: RefCell<Traces>,
+    pub outputs: Arc<Outputs>,
     pub(super) sources: RefCell<Sources>,
     pub(super) globals: RefCell<Globals>,
     pub(super) modules: RefCell<Modules>,
@@ -120,7 +121,7 @@ impl Session {
             timings: RefCell::default(),
             playback: Playback::default(),
             params: RefCell::default(),
-            traces: RefCell::default(),
+            outputs: Arc::default(),
             sources: RefCell::default(),
             globals: RefCell::default(),
             modules: RefCell::default(),
@@ -155,34 +156,34 @@ impl Session {
         self.functions.borrow().get_script_fn(name, arity).is_some()
     }
 
-    /// Whether frames or traces are being written.
-    pub fn is_recording(&self) -> bool {
-        let traces = self.traces.borrow();
-        self.playback.recorders().iter().any(|recorder| recorder.borrow().is_some())
-            || traces.table.is_some()
-            || traces.plot.is_some()
-    }
-
-    /// Waits for the pictures and rows that are on their way to the disk.
-    pub(super) fn drain(&self) -> Result<(), OutputError> {
-        let drained =
-            self.playback.recorders().map(|recorder| recorder.borrow_mut().as_mut().map_or(Ok(()), Recorder::drain));
-        drained.into_iter().fold(self.traces.borrow_mut().flush(), Result::and)
-    }
-
     /// Goes on with the outputs that the command line gave to an earlier session.
     pub fn take_outputs_of(&self, earlier: &Self) {
-        self.playback.main_recorder.swap(&earlier.playback.main_recorder);
+        self.outputs.take_over(&earlier.outputs);
         self.playback.shown.set(earlier.playback.shown.get());
-        self.traces.swap(&earlier.traces);
     }
 
-    /// Closes all outputs, each whatever became of the others.
-    pub fn finish(&self) -> Result<(), OutputError> {
-        let finished =
-            self.playback.recorders().map(|recorder| recorder.take().map_or(Ok(()), |mut recorder| recorder.finish()));
-        let traced = self.traces.borrow_mut().finish(self.config.size.unwrap_or(crate::render::DEFAULT_SIZE));
-        finished.into_iter().fold(traced, Result::and)
+    /// All sequences of frames, each with the number at which it ends.
+    pub fn sequences(&self) -> BTreeMap<Target, u64> {
+        let shown = self.playback.shown.get();
+        let open =
+            self.outputs.recorders().map(|recorder| Some((recorder.lock().as_ref()?.sequence()?.clone(), shown)));
+        self.playback.closed_sequences.borrow().clone().into_iter().chain(open.into_iter().flatten()).collect()
+    }
+
+    /// The traces as they are now, for drawing.
+    pub fn chart(&self) -> Arc<Chart> {
+        self.outputs.traces.lock().chart.clone()
+    }
+
+    /// Lets go of all that can hold a value of the script.
+    pub(super) fn drop_values(&self) {
+        drop((
+            self.globals.take(),
+            self.modules.take(),
+            self.kept.take(),
+            self.playback.slots.take(),
+            self.params.take(),
+        ));
     }
 
     pub(super) fn has_stale_files(&self) -> bool {

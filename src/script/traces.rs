@@ -5,13 +5,14 @@ use crate::output::{self, Cell, OutputError, Table};
 use crate::render::{self, Chart, Curve};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Traces {
-    pub chart: Chart,
+    pub chart: Arc<Chart>,
     /// For `--csv` and `--plot`.
     pub table: Option<Table>,
-    pub plot: Option<PathBuf>,
+    pub plot: Option<(PathBuf, Size)>,
     /// The tables of `row`, by their full paths.
     pub(super) own_tables: BTreeMap<PathBuf, Table>,
     /// A frame's row stays open until the next frame begins.
@@ -39,11 +40,15 @@ impl Traces {
                 None => self.row.push((name.into(), value)),
             }
         }
-        let (number, curves) = (number?, &mut self.chart.curves);
+        let (number, curves) = (number?, &mut Arc::make_mut(&mut self.chart).curves);
         let index = curves.iter().position(|curve| curve.name == name).unwrap_or(curves.len());
         let curve = if index == curves.len() { curves.push_mut(Curve::new(name)) } else { &mut curves[index] };
         curve.push(time, number);
         Some(curve)
+    }
+
+    pub(super) fn is_written(&self) -> bool {
+        self.table.is_some() || self.plot.is_some()
     }
 
     pub(super) fn begin_frame(&mut self, number: u64) -> Result<(), OutputError> {
@@ -60,10 +65,10 @@ impl Traces {
     }
 
     /// Writes the last row and the plot, and then no more.
-    pub(super) fn finish(&mut self, size: Size) -> Result<(), OutputError> {
+    pub(super) fn finish(&mut self) -> Result<(), OutputError> {
         let written = self.close_row().and(self.flush());
         self.table = None;
         let plot = self.plot.take().filter(|_| !self.chart.curves.is_empty());
-        written.and(plot.map_or(Ok(()), |path| output::save(&render::plot(&self.chart, size), &path)))
+        written.and(plot.map_or(Ok(()), |(path, size)| output::save(&render::plot(&self.chart, size), &path)))
     }
 }

@@ -63,12 +63,15 @@ impl Constraint {
                     Some(vertex) => volume.vertex_speed(vertex as usize),
                     None => volume.speed + volume.spin.cross(&(position - volume.position)),
                 };
-                if volume.is_soft() {
+                let patch = end.patch(world, false);
+                let is_point =
+                    end.vertex.is_some() || !volume.can_turn() || patch.is_some_and(|it| it.vertices.len() == 1);
+                if volume.is_soft() && is_point {
                     return state.of([&position, &speed, &still], &Quat::identity(), 0.0);
                 }
                 state.of(
                     [&position, &speed, if volume.is_dynamic() { &volume.spin } else { &still }],
-                    &volume.rotation,
+                    &end.seat(world, false).rotation,
                     volume.turned,
                 )
             }

@@ -101,37 +101,41 @@ pub struct Lift {
 }
 
 impl Volume {
-    /// Of a soft volume whose vertices are at these places. It has none unless it is closed or flat, and whole.
-    /// Its facets cut the corners of a round shape, and are scaled to make up for that.
-    pub fn soft_immersion(&self, place: impl Fn(usize) -> Vec3, line: &Waterline) -> Immersion {
-        let (lattice, is_torn) =
-            (self.lattice(), self.vertices.as_ref().is_some_and(|it| it.softness.torn.contains(&true)));
-        if !(lattice.is_closed || self.shape.is_flat()) || is_torn {
-            return Immersion::default();
+    /// Of a soft or thin volume whose vertices are at these places. Facets cut the corners of a round shape, and are
+    /// scaled to make up for that.
+    pub fn vertex_immersion(&self, place: impl Fn(usize) -> Vec3, line: &Waterline) -> Immersion {
+        if self.is_thin() {
+            return self.thin_immersion(place, line);
         }
-        let clip = |place: &dyn Fn(usize) -> Vec3| {
-            let triangles = lattice.triangles.iter().map(|corners| corners.map(|corner| place(corner as usize)));
+        let lattice = self.lattice();
+        let torn = self.vertices.as_ref().map_or(&[][..], |it| &it.softness.torn);
+        let clip = |place: &dyn Fn(usize) -> Vec3, torn: &[bool]| {
+            let whole = lattice.triangles.iter().enumerate().filter(|(index, _)| lattice.is_whole(*index, torn));
+            let triangles = whole.map(|(_, corners)| corners.map(|corner| place(corner as usize)));
             if lattice.is_closed {
                 Immersion::of_surface(triangles, place(0), line)
             } else {
                 Immersion::of_area(triangles, line)
             }
         };
-        let ((under, whole), as_made) = (clip(&place), clip(&|index| lattice.points[index]).1.abs());
+        let ((under, whole), as_made) = (clip(&place, torn), clip(&|index| lattice.points[index], &[]).1.abs());
         under.scaled(if as_made > 0.0 { whole.signum() * self.shape.mass.volume / as_made } else { 0.0 })
     }
 }
 
 impl Afloat<'_> {
-    fn line(&self, primitive: usize) -> Option<Waterline> {
+    pub fn line(&self, primitive: usize) -> Option<Waterline> {
         self.fluid.plane().or_else(|| *self.lines.get(primitive)?)
     }
 
-    /// Waves lift along their normal, which is what carries things down their slopes.
+    /// The force on a displaced m³. Waves lift along their normal, which is what carries things down their slopes.
+    pub fn upthrust(&self, line: &Waterline) -> Vec3 {
+        self.fluid.density
+            * if self.fluid.surface.is_some() { line.normal * (-self.gravity.y / line.normal.y) } else { -self.gravity }
+    }
+
     fn lift_of(&self, immersion: Immersion, line: &Waterline, centre: Vec3) -> Lift {
-        let up =
-            if self.fluid.surface.is_some() { line.normal * (-self.gravity.y / line.normal.y) } else { -self.gravity }
-                * self.fluid.density;
+        let up = self.upthrust(line);
         Lift {
             immersion,
             force: up * immersion.volume,
@@ -140,6 +144,9 @@ impl Afloat<'_> {
     }
 
     pub fn rigid_lift(&self, pose: Pose) -> Lift {
+        if self.volume.is_thin() {
+            return self.vertex_lift(|index| pose.apply(self.volume.vertex_local(index)), pose.position);
+        }
         let parts = self.volume.shape.primitives(pose).enumerate();
         let lifts = parts.filter_map(|(index, (shape, own))| {
             self.line(index).map(|line| self.lift_of(shape.immersion(own, &line), &line, pose.position))
@@ -151,40 +158,46 @@ impl Afloat<'_> {
         })
     }
 
-    pub fn soft_lift(&self, place: impl Fn(usize) -> Vec3, centre: Vec3) -> Lift {
+    pub fn vertex_lift(&self, place: impl Fn(usize) -> Vec3, centre: Vec3) -> Lift {
         self.line(0)
-            .map_or_else(Lift::default, |line| self.lift_of(self.volume.soft_immersion(place, &line), &line, centre))
+            .map_or_else(Lift::default, |line| self.lift_of(self.volume.vertex_immersion(place, &line), &line, centre))
     }
 
     /// As the volume is now.
     pub fn lift(&self) -> Lift {
         match self.volume.is_soft() {
-            true => self.soft_lift(|index| self.volume.vertex_position(index), self.volume.position),
+            true => self.vertex_lift(|index| self.volume.vertex_position(index), self.volume.position),
             false => self.rigid_lift(self.volume.pose()),
         }
     }
 
     /// How many times its own mass it can displace.
     fn lightness(&self) -> f64 {
-        self.fluid.density * self.volume.shape.mass.volume / self.volume.mass()
+        self.fluid.density * self.volume.displacement() / self.volume.mass()
     }
 
     /// About the rate of its fastest heave, √(ρ·g·area / mass), in radians a second.
     fn heave(&self) -> f64 {
-        let half_thickness = self.volume.shape.mass.half_thickness().max(1e-3 * self.volume.shape.reach);
+        let half_thickness = match self.volume.is_thin() {
+            true => self.volume.vertex_radius(),
+            false => self.volume.shape.mass.half_thickness().max(1e-3 * self.volume.shape.reach),
+        };
         (self.gravity.norm() * self.lightness() / half_thickness).sqrt()
     }
 
-    /// The rates at which its speed and its spin decay.
+    /// Linear and angular, in kg/s for each displaced m³.
     ///
     /// An image meets it only once a frame, which would feed a heave of the rate ω by about 0.002·ω³·dt² a second. So
     /// there the drag is never less than several times that.
-    pub fn drag(&self, lift: &Lift) -> [f64; 2] {
+    pub fn viscosity(&self) -> [f64; 2] {
         let least =
             self.fluid.surface.map_or(0.0, |_| self.heave() * (0.03 * (self.heave() * self.dt).powi(2)).min(0.1));
-        self.fluid
-            .drag
-            .map(|drag| drag.max(least) * self.fluid.density * lift.immersion.volume.max(0.0) / self.volume.mass())
+        self.fluid.drag.map(|drag| drag.max(least) * self.fluid.density)
+    }
+
+    /// The rates at which its speed and its spin decay.
+    pub fn drag(&self, lift: &Lift) -> [f64; 2] {
+        self.viscosity().map(|viscosity| viscosity * lift.immersion.volume.max(0.0) / self.volume.mass())
     }
 
     /// The steps per second that it needs: a few for each radian of its heave, and one for its drag.

@@ -1,6 +1,6 @@
 //! Links between volumes, and their ends.
 
-use super::{Constraint, Handle, Settings, Switch, World};
+use super::{Constraint, Handle, Patch, Settings, Switch, World};
 use crate::canvas::Color;
 use crate::math::{Pose, Quat, Vec3, turn_of, unwrap_near};
 use smallvec::SmallVec;
@@ -45,8 +45,28 @@ impl End {
         self.volume.map_or(Pose::IDENTITY, |volume| world.volumes[volume].pose())
     }
 
+    /// Whether it is a `point`, and neither a vertex nor the centre.
+    pub fn is_off_centre(&self) -> bool {
+        self.vertex.is_none() && self.point != Vec3::zeros()
+    }
+
+    /// What it is on, of a soft volume, for a link that `turns` that or does not.
+    pub fn patch<'a>(&self, world: &'a World, turns: bool) -> Option<&'a Patch> {
+        let vertices = world.volumes[self.volume?].vertices.as_deref()?;
+        vertices.patch(self, turns).or_else(|| vertices.patch(self, !turns).filter(|_| self.is_off_centre()))
+    }
+
+    /// Where it is, and how what it is on is turned there.
+    pub fn seat(&self, world: &World, turns: bool) -> Pose {
+        let (frame, local) = match self.patch(world, turns).zip(self.volume) {
+            Some((patch, volume)) => (patch.pose(&world.volumes[volume]), patch.point),
+            None => (self.frame(world), self.local(world)),
+        };
+        Pose { position: frame.apply(local), ..frame }
+    }
+
     pub fn position(&self, world: &World) -> Vec3 {
-        self.frame(world).apply(self.local(world))
+        self.seat(world, false).position
     }
 }
 
@@ -232,13 +252,21 @@ impl Link {
         self.grip.ignores_collisions && self.acts(settings)
     }
 
+    pub fn holds_rotation(&self) -> bool {
+        matches!(self.kind, LinkKind::Anc(anc) if anc.kind != AncKind::Ball || anc.limit.is_some() || anc.motor.is_some())
+    }
+
+    pub fn seat(&self, side: usize, world: &World) -> Pose {
+        self.ends[side].seat(world, self.holds_rotation())
+    }
+
     /// From the second end to the first.
     pub fn apart(&self, world: &World) -> Vec3 {
-        self.ends[0].position(world) - self.ends[1].position(world)
+        self.seat(0, world).position - self.seat(1, world).position
     }
 
     pub fn rotations(&self, world: &World) -> [Quat; 2] {
-        self.ends.map(|end| end.frame(world).rotation)
+        [0, 1].map(|side| self.seat(side, world).rotation)
     }
 
     /// The free coordinate of an `anc`.
@@ -275,6 +303,20 @@ impl Link {
 }
 
 impl World {
+    /// Moves an `anc` to a point of the world, and leaves it as twisted as it is.
+    pub fn move_joint(&mut self, handle: Handle, at: Vec3) {
+        let link = &self.links[handle];
+        let (before, frames) = (link.rotations(self), link.ends.map(|end| end.frame(self)));
+        let ends = self.links[handle].ends.iter_mut().zip(frames);
+        ends.for_each(|(end, frame)| (end.point, end.vertex) = (frame.to_local(at), None));
+        let after = self.links[handle].rotations(self);
+        if let (LinkKind::Anc(anc), true) = (&mut self.links[handle].kind, before != after) {
+            let [a, b] = [0, 1].map(|side| after[side].inverse() * before[side]);
+            (anc.reference, anc.axis, anc.suspension) =
+                (b * anc.reference * a.inverse(), b * anc.axis, b * anc.suspension);
+        }
+    }
+
     /// Makes inactive the links that cannot take the error they have, and the `overloaded` ones that cannot take that.
     pub fn break_links(&mut self, overloaded: &[Handle]) -> Vec<Handle> {
         let is_strained = |link: &Link| {

@@ -84,7 +84,9 @@ impl<'a> Shown<'a> {
     fn gather(self, look: &Look, list: &mut Vec<Self>) {
         let (Form::Compound(parts), None) = (&self.shape.form, &self.deformed) else { return list.push(self) };
         let is_painted_over = self.is_colored || self.texture.is_some();
-        for (part, look) in parts.iter().zip(&look.parts).filter(|(_, look)| !look.is_hidden) {
+        let plain = Look::default();
+        let looks = look.parts.iter().chain(std::iter::repeat(&plain));
+        for (part, look) in parts.iter().zip(looks).filter(|(_, look)| !look.is_hidden) {
             let own = look.color.filter(|_| !is_painted_over);
             let (color, is_colored) = (own.unwrap_or(self.color), self.is_colored || own.is_some());
             let (pose, texture) = (self.pose.then(&part.pose), self.texture.or(look.texture));

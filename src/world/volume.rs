@@ -233,14 +233,17 @@ impl Volume {
 
     /// Of a rigid ball or disc, and else of its vertices.
     pub fn set_radius(&mut self, radius: f64) {
-        let form = match self.shape.form {
+        let (plain, place) = self.shape.unweighted();
+        let form = match plain.form {
             Form::Ball { .. } if !self.is_soft() => Form::Ball { radius },
             Form::Disc { .. } if !self.is_soft() => Form::Disc { radius },
             _ => return self.vertices_mut().radius = radius,
         };
-        let (factor, count) =
-            (radius / self.shape.reach, self.vertices.as_ref().map_or(0, |vertices| vertices.count()));
+        let (factor, count) = (radius / plain.reach, self.vertices.as_ref().map_or(0, |vertices| vertices.count()));
         self.shape = Shape::new(form);
+        if place != Vec3::zeros() {
+            self.shape = self.shape.weighted(-place * factor, self.shape.mass);
+        }
         if count > 0 {
             self.vertices_mut().scale(factor);
         }

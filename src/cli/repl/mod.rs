@@ -147,7 +147,7 @@ impl Repl<'_> {
         let old = std::mem::replace(self.runtime, self.launcher.runtime());
         self.runtime.session.take_outputs_of(&old.session);
         self.transcript = Transcript::default();
-        old.session.finish().map_err(|error| plain(error.into()))
+        old.session.outputs.finish().map_err(|error| plain(error.into()))
     }
 }
 

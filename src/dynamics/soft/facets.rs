@@ -17,6 +17,8 @@ const BLUNT: f64 = 4.0;
 const MOST_PROBES: f64 = 4096.0;
 /// The lists are made for at most so many steps, which keeps them short.
 const FORESIGHT: f64 = 8.0;
+/// A particle minds no more neighbours than this, or thousands that start in one place would make millions of pairs.
+const MOST_NEIGHBOURS: usize = 512;
 
 /// A segment or a particle repeats its last corner.
 #[derive(Clone, Copy)]
@@ -208,10 +210,11 @@ impl Facets {
             } else {
                 0
             };
+            let most = if is_dust { MOST_NEIGHBOURS } else { usize::MAX };
             for own in faces.chain(segments.map(|(_, &[a, b])| [a, b, b])).chain(particles.map(|at| [at; 3])) {
                 let facet = Facet { corners: own.map(|corner| first + corner as usize), member: number };
                 let points = facet.corners.map(|corner| swarm.places.get(corner));
-                grid.overlapping(&Extent::of(points).grown(member.vertices.radius), |found| {
+                grid.some_overlapping(&Extent::of(points).grown(member.vertices.radius), most, |found| {
                     let (ball, reach) = (balls[found], balls[found].radius + member.vertices.radius);
                     let rule = match ball.carrier {
                         Carrier::Guest { index, .. } => {
@@ -236,7 +239,7 @@ impl Facets {
                         }
                         Carrier::Vertex { member, .. } => self.rules[number][member],
                     };
-                    self.pairs.extend(rule.map(|rule| Pair { ball, facet, rule, clear_until: 0.0 }));
+                    self.pairs.extend(rule.map(|rule| Pair { ball, facet, rule, clear_until: f64::NEG_INFINITY }));
                 });
             }
         }

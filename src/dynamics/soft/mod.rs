@@ -1,10 +1,12 @@
 //! Soft volumes and particles. Within each step of the rigid solver they take as many inner steps as their springs need.
 
+mod beads;
 mod edges;
 mod elastic;
 mod facets;
 mod firm;
 mod guests;
+mod holds;
 mod implicit;
 mod island;
 mod solids;
@@ -14,7 +16,7 @@ mod vectors;
 
 pub use elastic::{Spares, vertex_areas};
 pub use island::Island;
-pub use swarm::Swarm;
+pub use swarm::{Member, Swarm};
 
 use super::Solver;
 use super::buoyancy::lift_swarm;

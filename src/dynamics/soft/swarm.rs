@@ -69,9 +69,7 @@ impl<'a> Swarm<'a> {
             let (range, torque) = (first..swarm.masses.len(), volume.torque.now + volume.torque_add);
             let mut spin_acc = volume.spin_acc.standing;
             if torque != Vec3::zeros() {
-                let arms = range.clone().map(|index| (swarm.places.get(index) - volume.position, swarm.masses[index]));
-                spin_acc +=
-                    inverse_inertia(&arms.map(|(arm, mass)| arm * arm.transpose() * mass).sum::<Mat3>()) * torque;
+                spin_acc += swarm.inverse_inertia(range.clone(), volume.position) * torque;
             }
             swarm.members.push(Member {
                 handle,
@@ -95,6 +93,11 @@ impl<'a> Swarm<'a> {
 
     pub fn count(&self) -> usize {
         self.masses.len()
+    }
+
+    pub fn inverse_inertia(&self, vertices: Range<usize>, centre: Vec3) -> Mat3 {
+        let arms = vertices.map(|index| (self.places.get(index) - centre, self.masses[index]));
+        inverse_inertia(&arms.map(|(arm, mass)| arm * arm.transpose() * mass).sum())
     }
 
     /// `fields` is empty, or has the force on each of the member's vertices.

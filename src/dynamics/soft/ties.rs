@@ -1,17 +1,18 @@
 //! Links that end on soft volumes.
 //!
-//! A vertex that is simply glued to scenery is a pin, whose speed is set. For any other link the vertex becomes a small body,
-//! a bead, and the link is solved by the same rows as between rigid volumes.
+//! A vertex that is simply glued to scenery is a pin, whose speed is set. For any other link the vertices that it holds
+//! become a small body, a bead, and the link is solved by the same rows as between rigid volumes.
 
 use super::super::LinkReport;
 use super::super::body::Body;
 use super::super::joints::{self, Anchor, Joint, Mechanism};
 use super::super::springs::Half;
-use super::swarm::Swarm;
+use super::beads::Bead;
+use super::holds::{Hold, Stringer};
+use super::swarm::{Member, Swarm};
 use crate::math::Vec3;
-use crate::world::{End, Handle, LinkKind, World};
+use crate::world::{End, Handle, Link, LinkKind, World};
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 struct Pin {
     link: Handle,
@@ -20,36 +21,18 @@ struct Pin {
     impulse: Vec3,
 }
 
-/// One vertex, or the centre of mass of a whole volume.
-struct Bead {
-    vertices: Range<usize>,
-    body: usize,
-    /// Its place and speed as they were lent to the body.
-    lent: [Vec3; 2],
-}
+/// Where beads have vertices in common, the links are solved so many times over.
+const CROWDED_ROUNDS: usize = 8;
 
 #[derive(Default)]
 pub struct Ties {
     pins: Vec<Pin>,
     beads: Vec<Bead>,
+    is_crowded: bool,
     steered: Vec<(usize, Vec3)>,
     mechanisms: Vec<Mechanism>,
     /// The vertex that the mouse holds, where it wants it, and the part of the gap that it closes in a second.
     hand: Option<(usize, Vec3, f64)>,
-}
-
-/// The vertices that an end is on, with its offset from them; `None` unless it is on a member.
-fn locate(end: End, swarm: &Swarm) -> Option<(Range<usize>, Vec3)> {
-    let member = swarm.members.iter().find(|member| Some(member.handle) == end.volume)?;
-    let (vertex, offset) = match end.vertex {
-        Some(vertex) => (vertex as usize, Vec3::zeros()),
-        None if end.point == Vec3::zeros() => return Some((member.range.clone(), Vec3::zeros())),
-        None => member
-            .volume
-            .nearest_vertex(end.point)
-            .map(|vertex| (vertex, member.volume.rotation * (end.point - member.volume.vertex_local(vertex))))?,
-    };
-    Some((member.range.start + vertex..member.range.start + vertex + 1, offset))
 }
 
 impl Ties {
@@ -61,63 +44,61 @@ impl Ties {
         bodies: &mut Vec<Body>,
         mut guest: impl FnMut(Handle, &mut Vec<Body>) -> usize,
     ) -> Self {
-        let (mut ties, mut joints, mut bead_of) = (Self::default(), Vec::new(), BTreeMap::new());
-        let mut uses = BTreeMap::<usize, u32>::new();
-        for (range, _) in
-            links.iter().flat_map(|&link| world.links[link].all_ends()).filter_map(|end| locate(end, swarm))
-        {
-            *uses.entry(if range.len() == 1 { range.start } else { usize::MAX }).or_default() += 1;
+        let (mut ties, mut stringer) = (Self::default(), Stringer::default());
+        let mut joints = stringer.turn_wholes(swarm, world, bodies);
+        let holds_of = |link: &Link| -> Vec<_> {
+            link.all_ends().into_iter().map(|end| Hold::of(end, link.holds_rotation(), swarm, world)).collect()
+        };
+        let holds: Vec<_> = links.iter().map(|&link| holds_of(&world.links[link])).collect();
+        // A pin cannot share its vertex with a bead.
+        let (mut uses, mut has_wide_beads) = (BTreeMap::<usize, u32>::new(), !stringer.beads.is_empty());
+        for hold in holds.iter().flatten().flatten() {
+            match hold {
+                Hold::Vertex(vertex, _) => *uses.entry(*vertex).or_default() += 1,
+                Hold::Centre(_) | Hold::Patch(..) => has_wide_beads = true,
+            }
         }
-        for &handle in links {
+        for (&handle, holds) in links.iter().zip(holds) {
             let link = &world.links[handle];
-            let ends = link.all_ends();
-            let found: Vec<_> = ends.iter().map(|&end| locate(end, swarm)).collect();
             let mut rigid = |end: End, bodies: &mut Vec<Body>| Anchor {
                 body: end.volume.map_or(0, |volume| guest(volume, bodies)),
                 local: end.local(world),
             };
-            let is_plain = matches!(link.kind, LinkKind::Attach)
-                && link.grip.is_stiff
-                && link.grip.max_force.is_infinite()
-                && !uses.contains_key(&usize::MAX);
-            if let ([Some((range, offset)), None], other) | ([None, Some((range, offset))], other) =
-                (&found[..], link.ends[usize::from(found[0].is_some())])
+            let is_plain =
+                matches!(link.kind, LinkKind::Attach) && link.grip.is_stiff && link.grip.max_force.is_infinite();
+            let other = link.ends[usize::from(holds[0].is_some())];
+            if let [Some(Hold::Vertex(vertex, offset)), None] | [None, Some(Hold::Vertex(vertex, offset))] = holds[..]
                 && is_plain
-                && *offset == Vec3::zeros()
-                && uses[&range.start] == 1
-                && swarm.mobilities[range.start] > 0.0
+                && !has_wide_beads
+                && offset == Vec3::zeros()
+                && uses[&vertex] == 1
+                && swarm.mobilities[vertex] > 0.0
                 && other.volume.is_none_or(|volume| !world.volumes[volume].is_dynamic())
             {
                 let to = rigid(other, bodies);
-                swarm.places.set(range.start, swarm.allowed(to.locate(bodies).position));
-                swarm.mobilities[range.start] = 0.0;
-                ties.pins.push(Pin { link: handle, vertex: range.start, to, impulse: Vec3::zeros() });
+                swarm.places.set(vertex, swarm.allowed(to.locate(bodies).position));
+                swarm.mobilities[vertex] = 0.0;
+                ties.pins.push(Pin { link: handle, vertex, to, impulse: Vec3::zeros() });
                 continue;
             }
-            let anchors = ends.into_iter().zip(found).map(|(end, found)| match found {
+            let anchor = |(end, hold): (End, Option<_>)| match hold {
+                Some(hold) => stringer.anchor(hold, swarm, bodies),
                 None => rigid(end, bodies),
-                Some((vertices, local)) => {
-                    let body = *bead_of.entry((vertices.start, vertices.end)).or_insert_with(|| {
-                        let mass = swarm.masses[vertices.clone()].iter().sum::<f64>();
-                        bodies.push(Body::bead(
-                            if swarm.inverse_masses[vertices.start] > 0.0 { mass } else { f64::INFINITY },
-                            swarm.is_planar,
-                        ));
-                        ties.beads.push(Bead { vertices, body: bodies.len() - 1, lent: Default::default() });
-                        bodies.len() - 1
-                    });
-                    Anchor { body, local }
-                }
-            });
-            let anchors: Vec<Anchor> = anchors.collect();
+            };
+            let anchors: Vec<Anchor> = link.all_ends().into_iter().zip(holds).map(anchor).collect();
             let is_apart = matches!(link.kind, LinkKind::Constraint(_)) || anchors[0].body != anchors[1].body;
             if is_apart && anchors.iter().any(|anchor| bodies[anchor.body].is_dynamic()) {
                 joints.push(Joint::of_link(handle, link, &anchors, &world.settings));
             }
         }
+        ties.beads = stringer.beads;
         if let Some((end, goal)) = world.hand {
-            let held = locate(end, swarm).filter(|(range, _)| range.len() == 1 && swarm.mobilities[range.start] > 0.0);
-            ties.hand = held.map(|(range, _)| (range.start, goal, 0.25 / world.settings.dt()));
+            let member = swarm.members.iter().find(|member| Some(member.handle) == end.volume);
+            let held = member.and_then(|Member { range, volume, .. }| {
+                let own = end.vertex.map(|vertex| vertex as usize).or_else(|| volume.nearest_vertex(end.point))?;
+                (own < range.len()).then_some(range.start + own)
+            });
+            ties.hand = held.filter(|&it| swarm.mobilities[it] > 0.0).map(|it| (it, goal, 0.25 / world.settings.dt()));
             ties.hand.iter().for_each(|hand| swarm.mobilities[hand.0] = 0.0);
         }
         for member in &swarm.members {
@@ -125,11 +106,12 @@ impl Ties {
             ties.steered.extend(own.map(|&(index, speed)| (member.range.start + index, speed)));
         }
         ties.steered.iter().for_each(|entry| swarm.mobilities[entry.0] = 0.0);
+        ties.is_crowded = Bead::share_masses(&mut ties.beads, swarm, bodies);
         ties.lend(swarm, bodies);
         for group in joints::connected_groups(joints, bodies) {
             ties.mechanisms.push_mut(Mechanism::new(group, bodies, world.settings.dt())).assemble(bodies);
         }
-        ties.take_back(swarm, bodies);
+        ties.beads.iter().for_each(|bead| bead.take_pose(swarm, bodies));
         ties
     }
 
@@ -149,20 +131,9 @@ impl Ties {
     }
 
     fn lend(&mut self, swarm: &Swarm, bodies: &mut [Body]) {
-        for Bead { vertices, body, lent } in &mut self.beads {
-            let mass: f64 = swarm.masses[vertices.clone()].iter().sum();
-            *lent = [&swarm.places, &swarm.speeds]
-                .map(|all| vertices.clone().map(|index| all.get(index) * (swarm.masses[index] / mass)).sum());
-            [bodies[*body].position, bodies[*body].speed] = *lent;
-        }
-    }
-
-    fn take_back(&self, swarm: &mut Swarm, bodies: &[Body]) {
-        for Bead { vertices, body, lent } in &self.beads {
-            for index in vertices.clone() {
-                swarm.places.add(index, bodies[*body].position - lent[0]);
-                swarm.speeds.add(index, bodies[*body].speed - lent[1]);
-            }
+        for bead in &mut self.beads {
+            bead.lend_pose(swarm, bodies);
+            bead.lend_speeds(swarm, bodies);
         }
     }
 
@@ -198,10 +169,16 @@ impl Ties {
         self.lend(swarm, bodies);
         for mechanism in &mut self.mechanisms {
             mechanism.open(bodies, half, step);
-            mechanism.solve(bodies, half, step);
-            mechanism.close(step);
         }
-        self.take_back(swarm, bodies);
+        for round in 0..if self.is_crowded { CROWDED_ROUNDS } else { 1 } {
+            if round > 0 {
+                self.beads.iter_mut().for_each(|bead| bead.lend_speeds(swarm, bodies));
+            }
+            self.mechanisms.iter_mut().for_each(|mechanism| mechanism.solve(bodies, half, step));
+            self.beads.iter().for_each(|bead| bead.take_speeds(swarm, bodies));
+        }
+        self.mechanisms.iter_mut().for_each(|mechanism| mechanism.close(step));
+        self.beads.iter().filter(|_| half == Half::First).for_each(|bead| bead.drift(bodies, step));
     }
 
     pub fn reports(&self) -> impl Iterator<Item = LinkReport> {

@@ -225,13 +225,9 @@ impl Live {
 
     fn draw(&self, session: &Session) {
         let state = self.state.borrow();
-        let (traces, surface) = (session.traces.borrow(), state.surface(session));
-        let viewing = Viewing {
-            size: session.config.size,
-            surface: Some(surface),
-            orbit: state.orbit,
-            chart: Some(&traces.chart),
-        };
+        let (chart, surface) = (session.chart(), state.surface(session));
+        let viewing =
+            Viewing { size: session.config.size, surface: Some(surface), orbit: state.orbit, chart: Some(&chart) };
         let mut frame = render::draw(&session.sim.borrow(), &viewing);
         let shows_hint = state.is_paused || state.opened.is_some_and(|opened| opened.elapsed() < HINT_TIME);
         let status = if shows_hint && surface.width >= 400 { state.status(session) } else { String::new() };

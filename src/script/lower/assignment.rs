@@ -192,10 +192,23 @@ impl Writer<'_> {
         self.hold_value(tail)?;
         self.insert(&format!("let {INTERNAL}object = {INTERNAL}object("), call.start);
         self.emit(call.clone())?;
-        self.insert(&format!("); {INTERNAL}object"), call.start);
+        let steps = self.steps_before_last(tail.path.clone());
+        self.insert(&format!(", {steps:?}); {INTERNAL}object"), call.start);
         self.path_and_operator(tail, tail.path.start)?;
         self.insert(&format!(" {INTERNAL}value }}"), tail.operator);
         Ok(())
+    }
+
+    /// The names in a path, with an empty one for each index.
+    fn steps_before_last(&self, path: Range<usize>) -> Vec<&str> {
+        let (mut steps, mut at) = (Vec::new(), path.start);
+        while at < path.end {
+            let close = self.tokens.list[at].partner;
+            steps.push(if close.is_some() { "" } else { self.tokens.word(at + 1).unwrap_or_default() });
+            at = close.unwrap_or(at + 1) + 1;
+        }
+        steps.pop();
+        steps
     }
 
     /// Whether a getter and a setter would not do: because Rhai locks the variable while the setter runs a closure that

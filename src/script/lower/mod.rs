@@ -174,6 +174,18 @@ impl<'a> Writer<'a> {
         if let Some(end) = self.call_in_place(index, limit) {
             return Ok(end);
         }
+        if let Token::Reserved(word) = tokens.token(index)
+            && word.as_str() == "eval"
+            && *tokens.before(index) != Token::Period
+            && let Some((code, end)) =
+                tokens.arguments(index + 1).filter(|(code, end)| !code.is_empty() && *end <= limit)
+        {
+            self.plain(index);
+            self.insert(&format!("({INTERNAL}lowered("), index);
+            self.emit(code)?;
+            self.insert("))", index);
+            return Ok(end);
+        }
         let is_top_level = tokens.list[index].enclosing.is_none();
         match tokens.token(index) {
             Token::Divide if self.may_drop_remainder(index) => {

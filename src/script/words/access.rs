@@ -11,12 +11,21 @@ use crate::math::Vec3;
 use crate::suggest::did_you_mean;
 use crate::world::props::types::unbounded_color;
 use crate::world::props::{Addend, Change, Holds, Part, Place, Prop, TABLE, Value};
-use crate::world::{Handle, Kind, Switch};
+use crate::world::{End, Handle, Kind, Switch, Volume};
 use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
 use std::cell::RefCell;
 use std::rc::Rc;
 
+/// A rigid volume follows its vertices only when it is asked about, so that a loop over them stays cheap.
+pub fn settle_centre(session: &Session, place: Place, is_due: fn(&Volume) -> bool) {
+    let is_whole_volume = place.object.kind == Kind::Volume && !matches!(place.part, Part::Vertex(_));
+    if is_whole_volume && session.world().volumes.get(place.object).is_some_and(is_due) {
+        session.world_mut().refresh_shapes();
+    }
+}
+
 pub fn read_one(session: &Session, prop: &Prop, place: Place) -> Outcome {
+    settle_centre(session, place, Volume::has_stale_weights);
     Ok(from_value(session, prop.read(&session.world(), place).map_err(fail)?))
 }
 
@@ -72,6 +81,11 @@ fn prepare_value(
     place: Place,
     value: &Value,
 ) -> Outcome<Change> {
+    settle_centre(
+        session,
+        place,
+        if prop.words == "position" { Volume::has_stale_shape } else { Volume::has_stale_weights },
+    );
     let change =
         prop.prepare(&session.world(), place, value).map_err(|refusal| {
             let label = session.world().volumes.get(place.object).map(|volume| volume.label(place.object));
@@ -152,6 +166,7 @@ fn assign(
     let is_sum = ["+", "-"].contains(&operator);
     let apply = |mut a: Dynamic, mut b: Dynamic| context.call_native_fn_raw(operator, false, &mut [&mut a, &mut b]);
     let update = |&place: &Place| {
+        settle_centre(session, place, Volume::has_stale_shape);
         let old = from_value(session, prop.read_for_update(&session.world(), place).map_err(fail)?);
         let new = match (prop.addend, number_of(&value)) {
             _ if old.is_unit() => {
@@ -211,6 +226,19 @@ pub fn named(handle: Handle, name: &str) -> Outcome<&'static Prop> {
     })
 }
 
+/// Whether a path from this value passes a handle or an end, so that writing there reaches the world. An empty step is an index.
+fn leads_to_object(value: &Dynamic, steps: &[Dynamic]) -> bool {
+    let Some((step, rest)) = steps.split_first().filter(|_| value.is_array() || value.is_map()) else {
+        return handle_of(value).is_some() || value.is::<End>();
+    };
+    let leads_on = |item: &Dynamic| leads_to_object(item, rest);
+    match (value.as_array_ref(), value.as_map_ref(), step.to_string()) {
+        (Ok(items), ..) => items.iter().all(leads_on),
+        (_, Ok(map), name) if name.is_empty() => map.values().any(leads_on),
+        (_, map, name) => map.is_ok_and(|map| map.get(name.as_str()).is_some_and(leads_on)),
+    }
+}
+
 /// The functions that lowered phrases call.
 pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     let prop_at = |index: INT| TABLE.props.get(index as usize).ok_or_else(|| fail("no such property"));
@@ -257,10 +285,8 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     );
     internal("is_handle").register_into_engine(engine, |value: &mut Dynamic| handle_of(value).is_some());
     internal("ignore").register_into_engine(engine, |_: ()| ());
-    internal("object").register_into_engine(engine, |value: Dynamic| -> Outcome {
-        let holds_handles = handle_of(&value).is_some()
-            || value.as_array_ref().is_ok_and(|items| items.iter().all(|item| handle_of(item).is_some()));
-        if holds_handles {
+    internal("object").register_into_engine(engine, |value: Dynamic, steps: Array| -> Outcome {
+        if leads_to_object(&value, &steps) {
             Ok(value)
         } else {
             Err(fail(format!(
@@ -282,6 +308,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     engine.register_type_with_name::<Pending>("property");
     let s = session.clone();
     engine.register_get("value", move |p: &mut Pending| -> Outcome {
+        settle_centre(&s, p.place, Volume::has_stale_shape);
         Ok(from_value(&s, p.prop.read_for_update(&s.world(), p.place).map_err(fail)?))
     });
     let s = session.clone();

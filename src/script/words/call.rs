@@ -7,7 +7,7 @@ use super::{Word, access};
 use crate::suggest::did_you_mean;
 use crate::world::props::types::{Plain, TEXT, Type};
 use crate::world::props::{TABLE, Value, canonical};
-use crate::world::{Handle, Object};
+use crate::world::{Handle, Object, Volume};
 use rhai::{Dynamic, Map, NativeCallContext};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -63,6 +63,11 @@ impl<'a> Call<'a> {
     }
 
     pub fn accept<T: Type>(&self, value: &Value, what: &str, value_type: T) -> Outcome<T::Of> {
+        if let Value::Handle(handle) = value
+            && self.word.name() != "vertex"
+        {
+            access::settle_centre(self.session, (*handle).into(), Volume::has_stale_weights);
+        }
         value_type
             .accept(value, &self.session.world(), || format!("the {what} of `{}`", self.word.name()))
             .map_err(fail)
@@ -156,7 +161,8 @@ impl Options<'_> {
                 value.clone(),
             ));
         }
-        settings.sort_by_key(|(prop, _)| *prop);
+        // A density refers to the size that the other options leave.
+        settings.sort_by_key(|(prop, _)| (TABLE.props[*prop].words == "density" && !self.has("mass"), *prop));
         let Call { session, context, .. } = *self.call;
         settings
             .into_iter()

@@ -153,12 +153,8 @@ fn show(call: &Call) -> Outcome {
         .min(2.0 * display.rows.saturating_sub(2).max(1) as f64 / own.height as f64);
     let [width, height] = [own.width, own.height].map(|side| ((side as f64 * fit).round() as usize).max(1));
     let surface = (!display.has_graphics).then_some(Size { width, height });
-    let viewing = Viewing {
-        size: session.config.size,
-        surface,
-        chart: Some(&session.traces.borrow().chart),
-        ..Viewing::default()
-    };
+    let chart = session.chart();
+    let viewing = Viewing { size: session.config.size, surface, chart: Some(&chart), ..Viewing::default() };
     let frame = render::draw(&session.sim.borrow(), &viewing);
     session.print(&if display.has_graphics {
         terminal::kitty(&frame, width).map_err(fail)?

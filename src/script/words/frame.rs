@@ -165,7 +165,8 @@ fn record(call: &Call) -> Outcome {
         Recorder::open(target)
     };
     let new = call.get(0, "path", Optional(TEXT))?.map(open).transpose().map_err(fail)?;
-    let old = call.session.playback.script_recorder.replace(new);
+    let mut held = call.session.outputs.script_recorder.lock();
+    let old = std::mem::replace(&mut *held, new);
     old.iter().for_each(|old| call.session.playback.note_closed(old));
     old.map_or(Ok(()), |mut old| old.finish()).map(Dynamic::from).map_err(fail)
 }

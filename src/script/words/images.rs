@@ -71,8 +71,13 @@ pub const WORDS: &[Word] = &[
 
 fn load(call: &Call, name: &str) -> Outcome<Picture> {
     let found = call.find_file(name)?;
-    canvas::load(&found, call.session.config.memory)
-        .map_err(|error| fail(format!("cannot read {}: {error}", found.display())))
+    let picture = canvas::load(&found, call.session.config.memory)
+        .map_err(|error| fail(format!("cannot read {}: {error}", found.display())))?;
+    if canvas::is_cut_short(&found) {
+        let message = || format!("{} is cut short, so a part of the picture may be missing", found.display());
+        call.session.warn_once("cut short", call.context.call_position(), message);
+    }
+    Ok(picture)
 }
 
 /// The picture that the arguments of `image` or `picture` describe.

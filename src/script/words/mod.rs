@@ -8,6 +8,7 @@ mod chance;
 mod collisions;
 mod constraints;
 mod display;
+mod evaluation;
 mod fluids;
 mod frame;
 mod handles;
@@ -171,6 +172,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     }
     engine.register_global_module(module.into());
     access::register(engine, session);
+    evaluation::register(engine, session);
     bounded::register(engine, session);
     operators::register(engine, session);
     fluids::register(engine, session);

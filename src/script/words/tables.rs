@@ -69,7 +69,7 @@ fn trace(call: &Call) -> Outcome {
     let (cells, mut options) = (checked_cells(&name, &call.value(1))?, call.options(2)?);
     let (panel, is_log) = (options.take("panel", CAPTION)?, options.take("log", BOOL)?);
     options.finish()?;
-    let (mut traces, time) = (call.session.traces.borrow_mut(), call.session.world().settings.time());
+    let (mut traces, time) = (call.session.outputs.traces.lock(), call.session.world().settings.time());
     if traces.chart.curves.len().max(cells.len()) > MOST_CURVES {
         return Err(fail(format!("there can be at most {MOST_CURVES} traces; does the name change in each frame?")));
     }
@@ -87,7 +87,7 @@ fn row(call: &Call) -> Outcome {
     Table::check_name(&path).map_err(fail)?;
     let map = call.arguments[1].read_lock::<Map>().filter(|map| !map.is_empty()).ok_or_else(|| call.misuse())?;
     let cells = map.iter().map(|(name, value)| checked_cells(name, &to_value(value))).collect::<Outcome<Vec<_>>>()?;
-    let mut traces = call.session.traces.borrow_mut();
+    let mut traces = call.session.outputs.traces.lock();
     let table = traces.own_tables.entry(std::path::absolute(&path).map_err(fail)?).or_insert_with(|| Table::new(&path));
     table.add(&cells.concat()).and_then(|()| table.flush()).map(Dynamic::from).map_err(fail)
 }

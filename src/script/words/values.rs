@@ -181,6 +181,15 @@ pub fn register(engine: &mut Engine) {
         }
     });
     register_equality::<Color, ImmutableString>(engine);
+    // `+` joins anything to a text.
+    for (symbol, op) in OPERATORS.into_iter().skip(1) {
+        engine.register_fn(symbol, move |a: Color, b: ImmutableString| {
+            arithmetic(symbol, op, &Dynamic::from(a), &b.into())
+        });
+        engine.register_fn(symbol, move |a: ImmutableString, b: Color| {
+            arithmetic(symbol, op, &a.into(), &Dynamic::from(b))
+        });
+    }
     for (name, formula) in [("length", Formula::Length), ("unit", Formula::Unit)] {
         engine.register_get(name, move |v: &mut Vec3| {
             formula.apply(&mut Numbers, &[Quantity::Vector((*v).into())]).map(from_quantity).unwrap_or_default()

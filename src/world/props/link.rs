@@ -129,15 +129,8 @@ fn declare_anc(table: &mut Declarations<Link>) {
             "kind link(j) = \"slider\";",
         );
     table
-        .add_in_world("at", VECTOR, |link, world| anc(link).map(|_| link.ends[0].position(world)))
-        .set_in_world(|world, handle, at| {
-            let points = world.links[handle].ends.map(|end| end.frame(world).to_local(at));
-            world.links[handle]
-                .ends
-                .iter_mut()
-                .zip(points)
-                .for_each(|(end, point)| (end.point, end.vertex) = (point, None));
-        })
+        .add_in_world("at", VECTOR, |link, world| anc(link).map(|_| link.seat(0, world).position))
+        .set_in_world(World::move_joint)
         .doc(
             "m",
             "the first volume's centre",

@@ -185,6 +185,7 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         )
     };
     let divide = |world: &mut World, handle: Handle, divisions| {
+        world.volumes[handle].even_out();
         world.refresh_shapes();
         let volume = &mut world.volumes[handle];
         let mut vertices = Vertices::new(Arc::new(Lattice::of(&volume.shape.form, divisions)));
@@ -285,7 +286,7 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
             "1 makes a soft volume collide with itself, or particles with each other.",
             "collision self vol(b) = 1;",
         );
-    let radius = |v: &Volume, _: &World| match v.shape.form {
+    let radius = |v: &Volume, _: &World| match v.shape.unweighted().0.form {
         Form::Ball { radius } | Form::Disc { radius } if !v.is_soft() => Some(radius),
         _ => v.vertices.as_ref().map(|vertices| vertices.radius),
     };

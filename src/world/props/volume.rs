@@ -111,10 +111,10 @@ fn declare_state(table: &mut Declarations<Volume>) {
             "dynamic vol(b) = 1;",
         );
     table
-        .add("density", POSITIVE, |v| v.mass() / v.shape.mass.volume)
+        .add("density", POSITIVE, |v| v.mass() / v.bulk())
         .set_checked(
             |world, handle, density| {
-                let is_possible = (density * world.volumes[handle].shape.mass.volume).is_normal();
+                let is_possible = (density * world.volumes[handle].bulk()).is_normal();
                 if is_possible {
                     Ok(())
                 } else {
@@ -123,10 +123,10 @@ fn declare_state(table: &mut Declarations<Volume>) {
             },
             |world, handle, density| {
                 let volume = &mut world.volumes[handle];
-                volume.set_mass(density * volume.shape.mass.volume);
+                volume.set_mass(density * volume.bulk());
             },
         )
-        .doc("kg/m³", "", "Mass per volume. Setting it sets the mass.", "density vol(b) = 7800;");
+        .doc("kg/m³", "", "Mass per volume. Setting it sets the mass. A sheet, a rope and particles have the volume that their `radius` gives them.", "density vol(b) = 7800;");
     table
         .add("mass", POSITIVE, Volume::mass)
         .set_checked(

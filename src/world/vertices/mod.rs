@@ -3,19 +3,23 @@
 //! They are kept relative to the volume, so that writing its position, rotation, speed or mass carries them all along.
 //! For a soft volume those are in turn the vertices' centre of mass, their best rigid fit, their mean speed and their sum.
 
+mod displacement;
 mod emitter;
 mod envelope;
+mod patch;
+mod reshaping;
 mod softness;
 mod stages;
 
 pub use emitter::{Emitter, MOST_PARTICLES};
 pub use envelope::Envelope;
+pub use patch::{Patch, best_fit};
 pub use softness::{Gas, Softness, bend_of, fold_of};
 
 use super::volume::Push;
 use super::{Leash, Volume};
 use crate::geometry::{Extent, Form, Lattice};
-use crate::math::{Mat3, Pose, Quat, Vec3, rotation_from, turn_of};
+use crate::math::{Mat3, Pose, Quat, Vec3, turn_of};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -60,6 +64,8 @@ pub struct Vertices {
     /// Those that trajectories move in this frame, with their speeds.
     pub steered: Vec<(usize, Vec3)>,
 
+    patches: patch::Patches,
+
     pub radius: f64,
     pub collides_with_itself: bool,
     pub softness: Softness,
@@ -68,6 +74,8 @@ pub struct Vertices {
     /// Whether the vertices of a rigid volume have been moved, and whether its shape has yet to follow them.
     pub is_reshaped: bool,
     is_shape_stale: bool,
+    /// Whether its centre and its inertia have yet to follow their masses.
+    are_weights_stale: bool,
 }
 
 /// Takes vertices from their volume's frame to the world.
@@ -127,6 +135,7 @@ impl Vertices {
             .iter_mut()
             .chain([&mut self.origin, &mut self.bounds.low, &mut self.bounds.high])
             .for_each(|point| *point *= factor);
+        self.are_weights_stale = !self.has_even_masses();
     }
 
     pub fn particular_mut(&mut self, index: usize) -> &mut Particular {
@@ -148,6 +157,11 @@ impl Volume {
                 || vertices.envelope.is_some()
                 || matches!(self.shape.form, Form::Cloud { .. })
         })
+    }
+
+    /// Loose particles have no shape whose turning could be told.
+    pub fn can_turn(&self) -> bool {
+        !(self.is_soft() && self.lattice().edges.is_empty())
     }
 
     pub fn emitter(&self) -> Option<&Emitter> {
@@ -246,7 +260,7 @@ impl Volume {
         vertices.mean_drift += local * share;
     }
 
-    /// The others keep their masses. A rigid volume keeps its centre, and the proportions of its inertia.
+    /// The others keep their masses.
     pub fn set_vertex_mass(&mut self, index: usize, mass: f64) {
         let (old, whole, rotation, is_soft) = (self.vertex_mass(index), self.mass(), self.rotation, self.is_soft());
         let total = (whole - old).max(0.0) + mass;
@@ -254,6 +268,7 @@ impl Volume {
         vertices.weights.resize(vertices.count(), 1.0);
         vertices.weights[index] = mass * vertices.total_weight / whole;
         vertices.total_weight *= total / whole;
+        vertices.are_weights_stale = true;
         let (shift, drift) = (vertices.local(index) * part, (vertices.drifts[index] - vertices.mean_drift) * part);
         (vertices.origin, vertices.mean_drift) = (vertices.origin + shift, vertices.mean_drift + drift);
         (self.position, self.speed) = (self.position + rotation * shift, self.speed + rotation * drift);
@@ -298,7 +313,6 @@ impl Volume {
             }
             (centre, speed) = (centre / vertices.total_weight, speed / vertices.total_weight);
             let (mut spread, mut fit, mut momentum) = (Mat3::zeros(), Mat3::zeros(), Vec3::zeros());
-            // Loose particles have no shape whose turning could be told.
             for index in if vertices.lattice.edges.is_empty() { 0..0 } else { indices } {
                 let ([at, own], share) = (state(index), vertices.share(index));
                 let arm = (at - centre) * share;
@@ -332,19 +346,4 @@ pub fn inverse_inertia(spread: &Mat3) -> Mat3 {
         .try_inverse()
         .filter(|_| spread.trace() > 0.0)
         .map_or(Mat3::zeros(), |inverse| inverse / spread.trace())
-}
-
-/// The rotation R that makes the trace of Rᵀ·`fit` greatest, sought from a nearby one: the columns of `fit` pull those
-/// of R toward themselves.
-fn best_fit(fit: &Mat3, mut rotation: Quat) -> Quat {
-    for _ in 0..24 {
-        let axes = rotation.to_rotation_matrix().into_inner();
-        let pull: Vec3 = (0..3).map(|axis| axes.column(axis).cross(&fit.column(axis))).sum();
-        let Some(turn) = Some(pull / axes.dot(fit).abs().max(fit.norm())).filter(|turn| turn.norm() > 1e-12) else {
-            break;
-        };
-        rotation = rotation_from(turn) * rotation;
-    }
-    rotation.renormalize_fast();
-    rotation
 }

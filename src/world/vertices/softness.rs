@@ -2,7 +2,7 @@
 
 use super::super::Volume;
 use super::Vertices;
-use crate::geometry::{Form, Lattice, Mesh, Placed, enclosed};
+use crate::geometry::{Form, Lattice, enclosed};
 use crate::math::Vec3;
 use std::sync::Arc;
 
@@ -155,35 +155,11 @@ impl Volume {
             (true, false) => {
                 let vertices = self.vertices_mut();
                 vertices.drifts.fill(Vec3::zeros());
+                vertices.patches.clear();
                 (vertices.mean_drift, vertices.held_spin, vertices.is_reshaped, vertices.is_shape_stale) =
                     (Vec3::zeros(), Vec3::zeros(), true, true);
             }
             _ => {}
         }
-    }
-
-    /// Gives a rigid volume the shape that its vertices have been moved to. Returns how far its centre moved, in its own axes.
-    pub(super) fn follow_vertices(&mut self) -> Option<Vec3> {
-        let is_soft = self.is_soft();
-        let vertices = self.vertices.as_deref_mut().filter(|vertices| vertices.is_shape_stale && !is_soft)?;
-        vertices.is_shape_stale = false;
-        let (lattice, points) =
-            (&vertices.lattice, (0..vertices.count()).map(|index| vertices.local(index)).collect::<Vec<_>>());
-        let whole =
-            lattice.triangles.iter().enumerate().filter(|(index, _)| lattice.is_whole(*index, &vertices.softness.torn));
-        let placed = match &self.shape.form {
-            Form::Chain(outline) => {
-                Placed::chain(&points.iter().map(|point| point.xy().push(0.0)).collect::<Vec<_>>(), outline.is_closed)
-            }
-            _ => {
-                Mesh::new(&points, whole.map(|(_, triangle)| triangle.map(|corner| corner as usize))).map(Placed::mesh)
-            }
-        };
-        // Vertices that enclose no area leave it as it was.
-        let Placed { shape, pose } = placed.ok()?;
-        vertices.origin += pose.position;
-        (self.shape, self.position) = (shape, self.pose().apply(pose.position));
-        self.disturb();
-        Some(pose.position)
     }
 }

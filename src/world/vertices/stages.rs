@@ -19,6 +19,12 @@ impl Volume {
         self.vertices.as_mut().map_or(&mut [], |vertices| &mut vertices.particulars)
     }
 
+    /// The vertices that have a cap on their speed, in the volume's frame, with that cap.
+    pub fn vertex_speed_limits(&self) -> Vec<(Vec3, f64)> {
+        let limited = self.particulars().iter().enumerate();
+        limited.filter_map(|(index, own)| own.speed_limit.map(|limit| (self.vertex_local(index), limit))).collect()
+    }
+
     /// Stage 6 for a rigid volume: the forces on its vertices act at those points, and their caps on speed slow it there.
     pub fn gather_vertex_forces(&mut self, is_planar: bool) {
         for index in 0..if self.is_soft() { 0 } else { self.particulars().len() } {
@@ -36,20 +42,6 @@ impl Volume {
 }
 
 impl World {
-    /// Brings the shapes of rigid volumes up to date with their vertices. The ends of links stay where they are on them.
-    pub fn refresh_shapes(&mut self) {
-        for (handle, volume) in self.volumes.active_mut() {
-            let Some(shift) = volume.follow_vertices() else { continue };
-            for &link in &volume.links {
-                let ends = self.links[link]
-                    .ends
-                    .iter_mut()
-                    .filter(|end| end.volume == Some(handle) && end.point != Vec3::zeros());
-                ends.for_each(|end| end.point -= shift);
-            }
-        }
-    }
-
     /// Stage 11. A rigid volume moves as a whole to keep its vertex within bounds.
     pub fn limit_vertices(&mut self) {
         let limited: Vec<Handle> =

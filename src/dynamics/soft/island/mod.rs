@@ -3,6 +3,7 @@
 mod pace;
 
 use super::super::body::Body;
+use super::super::buoyancy::Wader;
 use super::super::springs::Half;
 use super::edges::Terms;
 use super::elastic::{Elastic, Spares};
@@ -36,6 +37,7 @@ pub struct Island<'a> {
     bodies: Vec<Body>,
     guests: Vec<Guest<'a>>,
     linked: [usize; 2],
+    waders: Vec<Wader<'a>>,
     solids: Solids,
     facets: Facets,
     /// The mass and the weight of all that hangs together.
@@ -119,6 +121,7 @@ impl<'a> Island<'a> {
             .collect();
         let linked = [bodies.len(), guests.len()];
         Self {
+            waders: Wader::all_in(&swarm, world),
             swarm,
             elastics,
             ties,
@@ -234,7 +237,8 @@ impl<'a> Island<'a> {
         if !self.are_forces_current && !is_implicit {
             self.update_forces();
         }
-        let is_unhindered = !(is_implicit || self.meets_solids() || self.ties.has_joints() || self.swarm.has_limits());
+        let is_unhindered = !(is_implicit || self.meets_solids() || self.ties.has_joints() || self.swarm.has_limits())
+            && self.waders.is_empty();
         let is_free = is_unhindered && self.swarm.is_even() && self.facets.rules.iter().flatten().all(Option::is_none);
         for left in (1..=count as u32).rev() {
             interrupt.check()?;
@@ -279,9 +283,11 @@ impl<'a> Island<'a> {
     fn inner_step(&mut self, step: f64, horizon: f64, kicks: Kicks) {
         let meets_solids = self.meets_solids();
         let unheld = if let Kicks::Explicit([before, _]) = kicks {
+            self.wade(Half::First, before * step);
             self.swarm.kick(before * step);
             None
         } else {
+            self.wade(Half::Second, step);
             self.ties.hold_pins(&mut self.swarm, &self.bodies, Half::First, step);
             let gas = self
                 .elastics
@@ -307,6 +313,7 @@ impl<'a> Island<'a> {
             self.update_forces();
             if after > 0.0 {
                 self.swarm.kick(after * step);
+                self.wade(Half::Second, after * step);
             }
         }
         self.after_kick(Half::Second, step);
@@ -329,6 +336,10 @@ impl<'a> Island<'a> {
             self.swarm.kick(after * step);
         }
         self.after_kick(Half::Second, step);
+    }
+
+    fn wade(&mut self, half: Half, duration: f64) {
+        self.waders.iter_mut().for_each(|wader| wader.kick(&mut self.swarm, half, duration));
     }
 
     fn after_kick(&mut self, half: Half, step: f64) {

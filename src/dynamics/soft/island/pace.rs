@@ -40,7 +40,8 @@ impl Island<'_> {
         let contacts = if self.facets.rules.iter().flatten().any(Option::is_some) { 8.0 / dt } else { 0.0 };
         let is_implicit = springs * dt > Self::most_steps(&self.swarm) && !self.supports.0[0].is_empty();
         let springs = if is_implicit { self.implicit_pace(dt) } else { springs.min(EXPLICIT_STEPS[1] / dt) };
-        (springs.max(contacts).max(self.ties.pace(&self.bodies).min(EXPLICIT_STEPS[0] / dt)), is_implicit)
+        let others = self.waders.iter().map(|wader| wader.pace).fold(self.ties.pace(&self.bodies), f64::max);
+        (springs.max(contacts).max(others.min(EXPLICIT_STEPS[0] / dt)), is_implicit)
     }
 
     /// In an implicit step of length h, a linked vertex holds a new load only like a spring of its own mass / h².

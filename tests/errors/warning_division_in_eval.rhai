@@ -1,0 +1,2 @@
+let n = 3;
+print(eval("1 / n"));

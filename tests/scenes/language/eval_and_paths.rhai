@@ -1,0 +1,33 @@
+// The whole language works inside `eval`.
+let b = ball(1);
+eval("mass vol(b) = .5; limit speed vol(b) = 3");
+assert(b.mass == 0.5 && eval("limit speed vol(b)") == 3);
+assert(eval(`eval("mass vol(${b.id}) * 2")`) == 1);
+assert(eval("1 < INF"));
+eval("let fresh = vol(1).mass");
+assert(fresh == 0.5);
+let help = 4;
+assert(eval("help") == 4 && eval("") == ());
+let caught = "";
+try { eval("mas vol(b)"); } catch (error) { caught = error; }
+assert(`${caught}`.contains("mass"), `${caught}`);
+
+// An assignment reaches an object through whatever a call gives.
+let string = rope([0, 5, 0], [1, 5, 0], 3);
+vertex(string, 0).position = [0, 6, 0];
+vertex(string, 0).position.x += 0.25;
+assert_near(position vertex(0) vol(string), vec(0.25, 6, 0), 1e-12);
+raycast([-5, 0, 0], [1, 0, 0]).vol.mass = 3;
+assert(b.mass == 3);
+volumes()[0].position.y = 0.125;
+assert(b.position.y == 0.125);
+let is_refused = false;
+try { raycast([-5, 0, 0], [1, 0, 0]).point.x = 3; } catch { is_refused = true; }
+assert(is_refused);
+
+// The name of a colour serves in arithmetic, except that `+` joins texts.
+assert(rgb(1, 1, 1) - "red" == rgb("cyan") && "yellow" * rgb(0, 1, 1) == rgb("lime"));
+assert(type_of(rgb(1, 1, 1) + "red") == "string");
+
+// A density counts for the size that the other options give.
+assert_near(ball(1, #{ density: 3, radius: 2 }).density, 3, 1e-12);
