@@ -78,7 +78,7 @@ fn F3() {
         let group = game.groups[player];
         let left = billiards::targets(game + #{ player: player });
         let score = if group == () { "open table" } else if left == [8] { "on the eight" } else { `${group}, ${left.len()} left` };
-        text(`${names[player]}: ${score}`, [1.8 * player - 0.9, 0, -0.95], #{ size: 22, color: if player == game.player { "#ffe08a" } else { "#e6eaf0" } });
+        text(`${names[player]}: ${score}`, [1.8 * player - 0.9, 0, -0.95], #{ color: if player == game.player { "#ffe08a" } else { "#e6eaf0" } });
     }
     let news = if game.winner != () { `${game.message}. Winner: ${names[game.winner]}` } else if game.in_hand { `${game.message}. Ball in hand` } else { game.message };
     if !game.moving { text(news, [0, 0, -1.1], #{ color: "white" }); }

@@ -132,7 +132,13 @@ fn an_obj_may_have_quads_negative_indices_and_no_material_file() {
 #[test]
 fn an_error_in_an_obj_names_its_line() {
     let scratch = Scratch::default();
-    for (third, fifth, line) in [("v 0 one 0", "f 1 2 3", 3), ("v 0 1 0", "f 1 2 7", 5), ("v 0 1 0", "f 1 2 x", 5)] {
+    for (third, fifth, line) in [
+        ("v 0 one 0", "f 1 2 3", 3),
+        ("v 0 1 0", "f 1 2 7", 5),
+        ("v 0 1 0", "f 1 2 x", 5),
+        ("v 0 nan 0", "f 1 2 3", 3),
+        ("v 0 \\\n1 0", "f 1 2 x", 6),
+    ] {
         scratch.write("a.obj", format!("v 0 0 0\nv 1 0 0\n{third}\nf 1 2 3\n{fifth}\nf 3 2 1\n"));
         scratch.eval("mesh(\"a.obj\")", &[]).ends_with(1, &format!("in line {line})"));
     }

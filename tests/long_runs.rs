@@ -103,7 +103,13 @@ fn a_full_disk_is_an_error_that_leaves_no_half_file() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_closes_a_film_and_a_table() {
+fn ctrl_c_and_sigterm_close_a_film_and_a_table() {
+    assert_closes_outputs("INT", 130);
+    assert_closes_outputs("TERM", 143);
+}
+
+#[cfg(unix)]
+fn assert_closes_outputs(signal: &str, status: i32) {
     let scratch = Scratch::default();
     let code = "image(8, 8); fps(25); fn F3() { trace(\"n\", frame); color image(1) = random(); if frame == 9 { row(\"ready.csv\", #{ a: 1 }); sleep(999); } } run(99);";
     let mut command = Command::new(SIMRUN);
@@ -114,8 +120,9 @@ fn ctrl_c_closes_a_film_and_a_table() {
         .spawn()
         .unwrap();
     eventually("the tenth frame", || scratch.path("ready.csv").exists());
-    assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap().success());
-    Outcome::from(child.wait_with_output().unwrap()).ends_with(130, "interrupted");
+    assert!(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", child.id())).status().unwrap().success());
+    Outcome::from(child.wait_with_output().unwrap()).ends_with(status, "interrupted");
+    assert_eq!(scratch.names_in("."), ["a.csv", "a.gif", "ready.csv"]);
     let mut film = gif::DecodeOptions::new().read_info(fs::File::open(scratch.path("a.gif")).unwrap()).unwrap();
     assert_eq!(std::iter::from_fn(|| film.read_next_frame().unwrap().map(drop)).count(), 9);
     assert_eq!(fs::read_to_string(scratch.path("a.csv")).unwrap().lines().count(), 11);

@@ -13,7 +13,9 @@ pub enum LoadError {
     Io(#[from] std::io::Error),
     #[error("it is not a PNG, JPEG, GIF, WebP, BMP, TIFF or TGA picture")]
     UnknownFormat,
-    #[error("it is damaged or of an unusual kind ({0})")]
+    #[error("it is empty")]
+    Empty,
+    #[error("it is damaged or of an unusual kind ({})", .0.to_string().trim())]
     Undecodable(#[from] ImageError),
     #[error("{0}")]
     Size(#[from] BadSize),
@@ -22,6 +24,9 @@ pub enum LoadError {
 }
 
 pub fn load(path: &Path, memory: Budget) -> Result<Picture, LoadError> {
+    if path.metadata()?.len() == 0 {
+        return Err(LoadError::Empty);
+    }
     // The content decides the format; the extension counts only for TGA, which has no signature.
     let mut reader = ImageReader::open(path)?.with_guessed_format()?;
     if !reader.format().is_some_and(|format| format.reading_enabled()) {

@@ -18,7 +18,8 @@ use launch::Launcher;
 use std::process::ExitCode;
 use terminal::tell;
 
-const INTERRUPTED: u8 = 130;
+/// How the run ended is told once.
+static LAST_WORD: std::sync::Once = std::sync::Once::new();
 /// Of the script's thread, in bytes. Scripts run on a larger one still.
 const STACK: usize = 64 << 20;
 
@@ -43,11 +44,11 @@ pub fn main() -> ExitCode {
         let _lease = lease;
         let launcher = start_threads(&arguments).and_then(|()| Launcher::new(&arguments, remote));
         let outcome = launcher.map_err(plain).and_then(|launcher| scene::run(&launcher));
-        report(&outcome);
+        LAST_WORD.call_once(|| report(&outcome));
         done.send(match outcome {
             Ok(()) | Err(Failure::Finished | Failure::Restart) => ExitCode::SUCCESS,
             Err(Failure::Error(_)) => ExitCode::FAILURE,
-            Err(Failure::Interrupted) => ExitCode::from(INTERRUPTED),
+            Err(Failure::Interrupted) => ExitCode::from(watchdog::interrupted_status()),
         })
     });
     if let Err(error) = script {

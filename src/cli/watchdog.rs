@@ -7,8 +7,8 @@ use crate::output;
 use crate::script::{Outputs, Shared};
 use anyhow::Context;
 use bytesize::ByteSize;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 /// Bytes a second: no work takes memory faster, so a look is due only when the limit could have been reached.
@@ -17,6 +17,13 @@ const NAPS: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(50)
 /// How long a request may go unheeded before the process is ended, and how long a picture that is being saved can delay that.
 const PATIENCE: Duration = Duration::from_secs(1);
 const GRACE: Duration = Duration::from_secs(20);
+
+static IS_TERMINATED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// The exit status after Ctrl-C or SIGTERM: 128 and the number of the signal.
+pub fn interrupted_status() -> u8 {
+    if IS_TERMINATED.load(Ordering::Relaxed) { 143 } else { 130 }
+}
 
 pub struct Rules {
     pub seconds: Option<Duration>,
@@ -29,6 +36,7 @@ pub struct Rules {
 struct Charge {
     /// When the present run or input began.
     started: Shared<Option<Instant>>,
+    is_busy: AtomicBool,
     outputs: Shared<Arc<Outputs>>,
     /// Whether Ctrl-C has come a second time.
     is_urged: AtomicBool,
@@ -37,17 +45,20 @@ struct Charge {
 pub struct Watchdog(Arc<Charge>);
 
 impl Watchdog {
-    /// Listens for Ctrl-C too.
+    /// Listens for Ctrl-C and SIGTERM too.
     pub fn start(rules: Rules, interrupt: Interrupt) -> anyhow::Result<Self> {
         let charge = Arc::<Charge>::default();
         let (request, shared, is_repl) = (interrupt.clone(), charge.clone(), rules.is_repl);
         let on_interrupt = move || {
             // The last Ctrl-C is for when even closing the outputs does not end.
             if request.raise() && (!is_repl || shared.is_urged.swap(true, Ordering::Relaxed)) {
-                std::process::exit(super::INTERRUPTED.into());
+                std::process::exit(interrupted_status().into());
             }
         };
         ctrlc::set_handler(on_interrupt).context("cannot listen for Ctrl-C")?;
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGTERM, IS_TERMINATED.clone())
+            .context("cannot listen for SIGTERM")?;
         let mut post =
             Post { rules, interrupt, charge: charge.clone(), told_at: 0, unheeded_since: None, has_hinted: false };
         let watch = move || {
@@ -66,6 +77,7 @@ impl Watchdog {
     /// Counts `--max-seconds` from now, or not at all.
     pub fn set_clock(&self, is_running: bool) {
         *self.0.started.lock() = is_running.then(Instant::now);
+        self.0.is_busy.store(is_running, Ordering::Relaxed);
     }
 
     /// These are what it closes before it ends the process.
@@ -100,12 +112,14 @@ impl Post {
             }
             _ => Some("there was no memory left to close the films and tables".into()),
         };
-        tell(message.map_or("interrupted".into(), |message| format!("error: {message}")));
+        // The script's thread may have ended meanwhile, and must not say the same.
+        super::LAST_WORD
+            .call_once(|| tell(message.map_or("interrupted".into(), |message| format!("error: {message}"))));
         failure.iter().for_each(|failure| tell(format_args!("error: {failure}")));
-        if self.rules.is_repl {
+        if self.rules.is_repl && self.charge.is_busy.load(Ordering::Relaxed) {
             tell("note: the work under way could not be stopped, so simrun ends here");
         }
-        std::process::exit(if message.is_some() || failure.is_some() { 1 } else { super::INTERRUPTED.into() })
+        std::process::exit(if message.is_some() || failure.is_some() { 1 } else { interrupted_status().into() })
     }
 
     fn mind_time(&self) {
@@ -133,6 +147,10 @@ impl Post {
     }
 
     fn mind_request(&mut self) {
+        if IS_TERMINATED.load(Ordering::Relaxed) {
+            self.interrupt.raise();
+            self.give_up(None);
+        }
         let Some(message) = self.interrupt.unheeded() else {
             self.charge.is_urged.store(false, Ordering::Relaxed);
             return (self.unheeded_since, self.has_hinted) = (None, false);
@@ -140,7 +158,10 @@ impl Post {
         let is_overdue = self.unheeded_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
         if (is_overdue && !self.rules.is_repl) || self.charge.is_urged.load(Ordering::Relaxed) {
             self.give_up(message.as_deref());
-        } else if is_overdue && !std::mem::replace(&mut self.has_hinted, true) {
+        } else if is_overdue
+            && self.charge.is_busy.load(Ordering::Relaxed)
+            && !std::mem::replace(&mut self.has_hinted, true)
+        {
             tell("note: waiting for an operation that cannot be stopped midway; Ctrl-C now leaves simrun");
         }
     }

@@ -80,10 +80,8 @@ impl Collisions {
             let motion = scene.motion(slot);
             let room = self.new_room(slot, &motion, duration, true);
             // The box of a fast volume is looked at in every frame, so that it shrinks when that stops.
-            let is_slow = |collider: &Collider| {
-                (motion.speed.norm() + motion.spin.norm() * collider.swing) * duration
-                    < 0.25 * MARGIN * collider.shape.size
-            };
+            let is_slow =
+                |collider: &Collider| motion.pace(collider.swing) * duration < 0.25 * MARGIN * collider.shape.size;
             let stays = room.is_none() && self.colliders[slot].as_ref().is_none_or(is_slow);
             (room, if stays { self.room_left(slot, &motion) } else { f64::NEG_INFINITY })
         });

@@ -35,6 +35,21 @@ impl Collisions {
             };
             self.soft.entry(volumes).or_insert(fresh).impulse += impulse;
         }
+        // The solver passes over scenery that stands still, which is in a sensor for all that.
+        let places = |volumes: &[Handle; 2]| volumes.map(|volume| world.volumes.get(volume).map(|it| it.position));
+        let is_frozen =
+            |volume: Handle| world.volumes.get(volume).is_some_and(|it| !it.is_dynamic() && it.surface.collides);
+        for old in before.values().filter(|old| old.is_sensor && old.volumes.into_iter().all(is_frozen)) {
+            let [sensor, other] = old.volumes.map(|volume| &world.volumes[volume]);
+            if sensor.surface.is_sensor
+                && (sensor.is_soft() || other.is_soft())
+                && self.soft_places.get(&old.volumes) == Some(&places(&old.volumes))
+            {
+                self.soft.entry(old.volumes).or_insert(Contact { began: false, ..*old });
+            }
+        }
+        self.soft_places =
+            self.soft.values().filter(|it| it.is_sensor).map(|it| (it.volumes, places(&it.volumes))).collect();
         let ended = before
             .values()
             .filter(|old| !self.soft.contains_key(&old.volumes))

@@ -85,7 +85,14 @@ impl Collisions {
     /// Ends the frame for the pairs that were awake in it, which ascend. Returns the contacts that began, and those that ended.
     pub fn conclude(&mut self, awake: &[usize], brushings: &[Brushing], world: &mut World) -> [Vec<Contact>; 2] {
         let [mut begun, mut ended] = self.conclude_soft(brushings, world);
-        ended.extend(std::mem::take(&mut self.ended).into_values());
+        // A volume that has become soft, or rigid again, goes on touching what it did.
+        let mut handed_over = std::mem::take(&mut self.ended);
+        begun.retain(|new| {
+            let is_new = handed_over.remove(&new.volumes).is_none();
+            self.soft.entry(new.volumes).and_modify(|contact| contact.began = is_new);
+            is_new
+        });
+        handed_over.extend(ended.drain(..).map(|old| (old.volumes, old)));
         let time = world.settings.time();
         let known = self.change_pairs(awake, |_, pair| {
             let is_touching = pair.touches_as_known(time);
@@ -98,6 +105,9 @@ impl Collisions {
             let is_touching = is_touching.unwrap_or_else(|| self.touches_now(index, world));
             let pair = &mut self[index];
             let was_touching = std::mem::replace(&mut pair.is_touching, is_touching);
+            if !handed_over.is_empty() && self[index].touch.began {
+                self[index].touch.began = handed_over.remove(&self.contact(&self[index]).volumes).is_none();
+            }
             let pair = &self[index];
             begun.extend(pair.touch.began.then(|| self.contact(pair)));
             ended.extend(
@@ -105,6 +115,7 @@ impl Collisions {
                     .then(|| Contact { began: false, ..self.contact(pair) }),
             );
         }
+        ended.extend(handed_over.into_values());
         [begun, ended].map(in_order)
     }
 

@@ -14,6 +14,7 @@ mod patch;
 mod ray;
 mod settle;
 mod sweep;
+mod wobble;
 
 pub use brushing::Brushing;
 pub use events::Contact;
@@ -25,7 +26,7 @@ pub use patch::{MAX_POINTS, Patch};
 pub use ray::{pointed_at, raycast};
 pub use settle::{Outlook, Settled};
 
-use crate::geometry::{Extent, Shape};
+use crate::geometry::{Extent, Form, Shape};
 use crate::interrupt::Interrupt;
 use crate::math::{Pose, Vec3, both};
 use crate::world::{Handle, Switch, Volume, World};
@@ -56,6 +57,12 @@ impl Motion {
         Self { pose: Pose { position, rotation }, speed: self.speed + self.acc * time, ..*self }
     }
 
+    /// The fastest that any of its surface moves, if a turn of one radian moves that by `swing`.
+    #[inline(always)]
+    pub fn pace(&self, swing: f64) -> f64 {
+        self.speed.norm() + self.spin.norm() * swing
+    }
+
     pub fn speed_at(&self, point: Vec3) -> Vec3 {
         self.speed + self.spin.cross(&(point - self.pose.position))
     }
@@ -77,6 +84,8 @@ pub struct Collider {
     pub shape: Shape,
     pub is_dynamic: bool,
     is_sensor: bool,
+    /// Whether it is a dynamic compound.
+    may_wobble: bool,
     /// How far a turn of one radian can move its surface.
     pub swing: f64,
     /// Holds wherever it is expected to go, with room to spare. `None` for a plane, and before it is first placed.
@@ -124,6 +133,8 @@ pub struct Collisions {
     /// Contacts whose pairs were dropped while they touched. A pair that is made anew takes its own back.
     ended: BTreeMap<[Handle; 2], Contact>,
     soft: brushing::SoftContacts,
+    /// Where the volumes of those with a sensor were.
+    soft_places: BTreeMap<[Handle; 2], [Option<Vec3>; 2]>,
     /// Once this is raised, no more pairs or contacts are found, and the frame must be abandoned.
     pub interrupt: Option<Interrupt>,
 }
@@ -244,6 +255,7 @@ impl Collisions {
                     shape: volume.shape.clone(),
                     is_dynamic: volume.is_dynamic(),
                     is_sensor: false,
+                    may_wobble: volume.is_dynamic() && matches!(volume.shape.form, Form::Compound(_)),
                     past: earlier
                         .filter(|earlier| earlier.0 == handle)
                         .map_or(Past::Unmoved(volume.position), |earlier| earlier.1),

@@ -137,6 +137,8 @@ pub struct Pair {
     pub manifolds: Vec<Manifold>,
     /// Whether they touched as the last frame ended.
     pub is_touching: bool,
+    /// Whether it rests on a round part off a centre of mass.
+    pub(super) wobbles: bool,
     pub touch: Touch,
 }
 
@@ -169,6 +171,7 @@ impl Pair {
             margin: f64::NEG_INFINITY,
             manifolds: Vec::new(),
             is_touching: false,
+            wobbles: false,
             touch: Touch::default(),
         }
     }

@@ -64,7 +64,7 @@ impl Collisions {
             }
             let now = pair.approach(scene, outlook);
             let sides = [colliders[pair.slots[0]].as_ref()?, colliders[pair.slots[1]].as_ref()?];
-            pair.recycle(&now, sides, *is_planar).then(|| judge(pair.conclude(&now, scene, outlook)))
+            pair.recycle(&now, sides, *is_planar).then(|| judge(pair.conclude(&now, sides, scene, outlook)))
         });
 
         // New patches are found in a pass that changes nothing, because hiding seams looks at the neighbouring pairs.
@@ -75,12 +75,14 @@ impl Collisions {
             let query = Query { minds_moving_seams: pair.is_sliding(&now), ..self.query(index, scene) };
             query.patches(&now.poses(), pair.search_margin(&now))
         });
-        let renewed = parallel::map_chosen(&mut self.pairs, &outdated, |place, pair| {
+        let Self { pairs, colliders, .. } = self;
+        let renewed = parallel::map_chosen(pairs, &outdated, |place, pair| {
             let (pair, (patches, gap)) = (pair.as_mut()?, &found[place]);
             let now = pair.approach(scene, outlook);
             (pair.compared_at, pair.gap, pair.margin) = (now.relative, *gap, pair.search_margin(&now));
             pair.replace_manifolds(patches, &now.motions);
-            Some(judge(pair.conclude(&now, scene, outlook)))
+            let sides = [colliders[pair.slots[0]].as_ref()?, colliders[pair.slots[1]].as_ref()?];
+            Some(judge(pair.conclude(&now, sides, scene, outlook)))
         });
         places.into_iter().zip(renewed).for_each(|(place, verdict)| verdicts[place] = verdict);
         verdicts
@@ -141,7 +143,7 @@ impl Pair {
     }
 
     #[inline(always)]
-    fn conclude(&mut self, now: &Approach, scene: &impl Scene, outlook: Outlook) -> Settled<'_> {
+    fn conclude(&mut self, now: &Approach, sides: [&Collider; 2], scene: &impl Scene, outlook: Outlook) -> Settled<'_> {
         let bounces = matches!(self.response, Response::Solid(rule) if rule.bounce > 0.0)
             && !self.manifolds.iter().any(|manifold| self.is_buried(manifold.least_separation()));
         let mobility = scene.mobility(self.slots[0]) + scene.mobility(self.slots[1]);
@@ -151,6 +153,10 @@ impl Pair {
         } else {
             self.hold_dull(reach, outlook.step);
         }
+        self.wobbles = false;
+        if sides[0].may_wobble || sides[1].may_wobble {
+            self.lead_points(sides, &now.motions, outlook.step);
+        }
         self.manifolds.iter_mut().for_each(|manifold| manifold.find_centre(self.size));
         Settled { is_lively: now.travel > self.stride(), pair: self }
     }
@@ -158,6 +164,7 @@ impl Pair {
     /// How far it may move before its manifolds must be found anew.
     fn tolerance(&self) -> f64 {
         match self.curvature {
+            _ if self.wobbles => 0.0,
             Curvature::Flat => RECYCLE * self.size,
             // An old point would trail behind what rolls, and drive it on.
             Curvature::Round if self.manifolds.iter().any(|manifold| manifold.points.len() < 3) => 0.0,
@@ -167,7 +174,12 @@ impl Pair {
 
     /// How far it may move within a frame before it is looked at again.
     pub(super) fn stride(&self) -> f64 {
-        RECYCLE * self.size * if self.curvature == Curvature::Faceted { 0.25 } else { 1.0 }
+        let part = match self.curvature {
+            _ if self.wobbles => 1e-3,
+            Curvature::Faceted => 0.25,
+            Curvature::Flat | Curvature::Round => 1.0,
+        };
+        RECYCLE * self.size * part
     }
 
     /// Whether an overlap is too deep to have come from an impact. Such a pair eases apart, and does not bounce.

@@ -217,6 +217,12 @@ impl Body {
         0.5 * (self.speed.norm_squared() / self.inverse_mass.x + turning)
     }
 
+    /// The fastest that any of its surface moves.
+    #[inline(always)]
+    pub fn pace(&self) -> f64 {
+        self.motion().pace(self.swing)
+    }
+
     pub fn pose(&self) -> Pose {
         Pose { position: self.position, rotation: self.rotation }
     }

@@ -59,10 +59,8 @@ pub fn lift_swarm(swarm: &mut Swarm, world: &World, half: Half, step: f64) {
         if lift.immersion.volume <= 0.0 {
             continue;
         }
-        let arms = || range.clone().map(|index| (index, swarm.places.get(index) - centre));
         let inverse = swarm.inverse_inertia(range.clone(), centre);
-        let spin = inverse
-            * arms().map(|(index, arm)| arm.cross(&swarm.speeds.get(index)) * swarm.masses[index]).sum::<Vec3>();
+        let spin = inverse * swarm.angular_momentum(range.clone(), centre);
         let (parts, kicks) =
             (afloat.drag(&lift).map(|rate| (duration * rate).min(1.0)), [lift.force / mass, inverse * lift.torque]);
         let gain = |kind: usize, against: Vec3| {

@@ -47,7 +47,7 @@ pub struct Watch {
 
 /// The farthest that any of its surface goes in the time that is `left` of the step.
 fn travel(body: &Body, step: f64, left: f64) -> f64 {
-    (body.speed.norm() + 0.5 * body.path_acc.norm() * step + body.spin.norm() * body.swing) * left
+    (body.pace() + 0.5 * body.path_acc.norm() * step) * left
 }
 
 impl Solver<'_> {

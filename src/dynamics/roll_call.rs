@@ -34,7 +34,7 @@ struct Prospect {
 
 impl Prospect {
     fn of(body: &Body, dt: f64) -> Self {
-        Self { travel: (body.speed.norm() + body.spin.norm() * body.swing) * dt, pull: body.acc.norm() }
+        Self { travel: body.pace() * dt, pull: body.acc.norm() }
     }
 }
 

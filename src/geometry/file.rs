@@ -52,6 +52,21 @@ pub fn load_mesh(path: &Path, memory: Budget) -> Result<Mesh, MeshError> {
     Ok(Mesh::textured(&soup.points, &soup.uvs, soup.faces)?)
 }
 
+/// A line that ends in a backslash goes on in the next. Empty lines take the place of those, so that all keep their numbers.
+fn joined_lines(text: String) -> String {
+    if !text.contains("\\\n") {
+        return text;
+    }
+    let (mut joined, mut owed) = (String::new(), 0);
+    for line in text.lines() {
+        match line.strip_suffix('\\').filter(|_| !line.contains('#')) {
+            Some(start) => (joined, owed) = (joined + start + " ", owed + 1),
+            None => joined = joined + line + "\n".repeat(1 + std::mem::take(&mut owed)).as_str(),
+        }
+    }
+    joined
+}
+
 /// The reader finds a bad index only once it has passed the whole object.
 fn line_out_of_bounds(text: &str, cause: tobj::LoadError) -> Option<usize> {
     let (field, keyword) = match cause {
@@ -70,13 +85,18 @@ fn line_out_of_bounds(text: &str, cause: tobj::LoadError) -> Option<usize> {
 }
 
 fn read_obj(path: &Path) -> Result<Soup, MeshError> {
-    let text = crate::text::decode_lossy(&std::fs::read(path)?);
+    let text = joined_lines(crate::text::decode_lossy(&std::fs::read(path)?));
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
     let mut unread = text.as_bytes();
     let (models, _) = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default())).map_err(|cause| {
         let stopped_at = || text.as_bytes()[..text.len() - unread.len()].split_inclusive(|&byte| byte == b'\n').count();
         MeshError::Obj { cause, line: line_out_of_bounds(&text, cause).unwrap_or_else(stopped_at) }
     })?;
+    if models.iter().flat_map(|model| &model.mesh.positions).any(|x| !x.is_finite()) {
+        let is_bad = |line: &str| line.split_whitespace().any(|word| word.parse().is_ok_and(|x: f64| !x.is_finite()));
+        let line = 1 + text.lines().position(|line| line.trim_start().starts_with('v') && is_bad(line)).unwrap_or(0);
+        return Err(MeshError::Obj { cause: tobj::LoadError::PositionParseError, line });
+    }
     let mut soup = Soup::default();
     for tobj::Model { mesh, .. } in models {
         let first = soup.points.len();

@@ -28,6 +28,16 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
         }
     }
     let dt = world.settings.dt();
+    for (_, field) in world.fields.iter().filter(|(_, field)| field.closure.is_some()) {
+        if let Some((handle, volume)) =
+            world.volumes.iter().find(|(handle, it)| field.acts_on(*handle) && runs_away(it, dt))
+        {
+            session.warn_once("runaway", position, || {
+                let each = if volume.is_soft() { "each vertex of " } else { "" };
+                format!("a field's closure is too stiff for the mass of {each}{}, whose speed grows without bound; weaken it, raise `dynamic`, or use `damping`", volume.label(handle))
+            });
+        }
+    }
     for (handle, _) in world
         .images
         .iter()
@@ -39,6 +49,12 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
             )
         });
     }
+}
+
+/// Whether it goes a million times its size in a frame, and gained much of that speed in the last one.
+fn runs_away(volume: &Volume, dt: f64) -> bool {
+    let speed = volume.speed.norm();
+    speed * dt > 1e6 * volume.shape.reach && volume.acc.measured.norm() * dt > 0.1 * speed
 }
 
 /// What a soft volume was asked to do and cannot, each under a topic.

@@ -19,6 +19,9 @@ use std::rc::Rc;
 /// Follows a module's shared names, with the module's number.
 const MODULE_MARK: &str = "__in_module_";
 
+/// No variable can have this name.
+const EVAL: &str = "eval";
+
 pub fn module_suffix(number: usize) -> String {
     format!("{MODULE_MARK}{number}")
 }
@@ -126,6 +129,14 @@ pub fn compile(engine: &Engine, session: &Session, source: &Rc<Source>, names: &
         };
         free.retain(|name| !names.functions.contains(name) || is_declared(name));
     }
+    // What an `eval` in a function reads cannot be foreseen, so from then on all variables are shared.
+    if names.suffix.is_empty() && (names.shared.contains(EVAL) || ast.iter_fn_def().any(calls_eval)) {
+        let is_declared = |at: &usize| {
+            matches!(tokens.before(*at), rhai::Token::Let | rhai::Token::Const) && tokens.list[*at].enclosing.is_none()
+        };
+        let declared = (0..tokens.list.len()).filter(is_declared).filter_map(|at| tokens.word(at));
+        free.extend(declared.chain([EVAL]).map(String::from).chain(names.variables.iter().cloned()));
+    }
     if free.is_subset(&names.shared) {
         return Ok(ast);
     }
@@ -145,6 +156,14 @@ pub fn statements_of(function: &Rc<ScriptFuncDef>) -> Vec<Stmt> {
         true
     });
     statements
+}
+
+fn calls_eval(function: &Rc<ScriptFuncDef>) -> bool {
+    let mut goes_on = |path: &[ASTNode]| match path.last() {
+        Some(ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _))) => call.name != EVAL,
+        _ => true,
+    };
+    statements_of(function).iter().any(|statement| !statement.walk(&mut Vec::new(), &mut goes_on))
 }
 
 fn collect_free_names(function: &Rc<ScriptFuncDef>, free: &mut BTreeSet<String>) {

@@ -76,6 +76,7 @@ fn to_value_within(value: &Dynamic, depth: usize) -> Value {
             _ if value.is_fnptr() => Value::Other("a function".into()),
             _ if value.is_map() => Value::Other("a map".into()),
             _ if value.is_array() => Value::Other("an array".into()),
+            _ if value.type_name().contains("StepRange") => Value::Other("a range with a step".into()),
             _ => Value::Other(value.to_string()),
         })
 }

@@ -50,6 +50,15 @@ pub fn syntax_error(session: &Session, error: &ParseError) -> Diagnostic {
         ParseErrorType::MissingToken(token, purpose) if purpose.contains(INTERNAL) => {
             format!("expected `{}` here", if token == "," { ";" } else { token })
         }
+        ParseErrorType::ExprTooDeep => {
+            format!(
+                "this is nested too deeply; the limit is {} levels, of which a bracket takes two",
+                super::MAX_EXPRESSION_DEPTH
+            )
+        }
+        ParseErrorType::MissingToken(token, _) if token == "=>" => {
+            "expected `=>` here; in an arm of a `switch`, a list of values needs `[…]`".into()
+        }
         other => reword(&other.to_string()),
     };
     let notes = location.iter().filter_map(unclosed_bracket).collect();

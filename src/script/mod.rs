@@ -131,6 +131,7 @@ impl Runtime {
         Names {
             shared: self.session.globals.borrow().wanted.clone(),
             suffix: String::new(),
+            is_local: false,
             functions: self.session.functions.borrow().iter_script_fn_info().map(|info| info.2.to_string()).collect(),
             variables: self.scope.iter_raw().map(|(name, ..)| name.to_string()).collect(),
         }

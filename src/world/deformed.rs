@@ -23,8 +23,12 @@ pub enum Deformation {
 impl Volume {
     /// `color` is for the vertices that have none of their own.
     pub(super) fn deformed(&self, color: Color) -> Option<Deformed> {
-        let vertices =
-            self.vertices.as_deref().filter(|it| self.is_soft() || it.is_reshaped || !it.colors.is_empty())?;
+        // The parts of a compound follow their vertices themselves, and keep their own looks.
+        let has_parts = !self.look.parts.is_empty();
+        let vertices = self
+            .vertices
+            .as_deref()
+            .filter(|it| self.is_soft() || (it.is_reshaped && !has_parts) || !it.colors.is_empty())?;
         let (lattice, plain) = (&vertices.lattice, color.to_array().map(|level| level as f32));
         let mut colors: Vec<[f32; 4]> = vertices.colors.iter().map(|own| own.unwrap_or(plain)).collect();
         let points = || (0..vertices.count()).map(|index| vertices.local(index)).collect();

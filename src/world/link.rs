@@ -297,6 +297,12 @@ impl Link {
             AncKind::Slider => (apart.cross(&(b * anc.axis)).norm(), twist),
             AncKind::Wheel => (apart.cross(&(b * anc.suspension)).norm(), anc.swing(rotations)),
         };
+        // A rope has no twist that could be told.
+        let is_rope =
+            |volume: Handle| world.volumes[volume].is_soft() && world.volumes[volume].lattice().triangles.is_empty();
+        if self.volumes().any(is_rope) {
+            return place;
+        }
         Vec3::new(place, turn, anc.limit.zip(self.travel(world)).map_or(0.0, |(limit, travel)| beyond(travel, limit)))
             .norm()
     }

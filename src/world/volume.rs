@@ -221,6 +221,13 @@ impl Volume {
         }
     }
 
+    /// The shift and the turn with which a push along a unit `direction` moves its point `at` by 1 in that direction.
+    pub fn yield_at(&self, at: Vec3, direction: Vec3, is_planar: bool) -> [Vec3; 2] {
+        let turn = self.spin_from((at - self.position).cross(&direction), is_planar);
+        let mobility = 1.0 / self.mass + turn.cross(&(at - self.position)).dot(&direction);
+        [direction / (self.mass * mobility), turn / mobility]
+    }
+
     /// Its acceleration in free flight, where fields push it with `force`.
     pub fn acc_with(&self, force: Vec3, settings: &Settings) -> Vec3 {
         let pushed = if force == Vec3::zeros() {

@@ -105,6 +105,17 @@ impl Joint {
         Self { recent_forces: [link.force; 2], ..Self::new(Some(handle), ends, law, template) }
     }
 
+    /// Makes its `frequency` refer to a mass so many times that of its bodies.
+    pub fn tuned_for(mut self, heft: f64) -> Self {
+        let suspension = if let Law::Anc(_, suspension) = &mut self.law { Some(suspension) } else { None };
+        for softness in suspension.into_iter().chain([&mut self.template.softness]) {
+            if let Softness::Tuned { frequency, ratio } = softness {
+                (*frequency, *ratio) = (*frequency * heft.sqrt(), *ratio * heft.sqrt());
+            }
+        }
+        self
+    }
+
     pub fn of_torsion(torsion: &Torsion, body: usize, world: usize) -> Self {
         let softness = Softness::Spring { stiffness: torsion.stiffness, damping: torsion.damping, is_stiff: false };
         Self::new(

@@ -12,12 +12,18 @@ use crate::world::{Patch, best_fit};
 /// The inertia about its own axis that a straight strand is lent, as a part of that across it.
 const GIRTH: f64 = 1e-4;
 
+/// The most that Σ m·|x − a|² may come to, as a part of the least moment of inertia. Beyond about twice that a patch could
+/// fold over, and its rotation would jump.
+const YIELD: f64 = 0.2;
+
 struct Turning {
     /// For each vertex, from the centre, in the bead's own axes.
     arms: Vec<Vec3>,
     /// Σ m·a·aᵀ in those axes.
     spread: Mat3,
     girth: f64,
+    /// The greatest Σ m·|x − a|².
+    allowance: f64,
     /// J⁻¹, and what takes a gain of spin to the turn that is shared out.
     gauge: Mat3,
     sharing: Mat3,
@@ -54,9 +60,41 @@ impl Bead {
         let spread: Mat3 =
             bead.vertices.iter().zip(&arms).map(|(&index, arm)| arm * arm.transpose() * swarm.masses[index]).sum();
         let girth = spread.trace() * if member.vertices.lattice.is_strand() || arms.len() < 3 { GIRTH } else { 1e-9 };
-        bead.turning = Some(Turning { arms, spread, girth, gauge: Mat3::zeros(), sharing: Mat3::zeros() });
+        let is_strand = member.vertices.lattice.is_strand();
+        let allowance = YIELD * (spread.trace() - if is_strand { 0.0 } else { greatest_moment(&spread) });
+        bead.turning = Some(Turning { arms, spread, girth, allowance, gauge: Mat3::zeros(), sharing: Mat3::zeros() });
         (bodies[bead.body].rotation, bodies[bead.body].turned) = (member.volume.rotation, member.volume.turned);
         (bead, patch.point - centre)
+    }
+
+    /// Lets it take any shape.
+    pub fn unbounded(mut self) -> Self {
+        self.turning.iter_mut().for_each(|turning| turning.allowance = f64::INFINITY);
+        self
+    }
+
+    /// Takes away the part of the vertices' speeds that would deform it too far in a step. That changes neither momentum.
+    pub fn keep_shape(&self, swarm: &mut Swarm, step: f64) {
+        let Some(Turning { arms, allowance, .. }) = self.turning.as_ref().filter(|it| it.allowance.is_finite()) else {
+            return;
+        };
+        let strain = |swarm: &Swarm, index: usize, arm: &Vec3| swarm.places.get(index) - self.pose.apply(*arm);
+        let (mut now, mut next) = (0.0, 0.0);
+        for (&index, arm) in self.vertices.iter().zip(arms) {
+            let own = swarm.speeds.get(index)
+                - self.speeds[0]
+                - self.speeds[1].cross(&(swarm.places.get(index) - self.pose.position));
+            now += swarm.masses[index] * strain(swarm, index, arm).norm_squared();
+            next += swarm.masses[index] * (strain(swarm, index, arm) + own * step).norm_squared();
+        }
+        // One that is beyond its bound already comes back slowly.
+        let most = allowance.max(0.9999 * now);
+        if next > most && now > 0.25 * next {
+            let rate = (next.sqrt() - most.sqrt()) / (now.sqrt() * step * self.crowd);
+            for (&index, arm) in self.vertices.iter().zip(arms) {
+                swarm.speeds.add(index, swarm.allowed(strain(swarm, index, arm)) * -rate);
+            }
+        }
     }
 
     /// Returns whether any beads of several vertices have some in common.
@@ -81,7 +119,7 @@ impl Bead {
     pub fn lend_pose(&mut self, swarm: &Swarm, bodies: &mut [Body]) {
         let (body, centre) = (&mut bodies[self.body], self.mean(swarm, |index| swarm.places.get(index)));
         body.position = centre;
-        if let Some(Turning { arms, spread, girth, gauge, sharing }) = &mut self.turning {
+        if let Some(Turning { arms, spread, girth, gauge, sharing, .. }) = &mut self.turning {
             let own = self.vertices.iter().zip(arms.iter());
             let fit: Mat3 =
                 own.map(|(&at, arm)| (swarm.places.get(at) - centre) * arm.transpose() * swarm.masses[at]).sum();
@@ -136,12 +174,14 @@ impl Bead {
         }
     }
 
-    /// A strand cannot tell how it is twisted, so its body remembers that.
-    pub fn drift(&self, bodies: &mut [Body], step: f64) {
-        if self.turning.is_some() {
-            bodies[self.body].drift(step);
-        }
+    pub fn turns(&self) -> bool {
+        self.turning.is_some()
     }
+}
+
+fn greatest_moment(spread: &Mat3) -> f64 {
+    let scale = spread.trace();
+    (spread / scale).try_symmetric_eigen(1e-9, 100).map_or(0.5, |eigen| eigen.eigenvalues.max()) * scale
 }
 
 /// Of an inertia tensor; under `yes planar`, about z alone.

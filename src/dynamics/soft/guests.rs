@@ -131,11 +131,7 @@ pub fn response(soft: Handle, other: Handle, world: &World) -> Response {
 
 /// How far a body's surface may get in some time, with room to spare.
 pub fn travel(body: &Body, duration: f64) -> f64 {
-    if body.is_moving() {
-        1.5 * (body.speed.norm() + body.spin.norm() * body.swing + body.acc.norm() * duration) * duration
-    } else {
-        0.0
-    }
+    if body.is_moving() { 1.5 * (body.pace() + body.acc.norm() * duration) * duration } else { 0.0 }
 }
 
 /// Whether a volume can come into a box within some time.

@@ -78,8 +78,10 @@ impl<'a> Stringer<'a> {
             };
             let torsion = member.volume.torsion.filter(|_| member.is_dynamic);
             if torsion.is_some() || member.volume.links.iter().any(is_constrained) {
-                let body =
-                    self.beads.push_mut(Bead::of_patch(&Patch::whole(member.volume), member, swarm, bodies).0).body;
+                let body = self
+                    .beads
+                    .push_mut(Bead::of_patch(&Patch::whole(member.volume), member, swarm, bodies).0.unbounded())
+                    .body;
                 self.of_centres.insert(number, body);
                 joints.extend(torsion.map(|torsion| Joint::of_torsion(&torsion, body, 0)));
             }

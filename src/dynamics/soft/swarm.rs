@@ -100,6 +100,12 @@ impl<'a> Swarm<'a> {
         inverse_inertia(&arms.map(|(arm, mass)| arm * arm.transpose() * mass).sum())
     }
 
+    pub fn angular_momentum(&self, vertices: Range<usize>, centre: Vec3) -> Vec3 {
+        vertices
+            .map(|index| (self.places.get(index) - centre).cross(&self.speeds.get(index)) * self.masses[index])
+            .sum()
+    }
+
     /// `fields` is empty, or has the force on each of the member's vertices.
     pub fn set_accs(&mut self, member: usize, fields: &[Vec3], gravity: Vec3) {
         let Member { volume, ref range, spin_acc, is_dynamic: true, .. } = self.members[member] else { return };
@@ -189,10 +195,24 @@ impl<'a> Swarm<'a> {
 
     pub fn has_limits(&self) -> bool {
         let is_limited = |volume: &Volume| volume.particulars().iter().any(|own| own.speed_limit.is_some());
-        self.members.iter().any(|member| member.volume.speed_limit.is_some() || is_limited(member.volume))
+        self.members
+            .iter()
+            .any(|member| member.volume.speed_limit.or(member.volume.spin_limit).is_some() || is_limited(member.volume))
+    }
+
+    fn obey_spin_limit(&mut self, member: usize) {
+        let Member { volume, ref range, is_dynamic: true, .. } = self.members[member] else { return };
+        let Some(limit) = volume.spin_limit.filter(|_| volume.can_turn()) else { return };
+        let (range, mass) = (range.clone(), volume.mass());
+        let centre = range.clone().map(|index| self.places.get(index) * (self.masses[index] / mass)).sum();
+        let spin = self.inverse_inertia(range.clone(), centre) * self.angular_momentum(range.clone(), centre);
+        for index in range.take_while(|_| spin.norm() > limit) {
+            self.speeds.add(index, (capped(spin, Some(limit)) - spin).cross(&(self.places.get(index) - centre)));
+        }
     }
 
     pub fn obey_limits(&mut self) {
+        (0..self.members.len()).for_each(|member| self.obey_spin_limit(member));
         for Member { volume, range, .. } in self.members.iter().filter(|member| member.is_dynamic) {
             let count = if volume.speed_limit.is_some() { range.len() } else { volume.particulars().len() };
             for (own, index) in range.clone().take(count).enumerate() {

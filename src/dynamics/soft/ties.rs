@@ -35,6 +35,19 @@ pub struct Ties {
     hand: Option<(usize, Vec3, f64)>,
 }
 
+/// How many times heavier a link's volumes are than the bodies that stand for them. An end on a vertex means that alone.
+fn heft(link: &Link, anchors: &[Anchor], bodies: &[Body], world: &World) -> f64 {
+    let (mut of_bodies, mut of_volumes) = (0.0, 0.0);
+    for (end, anchor) in link.all_ends().into_iter().zip(anchors).filter(|(_, anchor)| bodies[anchor.body].is_dynamic())
+    {
+        let (own, whole) = (bodies[anchor.body].inverse_mass.x, end.volume.map(|volume| &world.volumes[volume]));
+        of_bodies += own;
+        of_volumes +=
+            whole.filter(|whole| whole.is_soft() && end.vertex.is_none()).map_or(own, |whole| 1.0 / whole.mass());
+    }
+    of_bodies / of_volumes
+}
+
 impl Ties {
     /// `bodies` starts with the world. `guest` gives the body of a rigid volume, which it adds if need be.
     pub fn new(
@@ -88,7 +101,8 @@ impl Ties {
             let anchors: Vec<Anchor> = link.all_ends().into_iter().zip(holds).map(anchor).collect();
             let is_apart = matches!(link.kind, LinkKind::Constraint(_)) || anchors[0].body != anchors[1].body;
             if is_apart && anchors.iter().any(|anchor| bodies[anchor.body].is_dynamic()) {
-                joints.push(Joint::of_link(handle, link, &anchors, &world.settings));
+                let heft = heft(link, &anchors, bodies, world);
+                joints.push(Joint::of_link(handle, link, &anchors, &world.settings).tuned_for(heft));
             }
         }
         ties.beads = stringer.beads;
@@ -178,7 +192,12 @@ impl Ties {
             self.beads.iter().for_each(|bead| bead.take_speeds(swarm, bodies));
         }
         self.mechanisms.iter_mut().for_each(|mechanism| mechanism.close(step));
-        self.beads.iter().filter(|_| half == Half::First).for_each(|bead| bead.drift(bodies, step));
+        for bead in self.beads.iter_mut().filter(|bead| half == Half::First && bead.turns()) {
+            bead.lend_speeds(swarm, bodies);
+            bead.keep_shape(swarm, step);
+            // A strand cannot tell how it is twisted, so its body remembers that.
+            bodies[bead.body].drift(step);
+        }
     }
 
     pub fn reports(&self) -> impl Iterator<Item = LinkReport> {

@@ -49,7 +49,7 @@ impl Writer<'_> {
         if !self.starts_statement(index) || !(is_this || tokens.word(index).is_some()) {
             return Ok(None);
         }
-        let call_end = tokens.arguments(index + 1).map(|(_, after)| after);
+        let call_end = self.last_call_in_chain(index + 1);
         let Some(tail) = self.tail(call_end.unwrap_or(index + 1), limit)? else { return Ok(None) };
         let first = tokens.word(tail.path.start + 1).filter(|_| *tokens.token(tail.path.start) == Token::Period);
         let last = tokens.word(tail.path.end - 1).filter(|_| !tail.path.is_empty());
@@ -74,12 +74,32 @@ impl Writer<'_> {
         Ok(Some(tail.value.end))
     }
 
+    /// The index after the last call among the calls, members and indices that follow each other from `at`.
+    pub(super) fn last_call_in_chain(&self, mut at: usize) -> Option<usize> {
+        let (tokens, mut last) = (self.tokens, None);
+        loop {
+            at = match (tokens.token(at), tokens.arguments(at)) {
+                (Token::Period | Token::Elvis | Token::DoubleColon, _) if self.is_member(at + 1) => at + 2,
+                (Token::LeftBracket | Token::QuestionBracket, _) if let Some(close) = tokens.list[at].partner => {
+                    close + 1
+                }
+                (_, Some((_, after))) if self.is_member(at - 1) => *last.insert(after),
+                _ => return last,
+            };
+        }
+    }
+
+    fn is_member(&self, index: usize) -> bool {
+        self.tokens.word(index).is_some() || matches!(self.tokens.token(index), Token::Reserved(_))
+    }
+
     fn tail(&self, start: usize, limit: usize) -> Result<Option<Tail>, Mistake> {
         let tokens = self.tokens;
-        let mut operator = start;
+        let (mut operator, follows_call) = (start, matches!(tokens.before(start), Token::RightParen | Token::Unit));
         while operator < limit {
             operator = match (tokens.token(operator), tokens.list[operator].partner) {
                 (Token::Period, _) if tokens.word(operator + 1).is_some() => operator + 2,
+                (Token::Elvis, _) if follows_call && tokens.word(operator + 1).is_some() => operator + 2,
                 (Token::LeftBracket, Some(close)) => close + 1,
                 _ => break,
             };
@@ -193,7 +213,8 @@ impl Writer<'_> {
         self.insert(&format!("let {INTERNAL}object = {INTERNAL}object("), call.start);
         self.emit(call.clone())?;
         let steps = self.steps_before_last(tail.path.clone());
-        self.insert(&format!(", {steps:?}); {INTERNAL}object"), call.start);
+        let may_be_nothing = *self.tokens.token(tail.path.start) == Token::Elvis;
+        self.insert(&format!(", {steps:?}, {may_be_nothing}); {INTERNAL}object"), call.start);
         self.path_and_operator(tail, tail.path.start)?;
         self.insert(&format!(" {INTERNAL}value }}"), tail.operator);
         Ok(())

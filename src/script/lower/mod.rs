@@ -10,6 +10,7 @@ mod tokens;
 pub use phrase::vocabulary;
 pub use tokens::{Tokens, opens};
 
+use crate::world::props::{Holds, TABLE};
 use phrase::{Meaning, Phrase};
 use rhai::Token;
 use std::collections::BTreeSet;
@@ -65,6 +66,8 @@ pub struct Names {
     pub functions: BTreeSet<String>,
     /// Variables from earlier input.
     pub variables: BTreeSet<String>,
+    /// Whether the text runs inside a block, so that nothing in it is at the top level.
+    pub is_local: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -168,7 +171,12 @@ impl<'a> Writer<'a> {
         }
         if phrase::starts_at(tokens, index) {
             let phrase = phrase::parse(tokens, index)?;
-            self.read(&phrase, index)?;
+            if self.is_changed_by_method(&phrase) {
+                self.open_call("held", &phrase, index)?;
+                self.insert(").value", index);
+            } else {
+                self.read(&phrase, index)?;
+            }
             return Ok(phrase.end);
         }
         if let Some(end) = self.call_in_place(index, limit) {
@@ -183,10 +191,12 @@ impl<'a> Writer<'a> {
             self.plain(index);
             self.insert(&format!("({INTERNAL}lowered("), index);
             self.emit(code)?;
-            self.insert("))", index);
+            let at_top_level =
+                tokens.list[index].enclosing.is_none() && self.names.suffix.is_empty() && !self.names.is_local;
+            self.insert(&format!(", {at_top_level}))"), index);
             return Ok(end);
         }
-        let is_top_level = tokens.list[index].enclosing.is_none();
+        let is_top_level = tokens.list[index].enclosing.is_none() && !self.names.is_local;
         match tokens.token(index) {
             Token::Divide if self.may_drop_remainder(index) => {
                 self.insert(&format!(" {DIVIDE} "), index);
@@ -288,6 +298,14 @@ impl<'a> Writer<'a> {
             self.insert(&format!(".{name}("), index);
             if *after == Token::Comma { index + 4 } else { index + 3 }
         })
+    }
+
+    /// `data vol(b).push(1)`, which Rhai must write back.
+    fn is_changed_by_method(&self, phrase: &Phrase) -> bool {
+        let Meaning::Property { prop, .. } = phrase.meaning else { return false };
+        let prop = &TABLE.props[prop];
+        (prop.holds == Holds::Script || ["name", "label"].contains(&prop.words))
+            && self.last_call_in_chain(phrase.end).is_some()
     }
 
     fn read(&mut self, phrase: &Phrase, blame: usize) -> Result<(), Mistake> {

@@ -127,7 +127,7 @@ fn find_property(tokens: &Tokens, words: &[Word], whole: Range<usize>) -> Result
         return Err(mistake(
             tokens,
             whole.clone(),
-            format!("`{}` needs an object, such as `{}(id)`", tokens.text_of(whole), owner.word()),
+            format!("`{}` needs an object after it, such as `{}(id)`", tokens.text_of(whole), owner.word()),
         ));
     };
     let Some(prop) = TABLE.find(kind, named.split(' ')) else {

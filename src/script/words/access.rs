@@ -285,14 +285,29 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     );
     internal("is_handle").register_into_engine(engine, |value: &mut Dynamic| handle_of(value).is_some());
     internal("ignore").register_into_engine(engine, |_: ()| ());
-    internal("object").register_into_engine(engine, |value: Dynamic, steps: Array| -> Outcome {
-        if leads_to_object(&value, &steps) {
-            Ok(value)
-        } else {
-            Err(fail(format!(
-                "this gives {}, a copy, so assigning to a part of it would change nothing",
-                to_value(&value)
-            )))
+    internal("object").register_into_engine(engine, |value: Dynamic, steps: Array, may_be_nothing: bool| -> Outcome {
+        let missing = |step: &Dynamic| {
+            let (map, name) = (value.as_map_ref().ok()?, step.to_string());
+            let guess = did_you_mean(&name, map.keys().map(|key| key.as_str()));
+            (!name.is_empty() && !map.contains_key(name.as_str()))
+                .then(|| format!("this gives a map without `{name}`{guess}"))
+        };
+        let reason = match steps.first().and_then(missing) {
+            _ if leads_to_object(&value, &steps) || (value.is_unit() && may_be_nothing) => return Ok(value),
+            _ if value.is_unit() => "this gives (), which has no parts to assign to; `?.` allows for that".into(),
+            Some(reason) => reason,
+            None => {
+                format!("this gives {}, a copy, so assigning to a part of it would change nothing", to_value(&value))
+            }
+        };
+        Err(fail(reason))
+    });
+    let s = session.clone();
+    internal("held").register_into_engine(engine, move |prop: INT, ids: Array, pixel: Array| -> Outcome {
+        let (prop, places) = (prop_at(prop)?, places(&s, prop_at(prop)?, &ids, &pixel)?);
+        match pending(prop, &places.list).pop() {
+            Some(one) if !places.is_several => Ok(one),
+            _ => Ok(rhai::Map::from([("value".into(), read(&s, prop, &places)?)]).into()),
         }
     });
     let s = session.clone();

@@ -41,7 +41,12 @@ pub const WORDS: &[Word] = &[
     word(
         &["energy()"],
         0..=0,
-        |call| Ok(call.session.world().energy().into()),
+        |call| {
+            if call.session.world().volumes.active().any(|(_, volume)| volume.has_stale_weights()) {
+                call.session.world_mut().refresh_shapes();
+            }
+            Ok(call.session.world().energy().into())
+        },
         "The kinetic, gravity and spring energy of the whole world, in joules. Height counts from the origin.",
         "print(energy());",
     ),

@@ -17,8 +17,8 @@ const MOST_VERTICES: usize = MOST_PARTICLES;
 const BYTES_PER_VERTEX: usize = 200;
 
 const VERTEX_COUNT: Plain<u32> = Plain::new(
-    "a whole number of vertices, from 2 to 1000000",
-    |value, _| value.whole()?.try_into().ok().filter(|count| (2..=1_000_000).contains(count)),
+    "a whole number of vertices, from 2 to 4194304",
+    |value, _| value.whole()?.try_into().ok().filter(|count| (2..=1 << 22).contains(count)),
     |count| Value::Int(count.into()),
 );
 const LAUNCH: Plain<Vec3> = Plain::new(

@@ -70,7 +70,11 @@ fn trace(call: &Call) -> Outcome {
     let (panel, is_log) = (options.take("panel", CAPTION)?, options.take("log", BOOL)?);
     options.finish()?;
     let (mut traces, time) = (call.session.outputs.traces.lock(), call.session.world().settings.time());
-    if traces.chart.curves.len().max(cells.len()) > MOST_CURVES {
+    let is_new = |(name, _): &&(String, Cell)| traces.chart.curves.iter().all(|curve| curve.name != *name);
+    let is_near = traces.chart.curves.len() + cells.len() > MOST_CURVES;
+    if is_near
+        && (cells.len() > MOST_CURVES || traces.chart.curves.len() + cells.iter().filter(is_new).count() > MOST_CURVES)
+    {
         return Err(fail(format!("there can be at most {MOST_CURVES} traces; does the name change in each frame?")));
     }
     for (name, cell) in cells.into_iter().filter(|_| !call.session.playback.is_simulating.get()) {

@@ -81,7 +81,7 @@ pub fn picture_of(value: &Value, world: &World, size: Size) -> Option<Picture> {
 
 /// Only its description is used: what a pixel property takes depends on the place.
 const PIXELS: Plain<Value> = Plain::new(
-    "a number, a colour, a picture, an image or a closure |x, y|",
+    "a number within ±1e12, a colour, a picture, an image or a closure |x, y|",
     |value, _| Some(value.clone()),
     |value| value,
 );
@@ -155,7 +155,9 @@ fn add_mask<'a>(table: &'a mut Declarations<Image>, words: &'static str, mask: M
         let number = |level: f32| Value::Number(level.to_string().parse().unwrap_or(level.into()));
         Ok(match (place.pixel(), (mask.get)(image)) {
             (Some(at), plane) => number(plane.sample(image.size(), at)),
-            (None, Plane::Flat(level)) if mask.reads_flat => number(*level),
+            (None, plane) if mask.reads_flat && plane.values().iter().all(|&level| level == plane.at(0)) => {
+                number(plane.at(0))
+            }
             (None, plane) => Value::picture(Picture::grey(image.size(), plane.clone())),
         })
     };

@@ -255,7 +255,7 @@ pub const TURN: Plain<Vec3> = Plain::new(
 
 /// A place or a speed on an image.
 pub const POINT: Plain<Point> = Plain::new(
-    "x and y in pixels",
+    "x and y in pixels, within ±1e12",
     |value, _| vector(value).map(|v| v.xy()).filter(|point| point.amax() <= MAX_VALUE),
     |point| Value::Vector(point.push(0.0)),
 );

@@ -76,6 +76,8 @@ pub struct Vertices {
     is_shape_stale: bool,
     /// Whether its centre and its inertia have yet to follow their masses.
     are_weights_stale: bool,
+    /// For a compound that has been reshaped: how many belong to each part.
+    part_sizes: Vec<usize>,
 }
 
 /// Takes vertices from their volume's frame to the world.

@@ -1,9 +1,10 @@
 //! The part of a soft volume that a link holds. It goes and turns by the rigid motion that fits its vertices best.
 
 use super::super::{End, Handle, Volume, World};
-use super::{Vertices, inverse_inertia};
+use super::Vertices;
 use crate::geometry::Lattice;
-use crate::math::{Mat3, Pose, Quat, Vec3, rotation_from};
+use crate::math::{Mat3, Pose, Quat, Vec3, rotation_between, rotation_from};
+use nalgebra::{Rotation3, SVD};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -135,23 +136,33 @@ impl World {
     }
 }
 
-/// The rotation R that makes the trace of Rᵀ·`fit` greatest, sought from a nearby one. `fit` is Σ m·(arm now)·(arm at rest)ᵀ.
+/// The rotation R that makes the trace of Rᵀ·`fit` greatest, where `fit` is Σ m·(arm now)·(arm at rest)ᵀ.
 ///
-/// The columns of `fit` pull those of R toward themselves. Near the answer Newton's method takes over, since about the
-/// long axis of a slender shape that pull is weak.
+/// Newton's method finds it from a nearby one, and leaves a strand twisted as it is. From afar it takes the polar
+/// decomposition.
 pub fn best_fit(fit: &Mat3, mut rotation: Quat) -> Quat {
-    for _ in 0..24 {
-        let axes = rotation.to_rotation_matrix().into_inner();
-        let pull: Vec3 = (0..3).map(|axis| axes.column(axis).cross(&fit.column(axis))).sum();
-        let spread = fit * axes.transpose();
-        let newton = inverse_inertia(&(0.5 * (spread + spread.transpose()))) * pull;
-        let safe = pull / axes.dot(fit).abs().max(fit.norm());
-        if safe.norm() <= 1e-12 || !safe.sum().is_finite() {
-            break;
+    let Some(fit) = Some(fit / fit.norm()).filter(|fit| fit.sum().is_finite()) else { return rotation };
+    for _ in 0..12 {
+        let spread = fit * rotation.to_rotation_matrix().transpose();
+        let pull = Vec3::new(spread.m32 - spread.m23, spread.m13 - spread.m31, spread.m21 - spread.m12);
+        let stiffness = Mat3::from_diagonal_element(spread.trace() + 1e-9) - 0.5 * (spread + spread.transpose());
+        // Far from the answer, a straight strand seems to be unstable about its own axis.
+        let damped = stiffness + Mat3::from_diagonal_element(pull.norm_squared());
+        let Some(turn) = damped.cholesky().map(|it| it.solve(&pull)).filter(|turn| turn.norm() < 1.0) else { break };
+        if pull.norm() <= 1e-12 {
+            rotation.renormalize_fast();
+            return rotation;
         }
-        let is_near = newton.dot(&pull) > 0.0 && newton.norm() < 0.5;
-        rotation = rotation_from(if is_near { newton } else { safe }) * rotation;
+        rotation = rotation_from(turn) * rotation;
     }
-    rotation.renormalize_fast();
-    rotation
+    let Some(SVD { u: Some(mut u), v_t: Some(v_t), singular_values }) = fit.try_svd(true, true, 1e-14, 200) else {
+        return rotation;
+    };
+    if singular_values[1] < 1e-6 {
+        return rotation_between(rotation * v_t.row(0).transpose(), u.column(0).into()) * rotation;
+    }
+    if (u * v_t).determinant() < 0.0 {
+        u.column_mut(2).neg_mut();
+    }
+    Quat::from_rotation_matrix(&Rotation3::from_matrix_unchecked(u * v_t))
 }

@@ -2,7 +2,7 @@
 
 use super::super::{Handle, Switch, Volume, World};
 use super::Particular;
-use crate::math::{Vec3, capped};
+use crate::math::{Vec3, capped, rotation_from};
 
 impl Particular {
     pub fn applied_force(&self) -> Vec3 {
@@ -25,6 +25,18 @@ impl Volume {
         limited.filter_map(|(index, own)| own.speed_limit.map(|limit| (self.vertex_local(index), limit))).collect()
     }
 
+    /// Pushes a vertex of a rigid volume along `inward`, by a distance and by a speed.
+    fn push_back(&mut self, index: usize, inward: Vec3, [distance, speed]: [f64; 2], is_planar: bool) {
+        /// In radians; the rest of a longer way is a shift.
+        const MOST_TURN: f64 = 0.2;
+        let at = self.vertex_position(index);
+        let [shift, turn] = self.yield_at(at, inward, is_planar);
+        (self.speed, self.spin) = (self.speed + shift * speed, self.spin + turn * speed);
+        let (turn, before) = (capped(turn * distance, Some(MOST_TURN)), self.position);
+        (self.rotation, self.turned) = (rotation_from(turn) * self.rotation, self.turned + turn.z);
+        self.position = before + at + inward * distance - self.vertex_position(index);
+    }
+
     /// Stage 6 for a rigid volume: the forces on its vertices act at those points, and their caps on speed slow it there.
     pub fn gather_vertex_forces(&mut self, is_planar: bool) {
         for index in 0..if self.is_soft() { 0 } else { self.particulars().len() } {
@@ -42,7 +54,7 @@ impl Volume {
 }
 
 impl World {
-    /// Stage 11. A rigid volume moves as a whole to keep its vertex within bounds.
+    /// Stage 11. A rigid volume moves and turns as a whole to keep its vertex within bounds.
     pub fn limit_vertices(&mut self) {
         let limited: Vec<Handle> =
             self.volumes.active().filter(|(_, volume)| !volume.particulars().is_empty()).map(|entry| entry.0).collect();
@@ -65,13 +77,14 @@ impl World {
                 let (Some(inward), volume) = ((allowed - at).try_normalize(0.0), &mut self.volumes[handle]) else {
                     continue;
                 };
+                let outward = if volume.is_dynamic() { (-speed.dot(&inward)).max(0.0) } else { 0.0 };
                 if volume.is_soft() {
                     volume.set_vertex_position(index, allowed);
+                    volume.set_vertex_speed(index, speed + inward * outward, is_planar);
+                } else if volume.is_dynamic() {
+                    volume.push_back(index, inward, [(allowed - at).norm(), outward], is_planar);
                 } else {
                     volume.position += allowed - at;
-                }
-                if volume.is_dynamic() {
-                    volume.set_vertex_speed(index, speed - inward * speed.dot(&inward).min(0.0), is_planar);
                 }
                 volume.disturb();
             }

@@ -48,3 +48,13 @@ ground();
 let puff = ball(0.2, #{ name: "puff", mass: 1, position: [0, 0.2, 0] });
 for i in 0..30 { run(1); puff.radius += 0.001; }
 assert(heard == ["+puff"], `${heard}`);
+
+// The same holds for a volume that is soft for a while.
+start();
+cube(2, #{ sensor: 1 });
+let jelly = cube(0.3, #{ name: "jelly", mass: 1, divisions: 2, spring: [100, 1] });
+for change in [|| jelly.dynamic = 0, || jelly.dynamic = 1, || jelly.spring = (), || jelly.spring = [100, 1], || 0] {
+    run(3);
+    assert(heard == ["+jelly"] && contacts().len() == 1, `${heard}`);
+    change.call();
+}

@@ -31,3 +31,34 @@ assert(type_of(rgb(1, 1, 1) + "red") == "string");
 
 // A density counts for the size that the other options give.
 assert_near(ball(1, #{ density: 3, radius: 2 }).density, 3, 1e-12);
+
+// So it does through methods, and `?.` allows for a miss.
+volumes().filter(|v| v.id == 1)[0].mass = 5;
+string.vertex(1).position = [0, 7, 0];
+assert(b.mass == 5 && (position vertex(1) vol(string)).y == 7);
+raycast([-50, 50, 0], [0, 1, 0])?.vol.mass = 3;
+raycast([-50, 0.125, 0], [1, 0, 0])?.vol.name = "hit";
+assert(volumes().some(|v| v.name == "hit"));
+
+// A method changes what a phrase names.
+data vol(b) = #{ list: [1] };
+data vol(b).list.push(2);
+assert(data vol(b).list.pop() == 2 && b.data.list == [1] && data vol(1, 2).len() == 2);
+name vol(b) = "bob";
+name vol(b).make_upper();
+assert(b.name == "BOB");
+
+// In a function, `eval` reaches the top-level variables, and keeps its own.
+let total = 1;
+let list = [];
+fn add(code) { eval("let total = 0"); eval(code) }
+fn read(name) { eval(name) }
+add("push(list, 4)");
+eval("let late = 8");
+fn use_late() { late }
+assert(read("total") == 1 && list == [4] && use_late() == 8);
+
+// A mass that has become the same everywhere reads as a number.
+let pond = image(4, 3);
+for level in [3, 1] { mass pixel(0, 0) image(pond) = level; }
+assert(pond.mass == 1);

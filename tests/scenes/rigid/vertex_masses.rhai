@@ -59,3 +59,42 @@ let held = position vertex(0) vol(crate);
 run(30);
 assert_near(position vertex(0) vol(crate), held, 0.02);
 assert(crate.speed_rota.length() > 0.5);
+
+// A loaded ball rocks for long, and never higher.
+for radius in [0.5, 0.03] {
+    reset();
+    gravity(9.81); yes dynamic;
+    ground();
+    let toy = ball(radius, #{ mass: 1, position: [0, radius, 0] });
+    mass vertex(20) vol(toy) = 0.5;
+    let before = energy();
+    run(3600);
+    assert(energy() <= before && energy() > 0.9 * before, `radius ${radius}: ${energy() / before}`);
+}
+
+// A constraint keeps the point that it holds, too.
+reset();
+yes dynamic;
+let sign = cube(1, #{ mass: 1 });
+constraint("body b constraint b.position - [0.5 0.5]", #{ b: point(sign, [0.5, 0.5, 0]) });
+mass vertex(0) vol(sign) = 2;
+run(1);
+assert_near(position vertex(7) vol(sign), vec(0.5, 0.5, 0.5), 1e-6);
+
+// A flat shape stays a metre thick when a vertex moves, and the parts of a compound keep their masses.
+reset();
+yes dynamic;
+let raft = rect(1, 1, #{ density: 300 });
+position vertex(1) vol(raft) += [0.2, 0, 0];
+let hammer = compound([cube(1, #{ density: 1, position: [0, 5, 0] }), cube(1, #{ density: 9, position: [2, 5, 0] })]);
+for i in 0..2 { position vertex(0) vol(hammer) += [0, 0.001, 0]; run(1); }
+assert_near(raft.density, 300 / 1.1, 1e-6);
+assert_near(hammer.position, vec(1.8, 5, 0), 1e-3);
+
+// A leash on a vertex takes energy, and gives back no more than 2% of the fall.
+reset();
+gravity(9.81); yes dynamic;
+let lamp = cube(1, #{ mass: 1 });
+limit dist vertex(0) vol(lamp) = [-0.5, 0, -0.5], 0, 0.5;
+let least = energy();
+for i in 0..300 { run(1); assert(energy() < least + 0.1, `${energy() - least} J`); least = min(least, energy()); }

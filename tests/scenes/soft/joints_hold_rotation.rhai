@@ -106,3 +106,31 @@ for place in [vec(0.5, 0.5, 0.5), vec(0.5, 0.45, 0.4)] {
         assert_near(point(jelly, place).position, place, 1e-3);
     }
 }
+
+// What is too floppy to keep its shape at the joint gains no energy there.
+for make in [|| grid(8, 8, 1, 1, #{ mass: 1, spring: [500, 0] }), || ball(0.5, #{ mass: 1, spring: [500, 0], pressure: 100 })] {
+    for kind in ["hinge", "weld"] {
+        start();
+        gravity(9.81);
+        let joint = anc(make.call(), WORLD, #{ kind: kind, at: [-0.5, 0, 0] });
+        let before = energy();
+        for i in 0..8 {
+            run(30);
+            assert(energy() < before + 0.2 && joint.error < 0.01, `${kind}: ${energy() - before} J, ${joint.error}`);
+        }
+    }
+}
+
+// A `frequency` refers to the whole volume, which sags by g/ω².
+start();
+gravity(9.81);
+let bob = cube(0.5, #{ mass: 1, divisions: 4, spring: [1000, 1], damping: [2, 2] });
+let sling = anc(bob, WORLD, #{ at: [0, 0.25, 0], stiff: false, frequency: 2 });
+run(300);
+assert_near(sling.error, 9.81 / (4 * PI) ** 2, 1e-3);
+
+// A cap on the spin holds at the end of a frame.
+start();
+let top = cube(0.3, #{ mass: 1, divisions: 2, spring: [500, 1], force_rota: 1, limit_speed_rota: 1 });
+run(30);
+assert_near(top.speed_rota.z, 1, 1e-6);
