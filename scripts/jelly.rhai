@@ -16,9 +16,10 @@ for (solid, i) in solids {
     solid.position = [-1.5, 1.6 + 0.8 * i, 0.5 - 0.33 * i];
     solid.rota = [0.3 * i, 0.2, -0.4];
     solid.speed = [1.3, 0, 0];
+    solid.damping = 0.5, 0.5;
     soft::jelly(solid, #{ frequency: frequency, divisions: 5 });
 }
 
-view(#{ eye: [3.2, 2.3, 4.6], aim: [-0.2, 0.7, 0] });
+view(#{ eye: [3.8, 2.5, 5.2], aim: [0.3, 0.7, 0] });
 yes dynamic;
 interaction(300);

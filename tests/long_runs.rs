@@ -128,6 +128,19 @@ fn assert_closes_outputs(signal: &str, status: i32) {
     assert_eq!(fs::read_to_string(scratch.path("a.csv")).unwrap().lines().count(), 11);
 }
 
+#[cfg(unix)]
+#[test]
+fn sigterm_ends_a_busy_repl() {
+    let scratch = Scratch::default();
+    scratch.write("input", "row(\"ready.csv\", #{ a: 1 }); loop {}\nprint(1)\n");
+    let mut command = Command::new(SIMRUN);
+    command.arg("-i").current_dir(scratch.root()).stdin(fs::File::open(scratch.path("input")).unwrap());
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually("the loop", || scratch.path("ready.csv").exists());
+    assert!(Command::new("sh").arg("-c").arg(format!("kill -TERM {}", child.id())).status().unwrap().success());
+    Outcome::from(child.wait_with_output().unwrap()).ends_with(143, "interrupted");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn memory_stays_flat_over_100_000_frames_while_objects_come_and_go() {

@@ -46,6 +46,8 @@ pub fn main() -> ExitCode {
         let outcome = launcher.map_err(plain).and_then(|launcher| scene::run(&launcher));
         LAST_WORD.call_once(|| report(&outcome));
         done.send(match outcome {
+            // The outputs may have been closed early.
+            _ if watchdog::is_terminated() => ExitCode::from(watchdog::interrupted_status()),
             Ok(()) | Err(Failure::Finished | Failure::Restart) => ExitCode::SUCCESS,
             Err(Failure::Error(_)) => ExitCode::FAILURE,
             Err(Failure::Interrupted) => ExitCode::from(watchdog::interrupted_status()),

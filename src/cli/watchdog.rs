@@ -22,7 +22,11 @@ static IS_TERMINATED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// The exit status after Ctrl-C or SIGTERM: 128 and the number of the signal.
 pub fn interrupted_status() -> u8 {
-    if IS_TERMINATED.load(Ordering::Relaxed) { 143 } else { 130 }
+    if is_terminated() { 143 } else { 130 }
+}
+
+pub fn is_terminated() -> bool {
+    IS_TERMINATED.load(Ordering::Relaxed)
 }
 
 pub struct Rules {
@@ -147,8 +151,7 @@ impl Post {
     }
 
     fn mind_request(&mut self) {
-        if IS_TERMINATED.load(Ordering::Relaxed) {
-            self.interrupt.raise();
+        if is_terminated() {
             self.give_up(None);
         }
         let Some(message) = self.interrupt.unheeded() else {

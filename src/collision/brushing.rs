@@ -1,8 +1,9 @@
 //! The contacts of soft volumes, which the solver finds for itself and reports once a frame.
 
-use super::{Collisions, Contact};
+use super::{Collisions, Contact, Response, distance_to};
+use crate::geometry::View;
 use crate::math::Vec3;
-use crate::world::{Handle, World};
+use crate::world::{Handle, Switch, World};
 use std::collections::BTreeMap;
 
 /// All the touches between two volumes in a frame, with the first one's point and normal.
@@ -13,6 +14,22 @@ pub struct Brushing {
     /// From the first to the second.
     pub normal: Vec3,
     pub impulse: f64,
+}
+
+/// Whether a soft volume and a rigid one, which the solver passes over because neither is dynamic, still overlap as a
+/// sensor and its guest.
+fn stays_frozen_in(handles: [Handle; 2], world: &World) -> bool {
+    let frozen = |handle| world.volumes.get(handle).filter(|it| !it.is_dynamic() && it.surface.collides);
+    let [Some(a), Some(b)] = handles.map(frozen) else { return false };
+    let (soft, rigid) = if a.is_soft() { (a, b) } else { (b, a) };
+    let pieces = || rigid.shape.pieces(if world.settings.is_on(Switch::Planar) { View::Planar } else { View::Exact });
+    let is_inside = |index: usize| {
+        let (at, radius) = (soft.vertex_position(index), soft.vertex_radius());
+        pieces().list.iter().any(|piece| distance_to(piece, &rigid.pose(), at, radius).0 <= radius)
+    };
+    (soft.is_soft() && !rigid.is_soft() && world.settings.is_on(Switch::Collision))
+        && Response::between(handles, world) == Response::Sensor(0)
+        && (0..soft.vertex_count()).any(is_inside)
 }
 
 impl Collisions {
@@ -35,21 +52,9 @@ impl Collisions {
             };
             self.soft.entry(volumes).or_insert(fresh).impulse += impulse;
         }
-        // The solver passes over scenery that stands still, which is in a sensor for all that.
-        let places = |volumes: &[Handle; 2]| volumes.map(|volume| world.volumes.get(volume).map(|it| it.position));
-        let is_frozen =
-            |volume: Handle| world.volumes.get(volume).is_some_and(|it| !it.is_dynamic() && it.surface.collides);
-        for old in before.values().filter(|old| old.is_sensor && old.volumes.into_iter().all(is_frozen)) {
-            let [sensor, other] = old.volumes.map(|volume| &world.volumes[volume]);
-            if sensor.surface.is_sensor
-                && (sensor.is_soft() || other.is_soft())
-                && self.soft_places.get(&old.volumes) == Some(&places(&old.volumes))
-            {
-                self.soft.entry(old.volumes).or_insert(Contact { began: false, ..*old });
-            }
+        for old in before.values().filter(|old| old.is_sensor && stays_frozen_in(old.volumes, world)) {
+            self.soft.entry(old.volumes).or_insert(Contact { began: false, ..*old });
         }
-        self.soft_places =
-            self.soft.values().filter(|it| it.is_sensor).map(|it| (it.volumes, places(&it.volumes))).collect();
         let ended = before
             .values()
             .filter(|old| !self.soft.contains_key(&old.volumes))

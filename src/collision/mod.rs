@@ -116,7 +116,8 @@ impl Past {
 
 impl Collider {
     fn senses(&self, other: &Self) -> bool {
-        self.is_sensor && (self.past == Past::Travelled || !matches!(other.past, Past::Unmoved(_)))
+        let is_placed = other.past == Past::Placed && !other.is_sensor;
+        self.is_sensor && (is_placed || [self.past, other.past].contains(&Past::Travelled))
     }
 }
 
@@ -133,8 +134,6 @@ pub struct Collisions {
     /// Contacts whose pairs were dropped while they touched. A pair that is made anew takes its own back.
     ended: BTreeMap<[Handle; 2], Contact>,
     soft: brushing::SoftContacts,
-    /// Where the volumes of those with a sensor were.
-    soft_places: BTreeMap<[Handle; 2], [Option<Vec3>; 2]>,
     /// Once this is raised, no more pairs or contacts are found, and the frame must be abandoned.
     pub interrupt: Option<Interrupt>,
 }

@@ -62,7 +62,8 @@ pub fn apply_dynamic_limits(world: &mut World) {
     for (_, volume) in world.volumes.active_mut().filter(|(_, volume)| volume.is_dynamic()) {
         volume.gather_vertex_forces(is_planar);
         volume.applied_force = capped(volume.force.now + volume.force_add, volume.force_limit);
-        volume.speed = capped(volume.speed, volume.speed_limit);
+        // An emitter's own speed is that of its launch.
+        volume.speed = capped(volume.speed, volume.speed_limit.filter(|_| volume.emitter().is_none()));
         volume.spin = capped(volume.spin, volume.spin_limit);
     }
 }

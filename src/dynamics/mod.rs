@@ -18,6 +18,7 @@ mod roll_call;
 mod sleep;
 mod soft;
 mod springs;
+mod tumbling;
 
 pub use fields::{Sampler, has_closure_fields, wake_in_fields};
 pub use limits::{apply_dynamic_limits, apply_geometric_limits, apply_hand, apply_tethers};

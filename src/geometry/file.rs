@@ -52,14 +52,14 @@ pub fn load_mesh(path: &Path, memory: Budget) -> Result<Mesh, MeshError> {
     Ok(Mesh::textured(&soup.points, &soup.uvs, soup.faces)?)
 }
 
-/// A line that ends in a backslash goes on in the next. Empty lines take the place of those, so that all keep their numbers.
+/// A point or a face whose line ends in a backslash goes on in the next. Empty lines take the place of those, so that all keep their numbers.
 fn joined_lines(text: String) -> String {
     if !text.contains("\\\n") {
         return text;
     }
     let (mut joined, mut owed) = (String::new(), 0);
     for line in text.lines() {
-        match line.strip_suffix('\\').filter(|_| !line.contains('#')) {
+        match line.strip_suffix('\\').filter(|_| owed > 0 || (line.starts_with(['v', 'f']) && !line.contains('#'))) {
             Some(start) => (joined, owed) = (joined + start + " ", owed + 1),
             None => joined = joined + line + "\n".repeat(1 + std::mem::take(&mut owed)).as_str(),
         }

@@ -283,6 +283,17 @@ impl Shape {
             }
             Form::Torus { ring, tube } => (ring + tube, self.mass.moments.y),
             Form::Disc { radius } => (radius, self.mass.moments.z),
+            // It rolls on the largest of its round parts.
+            Form::Compound(ref parts) => {
+                let wheels = parts.iter().filter_map(|part| Some((part.shape.wheel()?.0, part)));
+                let (radius, part) = wheels.max_by(|a, b| a.0.total_cmp(&b.0))?;
+                let axis = match part.shape.form {
+                    Form::Ball { .. } => part.pose.position.try_normalize(1e-9 * radius).unwrap_or(Vec3::z()),
+                    Form::Disc { .. } => Vec3::z(),
+                    _ => part.pose.rotation * Vec3::y(),
+                };
+                (radius, axis.dot(&(self.mass.tensor(crate::math::Quat::identity()) * axis)))
+            }
             _ => return None,
         };
         Some((radius, moment / (radius * radius)))

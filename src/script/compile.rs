@@ -129,13 +129,14 @@ pub fn compile(engine: &Engine, session: &Session, source: &Rc<Source>, names: &
         };
         free.retain(|name| !names.functions.contains(name) || is_declared(name));
     }
-    // What an `eval` in a function reads cannot be foreseen, so from then on all variables are shared.
+    // Once a function has an `eval`, it may read any variable that a text names.
     if names.suffix.is_empty() && (names.shared.contains(EVAL) || ast.iter_fn_def().any(calls_eval)) {
-        let is_declared = |at: &usize| {
-            matches!(tokens.before(*at), rhai::Token::Let | rhai::Token::Const) && tokens.list[*at].enclosing.is_none()
-        };
-        let declared = (0..tokens.list.len()).filter(is_declared).filter_map(|at| tokens.word(at));
-        free.extend(declared.chain([EVAL]).map(String::from).chain(names.variables.iter().cloned()));
+        let texts = tokens.list.iter().filter_map(|lexeme| match &lexeme.token {
+            rhai::Token::StringConstant(text) | rhai::Token::InterpolatedString(text) => Some(text.as_str()),
+            _ => None,
+        });
+        let words = texts.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        free.extend(words.chain([EVAL]).map(String::from));
     }
     if free.is_subset(&names.shared) {
         return Ok(ast);

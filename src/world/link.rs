@@ -1,74 +1,9 @@
-//! Links between volumes, and their ends.
+//! Links between volumes.
 
-use super::{Constraint, Handle, Patch, Settings, Switch, World};
+use super::{Constraint, End, Handle, Settings, Switch, World};
 use crate::canvas::Color;
 use crate::math::{Pose, Quat, Vec3, turn_of, unwrap_near};
 use smallvec::SmallVec;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct End {
-    /// `None` for a point that is fixed in the world.
-    pub volume: Option<Handle>,
-    /// From the volume's centre, in its own frame; or in the world.
-    pub point: Vec3,
-    /// If it is a vertex, in place of the point.
-    pub vertex: Option<u32>,
-}
-
-impl End {
-    /// The world itself, at its origin.
-    pub const WORLD: Self = Self::fixed(Vec3::new(0.0, 0.0, 0.0));
-
-    pub const fn fixed(point: Vec3) -> Self {
-        Self { volume: None, point, vertex: None }
-    }
-
-    pub fn on(volume: Handle, point: Vec3) -> Self {
-        Self { volume: Some(volume), point, vertex: None }
-    }
-
-    /// Where it is now in the frame of its volume.
-    pub fn local(&self, world: &World) -> Vec3 {
-        self.volume
-            .zip(self.vertex)
-            .map_or(self.point, |(volume, vertex)| world.volumes[volume].vertex_local(vertex as usize))
-    }
-
-    pub fn exists(&self, world: &World) -> bool {
-        let has_vertex =
-            |volume: &super::Volume| self.vertex.is_none_or(|vertex| (vertex as usize) < volume.vertex_count());
-        self.volume.is_none_or(|volume| world.volumes.get(volume).is_some_and(has_vertex))
-    }
-
-    /// Of whatever it is on.
-    pub fn frame(&self, world: &World) -> Pose {
-        self.volume.map_or(Pose::IDENTITY, |volume| world.volumes[volume].pose())
-    }
-
-    /// Whether it is a `point`, and neither a vertex nor the centre.
-    pub fn is_off_centre(&self) -> bool {
-        self.vertex.is_none() && self.point != Vec3::zeros()
-    }
-
-    /// What it is on, of a soft volume, for a link that `turns` that or does not.
-    pub fn patch<'a>(&self, world: &'a World, turns: bool) -> Option<&'a Patch> {
-        let vertices = world.volumes[self.volume?].vertices.as_deref()?;
-        vertices.patch(self, turns).or_else(|| vertices.patch(self, !turns).filter(|_| self.is_off_centre()))
-    }
-
-    /// Where it is, and how what it is on is turned there.
-    pub fn seat(&self, world: &World, turns: bool) -> Pose {
-        let (frame, local) = match self.patch(world, turns).zip(self.volume) {
-            Some((patch, volume)) => (patch.pose(&world.volumes[volume]), patch.point),
-            None => (self.frame(world), self.local(world)),
-        };
-        Pose { position: frame.apply(local), ..frame }
-    }
-
-    pub fn position(&self, world: &World) -> Vec3 {
-        self.seat(world, false).position
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Spring {
@@ -189,6 +124,8 @@ pub struct Link {
     pub grip: Grip,
     /// The length of the mean reaction over the last frame, in newtons.
     pub force: f64,
+    /// In m/s: how fast a trajectory lengthens a rod in this frame, toward the length that it has been given.
+    pub paying_out: f64,
     pub color: Option<Color>,
     pub is_visible: bool,
 }
@@ -211,7 +148,7 @@ impl Link {
             is_removed_on_break: true,
             ignores_collisions: matches!(kind, LinkKind::Attach | LinkKind::Anc(_)),
         };
-        Self { ends, kind, grip, force: 0.0, color: None, is_visible: true }
+        Self { ends, kind, grip, force: 0.0, paying_out: 0.0, color: None, is_visible: true }
     }
 
     pub fn color(&self) -> Color {
@@ -320,6 +257,13 @@ impl World {
             let [a, b] = [0, 1].map(|side| after[side].inverse() * before[side]);
             (anc.reference, anc.axis, anc.suspension) =
                 (b * anc.reference * a.inverse(), b * anc.axis, b * anc.suspension);
+        }
+    }
+
+    /// Forgets what held for the last frame only.
+    pub fn begin_links(&mut self) {
+        for (_, link) in self.links.iter_mut() {
+            (link.paying_out, link.force) = (0.0, if link.acts(&self.settings) { link.force } else { 0.0 });
         }
     }
 

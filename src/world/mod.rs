@@ -2,6 +2,7 @@
 
 mod constraint;
 mod deformed;
+mod end;
 mod field;
 mod fluid;
 mod framing;
@@ -21,9 +22,10 @@ mod volume;
 
 pub use constraint::{Constraint, Tally};
 pub use deformed::{Deformation, Deformed};
+pub use end::End;
 pub use field::Field;
 pub use fluid::{Afloat, Bound, Buoyancy, Fluid, Imprint, Lift};
-pub use link::{Anc, AncKind, End, Grip, Link, LinkKind, Motor, Spring};
+pub use link::{Anc, AncKind, Grip, Link, LinkKind, Motor, Spring};
 pub use look::{Look, Shown, palette};
 pub use painter::Painter;
 pub use settings::{Settings, Switch};

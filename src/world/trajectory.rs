@@ -34,6 +34,8 @@ pub struct Trajectory {
     pub is_smooth: bool,
     pub repeat: Repeat,
     pub elapsed: f64,
+    /// How far through its keys the last frame took it.
+    pub reached: Option<f64>,
     /// Whether the property takes whole numbers only, and so jumps from key to key.
     is_stepped: bool,
 }
@@ -133,6 +135,7 @@ impl Trajectory {
             is_smooth: false,
             repeat: Repeat::Never,
             elapsed: 0.0,
+            reached: None,
             is_stepped,
         })
     }

@@ -224,6 +224,7 @@ impl Mechanism {
     /// Sets the goals of one half of a step. The second half first moves on to the new positions.
     pub fn open(&mut self, bodies: &[Body], half: Half, step: f64) {
         if half == Half::Second {
+            self.joints.iter_mut().for_each(|joint| joint.time_left -= step);
             let symbolics = self.joints.iter_mut().filter_map(Joint::symbolic_mut);
             symbolics.for_each(|symbolic| symbolic.pass(step, bodies, &mut self.trial.registers));
             self.refresh(bodies);

@@ -52,6 +52,9 @@ pub struct Joint {
     pub is_overloaded: bool,
     /// Its force in the last two half steps.
     recent_forces: [f64; 2],
+    /// How fast a rod grows, and for how many seconds more.
+    paying_out: f64,
+    time_left: f64,
 }
 
 impl From<SpringLink> for Joint {
@@ -74,7 +77,17 @@ impl Law {
 
 impl Joint {
     fn new(link: Option<Handle>, ends: [Anchor; 2], law: Law, template: Row) -> Self {
-        Self { link, ends, law, template, impulse: Vec3::zeros(), is_overloaded: false, recent_forces: [0.0; 2] }
+        Self {
+            link,
+            ends,
+            law,
+            template,
+            impulse: Vec3::zeros(),
+            is_overloaded: false,
+            recent_forces: [0.0; 2],
+            paying_out: 0.0,
+            time_left: 0.0,
+        }
     }
 
     /// There is an anchor for each of the link's ends, and at least one.
@@ -102,7 +115,12 @@ impl Joint {
             max_error: link.grip.max_error,
             ..Row::free(if link.grip.is_stiff { Softness::Rigid } else { tuned })
         };
-        Self { recent_forces: [link.force; 2], ..Self::new(Some(handle), ends, law, template) }
+        Self {
+            recent_forces: [link.force; 2],
+            paying_out: link.paying_out,
+            time_left: settings.dt(),
+            ..Self::new(Some(handle), ends, law, template)
+        }
     }
 
     /// Makes its `frequency` refer to a mass so many times that of its bodies.
@@ -162,8 +180,9 @@ impl Joint {
                 let [a, b] = self.ends.map(|end| end.locate(bodies));
                 let apart = a.position - b.position;
                 let direction = apart.try_normalize(0.0).unwrap_or(Vec3::y());
+                let value = apart.norm() + self.paying_out * (self.time_left - lead);
                 rows.push(
-                    Row { demand: Demand::Position { value: apart.norm(), low, high }, ..self.template },
+                    Row { demand: Demand::Position { value, low, high }, drift: -self.paying_out, ..self.template },
                     [a.along(direction), b.along(-direction)],
                 );
             }

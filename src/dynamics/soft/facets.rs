@@ -9,7 +9,6 @@ use super::swarm::Swarm;
 use crate::collision::{Grid, Response};
 use crate::geometry::{Extent, Form, Shape};
 use crate::math::{Pose, Vec3};
-use crate::world::Rule;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A ball of more than so many spacings in radius is held well enough by the vertices alone.
@@ -42,7 +41,7 @@ struct Ball {
 struct Pair {
     ball: Ball,
     facet: Facet,
-    rule: Rule,
+    rule: Response,
     /// They cannot touch before the clock has passed this.
     clear_until: f64,
 }
@@ -50,7 +49,7 @@ struct Pair {
 #[derive(Default)]
 pub struct Facets {
     /// For each two members, how they meet, if they do.
-    pub rules: Vec<Vec<Option<Rule>>>,
+    pub rules: Vec<Vec<Option<Response>>>,
     pub brushes: BTreeMap<[usize; 2], Brush>,
     /// For each guest's slot: its balls in its own frame.
     probes: BTreeMap<u32, Vec<(Vec3, f64)>>,
@@ -143,12 +142,8 @@ impl Facets {
             }));
         }
         for (index, guest) in guests.iter().enumerate().filter(|(_, guest)| !guest.volume.shape.is_plane()) {
-            let solid = swarm
-                .members
-                .iter()
-                .zip(&guest.responses)
-                .filter(|(_, response)| matches!(response, Response::Solid(_)));
-            let Some(spacing) = solid
+            let met = swarm.members.iter().zip(&guest.responses).filter(|(_, response)| **response != Response::None);
+            let Some(spacing) = met
                 .map(|(member, _)| member.vertices.lattice.spacing)
                 .filter(|&spacing| spacing > 0.0)
                 .reduce(f64::min)
@@ -218,11 +213,7 @@ impl Facets {
                     let (ball, reach) = (balls[found], balls[found].radius + member.vertices.radius);
                     let rule = match ball.carrier {
                         Carrier::Guest { index, .. } => {
-                            if let (Response::Solid(rule), false) = (guests[index].responses[number], is_dust) {
-                                Some(rule)
-                            } else {
-                                None
-                            }
+                            Some(guests[index].responses[number]).filter(|&it| it != Response::None && !is_dust)
                         }
                         // Two particles are one pair, and a particle meets a face as a ball.
                         Carrier::Vertex { index, member } if is_dust => self.rules[number][member].filter(|_| {
@@ -267,13 +258,17 @@ impl Facets {
         }
         let (now, next) = (self.clock, self.clock + pace);
         self.clock = next;
-        for _ in 0..2 {
+        for round in 0..2 {
             let mut has_struck = false;
-            for pair in self.pairs.iter_mut().filter(|pair| pair.clear_until < next) {
+            for pair in self
+                .pairs
+                .iter_mut()
+                .filter(|pair| pair.clear_until < next && (round == 0 || matches!(pair.rule, Response::Solid(_))))
+            {
                 let Some((point, normal, impulse)) = pair.hold_apart(swarm, guests, bodies, step, now) else {
                     continue;
                 };
-                has_struck = true;
+                has_struck |= matches!(pair.rule, Response::Solid(_));
                 match pair.ball.carrier {
                     Carrier::Guest { index, .. } => {
                         guests[index].brushes[pair.facet.member].note(point, -normal, impulse)
@@ -343,13 +338,21 @@ impl Pair {
                     }
                 }
         };
-        let bounces = rule.bounce * closing > 4.0 * step * swarm.accs.get(facet.corners[0]).norm();
-        let gain = if bounces { (1.0 + rule.bounce) * closing } else { closing - gap.max(0.0) / step }.max(0.0);
-        let total = Some(mobility(normal)).filter(|&total| total > 0.0)?;
-        let blow = swarm.allowed(with_friction(normal, gain / total, relative, rule.friction, mobility));
-        let shift = swarm.allowed(normal)
-            * ((-gap - 0.02 * reach).clamp(0.0, 25.0 * reach.max(vertices.lattice.spacing) * step).min(0.1 * reach)
-                / total);
+        let total = mobility(normal);
+        let (gain, friction, eased) = match rule {
+            Response::Solid(rule) => {
+                let bounces = rule.bounce * closing > 4.0 * step * swarm.accs.get(facet.corners[0]).norm();
+                let gain = if bounces { (1.0 + rule.bounce) * closing } else { closing - gap.max(0.0) / step }.max(0.0);
+                let most = (25.0 * reach.max(vertices.lattice.spacing) * step).min(0.1 * reach);
+                (gain, rule.friction, (-gap - 0.02 * reach).clamp(0.0, most))
+            }
+            // The cap keeps a stiff push stable.
+            Response::Penalty(stiffness) => ((-gap).max(0.0) * (stiffness * step * total).min(0.1 / step), 0.0, 0.0),
+            Response::Sensor(_) | Response::None => return Some((point, normal, 0.0)),
+        };
+        let total = Some(total).filter(|&total| total > 0.0)?;
+        let blow = swarm.allowed(with_friction(normal, gain / total, relative, friction, mobility));
+        let shift = swarm.allowed(normal) * (eased / total);
         let mut apply = |index: usize, share: f64| {
             let mobility = share * swarm.mobilities[index];
             swarm.speeds.add(index, blow * mobility);

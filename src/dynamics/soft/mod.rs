@@ -1,6 +1,7 @@
 //! Soft volumes and particles. Within each step of the rigid solver they take as many inner steps as their springs need.
 
 mod beads;
+mod cells;
 mod edges;
 mod elastic;
 mod facets;
@@ -25,7 +26,7 @@ use super::springs::Half;
 use crate::collision::{Brushing, Grid, Response};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::math::{Vec3, rotation_from};
-use crate::world::{Handle, Rule, Switch, World};
+use crate::world::{Handle, Switch, World};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -36,7 +37,7 @@ use vectors::Vectors;
 pub struct Supports(Vec<[[Vec3; 2]; 2]>);
 
 /// How two soft volumes meet, or one itself. Particles pass through other particles, unless either meet their own.
-fn mutual_rule([a, b]: [Handle; 2], world: &World) -> Option<Rule> {
+fn mutual_rule([a, b]: [Handle; 2], world: &World) -> Option<Response> {
     let (first, second) = world.volumes[a].vertices.as_deref().zip(world.volumes[b].vertices.as_deref())?;
     let is_wanted = if a == b || (first.lattice.edges.is_empty() && second.lattice.edges.is_empty()) {
         first.collides_with_itself || second.collides_with_itself
@@ -49,7 +50,7 @@ fn mutual_rule([a, b]: [Handle; 2], world: &World) -> Option<Rule> {
     let can_meet = world.settings.is_on(Switch::Collision)
         && surface.collides
         && (world.volumes[a].is_dynamic() || world.volumes[b].is_dynamic());
-    if let (Response::Solid(rule), true) = (response, is_wanted && can_meet) { Some(rule) } else { None }
+    (is_wanted && can_meet && response != Response::None && !(a == b && surface.is_sensor)).then_some(response)
 }
 
 /// What a frame made of one island.

@@ -21,7 +21,7 @@ struct Pin {
     impulse: Vec3,
 }
 
-/// Where beads have vertices in common, the links are solved so many times over.
+/// Where beads have vertices in common, links other than springs are solved so many times over.
 const CROWDED_ROUNDS: usize = 8;
 
 #[derive(Default)]
@@ -120,7 +120,8 @@ impl Ties {
             ties.steered.extend(own.map(|&(index, speed)| (member.range.start + index, speed)));
         }
         ties.steered.iter().for_each(|entry| swarm.mobilities[entry.0] = 0.0);
-        ties.is_crowded = Bead::share_masses(&mut ties.beads, swarm, bodies);
+        let is_firm = |&link: &Handle| !matches!(world.links[link].kind, LinkKind::Spring(_));
+        ties.is_crowded = Bead::share_masses(&mut ties.beads, swarm, bodies) && links.iter().any(is_firm);
         ties.lend(swarm, bodies);
         for group in joints::connected_groups(joints, bodies) {
             ties.mechanisms.push_mut(Mechanism::new(group, bodies, world.settings.dt())).assemble(bodies);

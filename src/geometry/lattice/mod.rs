@@ -28,6 +28,7 @@ pub struct Lattice {
     pub spacing: f64,
     sides: OnceLock<Vec<[u32; 3]>>,
     hinges: OnceLock<Vec<Hinge>>,
+    tetrahedra: OnceLock<Vec<[u32; 4]>>,
     skin: OnceLock<Skin>,
 }
 
@@ -131,6 +132,38 @@ impl Lattice {
                 }
             }
             hinges
+        })
+    }
+
+    /// Any four vertices that are all joined to each other, and far from lying in one plane.
+    pub fn tetrahedra(&self) -> &[[u32; 4]] {
+        self.tetrahedra.get_or_init(|| {
+            // The edges are in an order that leaves each of these lists sorted.
+            let mut later = vec![Vec::new(); self.points.len()];
+            self.edges.iter().for_each(|&[a, b]| later[a as usize].push(b));
+            let among = |known: &[u32], of: u32| -> Vec<u32> {
+                known.iter().copied().filter(|index| later[of as usize].binary_search(index).is_ok()).collect()
+            };
+            let is_stout = |corners: &[u32; 4]| {
+                let [a, b, c, d] = corners.map(|corner| self.points[corner as usize]);
+                let shortest =
+                    [b - a, c - a, d - a, c - b, d - b, d - c].iter().map(Vec3::norm).fold(f64::INFINITY, f64::min);
+                let faces =
+                    [[a, b, c], [a, b, d], [a, c, d], [b, c, d]].map(|[p, q, r]| (q - p).cross(&(r - p)).norm());
+                let least_height = (b - a).dot(&(c - a).cross(&(d - a))).abs() / faces.into_iter().fold(0.0, f64::max);
+                least_height > 0.45 * shortest
+            };
+            let mut found = Vec::new();
+            for &[a, b] in &self.edges {
+                let thirds = among(&later[a as usize], b);
+                found.extend(
+                    thirds
+                        .iter()
+                        .flat_map(|&c| among(&thirds, c).into_iter().map(move |d| [a, b, c, d]))
+                        .filter(is_stout),
+                );
+            }
+            found
         })
     }
 

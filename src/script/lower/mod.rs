@@ -46,6 +46,14 @@ const IN_PLACE: &str = "append chop clear contains crop dedup drain fill_with fo
     make_lower make_upper mixin order order_by order_desc pad pop push remove replace retain reverse set set_bit set_bits \
     set_tag shift sort sort_by sort_desc splice split take trim truncate values write_ascii write_be write_le write_utf8";
 
+/// Those of them that are called for their result.
+const ONLY_READING: [&str; 10] =
+    ["contains", "for_each", "get", "index_of", "is_empty", "keys", "len", "split", "take", "values"];
+
+fn is_in_place(name: &str) -> bool {
+    IN_PLACE.split(' ').any(|known| known == name)
+}
+
 #[derive(Debug)]
 pub struct Mistake {
     pub span: Range<usize>,
@@ -189,11 +197,11 @@ impl<'a> Writer<'a> {
                 tokens.arguments(index + 1).filter(|(code, end)| !code.is_empty() && *end <= limit)
         {
             self.plain(index);
-            self.insert(&format!("({INTERNAL}lowered("), index);
-            self.emit(code)?;
             let at_top_level =
                 tokens.list[index].enclosing.is_none() && self.names.suffix.is_empty() && !self.names.is_local;
-            self.insert(&format!(", {at_top_level}))"), index);
+            self.insert(&format!("({INTERNAL}lowered({at_top_level}, "), index);
+            self.emit(code)?;
+            self.insert("))", index);
             return Ok(end);
         }
         let is_top_level = tokens.list[index].enclosing.is_none() && !self.names.is_local;
@@ -291,7 +299,7 @@ impl<'a> Writer<'a> {
             && index + 3 < limit
             && self.is_shared(index + 2)
             && matches!(after, Token::Comma | Token::RightParen)
-            && IN_PLACE.split(' ').any(|known| known == name)
+            && is_in_place(name)
             && !self.names.functions.contains(name);
         applies.then(|| {
             self.plain(index + 2);
@@ -304,8 +312,15 @@ impl<'a> Writer<'a> {
     fn is_changed_by_method(&self, phrase: &Phrase) -> bool {
         let Meaning::Property { prop, .. } = phrase.meaning else { return false };
         let prop = &TABLE.props[prop];
+        let changes = |at: usize| {
+            let is_changing = |name: &str| is_in_place(name) && !ONLY_READING.contains(&name);
+            self.tokens.arguments(at + 1).is_some() && self.tokens.word(at).is_some_and(is_changing)
+        };
         (prop.holds == Holds::Script || ["name", "label"].contains(&prop.words))
-            && self.last_call_in_chain(phrase.end).is_some()
+            && self.last_call_in_chain(phrase.end).is_some_and(|end| {
+                (phrase.end..end)
+                    .any(|at| self.tokens.list[at].enclosing == self.tokens.list[phrase.end].enclosing && changes(at))
+            })
     }
 
     fn read(&mut self, phrase: &Phrase, blame: usize) -> Result<(), Mistake> {

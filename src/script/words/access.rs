@@ -24,8 +24,17 @@ pub fn settle_centre(session: &Session, place: Place, is_due: fn(&Volume) -> boo
     }
 }
 
+fn is_about_centre(prop: &Prop) -> bool {
+    matches!(
+        prop.words,
+        "position" | "rota" | "angle" | "speed" | "speed rota" | "energy" | "momentum" | "momentum rota"
+    )
+}
+
 pub fn read_one(session: &Session, prop: &Prop, place: Place) -> Outcome {
-    settle_centre(session, place, Volume::has_stale_weights);
+    if is_about_centre(prop) {
+        settle_centre(session, place, Volume::has_stale_weights);
+    }
     Ok(from_value(session, prop.read(&session.world(), place).map_err(fail)?))
 }
 
@@ -81,11 +90,13 @@ fn prepare_value(
     place: Place,
     value: &Value,
 ) -> Outcome<Change> {
-    settle_centre(
-        session,
-        place,
-        if prop.words == "position" { Volume::has_stale_shape } else { Volume::has_stale_weights },
-    );
+    if is_about_centre(prop) {
+        settle_centre(
+            session,
+            place,
+            if prop.words == "position" { Volume::has_stale_shape } else { Volume::has_stale_weights },
+        );
+    }
     let change =
         prop.prepare(&session.world(), place, value).map_err(|refusal| {
             let label = session.world().volumes.get(place.object).map(|volume| volume.label(place.object));

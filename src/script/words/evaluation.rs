@@ -27,7 +27,7 @@ fn lowered(session: &Session, text: &str, call: Position, at_top_level: bool) ->
 
 pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     let session = session.clone();
-    let lower = move |context: NativeCallContext, code: Dynamic, at_top_level: bool| -> Outcome {
+    let lower = move |context: NativeCallContext, at_top_level: bool, code: Dynamic| -> Outcome {
         if context.call_level() > MAX_CALL_DEPTH {
             return Err(EvalAltResult::ErrorStackOverflow(Position::NONE).into());
         }

@@ -37,15 +37,16 @@ impl Patch {
         whole
     }
 
-    /// The vertices around a point, in the volume's frame as they are now. It is wide enough not to wring a fine mesh,
-    /// and from the middle of a hollow shape it reaches all round. Unless the link `turns` it, a point on a vertex needs no more.
+    /// The vertices around a point, in the volume's frame as they are now. For a link that turns it, it is wide enough not to wring a fine mesh,
+    /// and from the middle of a hollow shape it reaches all round. For other links, a point on a vertex needs no more.
     fn around(volume: &Volume, point: Vec3, turns: bool) -> Option<Self> {
         let (lattice, nearest) = (volume.lattice(), volume.nearest_vertex(point)?);
         let distance = |index: usize| (volume.vertex_local(index) - point).norm();
         if !volume.can_turn() || (!turns && distance(nearest) <= 1e-6 * lattice.spacing) {
             return Some(Self { vertices: vec![(nearest, volume.vertex_local(nearest))], point });
         }
-        let width = if lattice.is_strand() { 0.0 } else { (1.2 * lattice.spacing).max(0.2 * volume.shape.reach) };
+        let width =
+            if lattice.is_strand() || !turns { 0.0 } else { (1.2 * lattice.spacing).max(0.2 * volume.shape.reach) };
         let mut chosen: Vec<usize> =
             (0..volume.vertex_count()).filter(|&index| distance(index) <= 1.25 * distance(nearest) + width).collect();
         let around = lattice.edges.iter().filter(|edge| edge.contains(&(nearest as u32)));

@@ -58,3 +58,9 @@ for change in [|| jelly.dynamic = 0, || jelly.dynamic = 1, || jelly.spring = (),
     assert(heard == ["+jelly"] && contacts().len() == 1, `${heard}`);
     change.call();
 }
+jelly.dynamic = 0;
+for (shift, count) in [0.1, 5] {
+    jelly.position.x += shift;
+    run(3);
+    assert(heard.len() == 1 + count, `${heard}`);
+}

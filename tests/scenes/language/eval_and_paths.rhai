@@ -62,3 +62,11 @@ assert(read("total") == 1 && list == [4] && use_late() == 8);
 let pond = image(4, 3);
 for level in [3, 1] { mass pixel(0, 0) image(pond) = level; }
 assert(pond.mass == 1);
+
+// Reading through a method is no change to the world, and `eval` takes a trailing comma as any call does.
+b.data = [1, 2];
+b.dynamic = 1;
+field(|p, v, t| vec(data vol(b).len(), 0, 0));
+yes dynamic;
+run(1);
+assert(b.speed.x > 0 && eval("total",) == 1);

@@ -36,3 +36,23 @@ traj(vertex(towed, 0), "position", [[0, 0, 0], [1, 0, 0]], #{ duration: 2 });
 run(120);
 assert_near(position vertex(0) vol(towed), [1, 0, 0], 1e-6);
 assert_near(dist(position vertex(9) vol(towed), [1, 0, 0]), 1, 0.02);
+
+// A wall stops a dynamic volume on its path, which it takes up again once the way is free.
+reset(); yes dynamic;
+let runner = ball(0.2, #{ mass: 1 });
+let wall = box(1, 3, 3, #{ position: [1.5, 0, 0] });
+traj(runner, "position", [[0, 0, 0], [6, 0, 0]], #{ duration: 4 });
+run(120);
+assert_near(runner.position.x, 0.8, 0.01);
+remove(wall);
+run(120);
+assert_near(runner.position, [6, 0, 0], 1e-6);
+
+// A string that is drawn in keeps the angular momentum of what whirls on it.
+reset(); yes dynamic;
+let stone = ball(0.1, #{ mass: 1, position: [2, 0, 0], speed: [0, 1, 0] });
+traj(rod([0, 0, 0], stone), "length", [2, 1], #{ duration: 3 });
+run(90);
+assert_near(dot(stone.speed, stone.position.unit()), -1.0 / 3, 1e-4);
+run(110);
+assert_near([stone.position.length(), stone.speed.length()], [1, 2], 1e-4);

@@ -5,6 +5,7 @@ mod pace;
 use super::super::body::Body;
 use super::super::buoyancy::Wader;
 use super::super::springs::Half;
+use super::cells::Cells;
 use super::edges::Terms;
 use super::elastic::{Elastic, Spares};
 use super::facets::Facets;
@@ -38,6 +39,7 @@ pub struct Island<'a> {
     guests: Vec<Guest<'a>>,
     linked: [usize; 2],
     waders: Vec<Wader<'a>>,
+    cells: Vec<Cells>,
     solids: Solids,
     facets: Facets,
     /// The mass and the weight of all that hangs together.
@@ -121,6 +123,7 @@ impl<'a> Island<'a> {
             .collect();
         let linked = [bodies.len(), guests.len()];
         Self {
+            cells: Cells::all_in(&swarm),
             waders: Wader::all_in(&swarm, world),
             swarm,
             elastics,
@@ -239,7 +242,10 @@ impl<'a> Island<'a> {
         }
         let is_unhindered = !(is_implicit || self.meets_solids() || self.ties.has_joints() || self.swarm.has_limits())
             && self.waders.is_empty();
-        let is_free = is_unhindered && self.swarm.is_even() && self.facets.rules.iter().flatten().all(Option::is_none);
+        let is_free = is_unhindered
+            && self.cells.is_empty()
+            && self.swarm.is_even()
+            && self.facets.rules.iter().flatten().all(Option::is_none);
         for left in (1..=count as u32).rev() {
             interrupt.check()?;
             let (horizon, is_first) = (f64::from(left) * step / count, left == count as u32);
@@ -299,6 +305,7 @@ impl<'a> Island<'a> {
             self.are_forces_current = false;
             Some(self.swarm.speeds.clone())
         };
+        self.cells.iter_mut().for_each(|cells| cells.before_drift(&mut self.swarm, step));
         self.after_kick(Half::First, step);
         let Self { swarm, guests, bodies, .. } = self;
         self.facets.before_drift(swarm, guests, bodies, step);
