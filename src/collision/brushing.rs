@@ -1,7 +1,6 @@
 //! The contacts of soft volumes, which the solver finds for itself and reports once a frame.
 
 use super::{Collisions, Contact, Response, distance_to};
-use crate::geometry::View;
 use crate::math::Vec3;
 use crate::world::{Handle, Switch, World};
 use std::collections::BTreeMap;
@@ -22,7 +21,7 @@ fn stays_frozen_in(handles: [Handle; 2], world: &World) -> bool {
     let frozen = |handle| world.volumes.get(handle).filter(|it| !it.is_dynamic() && it.surface.collides);
     let [Some(a), Some(b)] = handles.map(frozen) else { return false };
     let (soft, rigid) = if a.is_soft() { (a, b) } else { (b, a) };
-    let pieces = || rigid.shape.pieces(if world.settings.is_on(Switch::Planar) { View::Planar } else { View::Exact });
+    let pieces = || rigid.shape.usual_pieces(world.settings.is_on(Switch::Planar));
     let is_inside = |index: usize| {
         let (at, radius) = (soft.vertex_position(index), soft.vertex_radius());
         pieces().list.iter().any(|piece| distance_to(piece, &rigid.pose(), at, radius).0 <= radius)

@@ -4,7 +4,7 @@ use super::body::Body;
 use super::soft::{Member, Swarm};
 use super::springs::Half;
 use crate::math::Vec3;
-use crate::world::{Afloat, Lift, World};
+use crate::world::{Afloat, Grain, Lift, World};
 
 pub struct Float<'a> {
     pub slot: usize,
@@ -53,8 +53,7 @@ pub fn lift_swarm(swarm: &mut Swarm, world: &World, half: Half, step: f64) {
             continue;
         };
         let (range, mass) = (member.range.clone(), member.volume.mass());
-        let [centre, speed] = [&swarm.places, &swarm.speeds]
-            .map(|all| range.clone().map(|index| all.get(index) * (swarm.masses[index] / mass)).sum::<Vec3>());
+        let [centre, speed] = [&swarm.places, &swarm.speeds].map(|all| swarm.mean(all, range.clone(), mass));
         let lift = afloat.vertex_lift(|own| swarm.places.get(range.start + own), centre);
         if lift.immersion.volume <= 0.0 {
             continue;
@@ -78,6 +77,7 @@ pub fn lift_swarm(swarm: &mut Swarm, world: &World, half: Half, step: f64) {
 pub struct Wader<'a> {
     member: usize,
     afloat: Afloat<'a>,
+    grain: Grain,
     viscosity: f64,
     /// The steps per second that it needs.
     pub pace: f64,
@@ -91,6 +91,7 @@ impl<'a> Wader<'a> {
             let afloat = world.afloat(member.volume).filter(|_| member.is_dynamic && member.volume.is_thin())?;
             Some(Self {
                 member: index,
+                grain: member.volume.grain(),
                 viscosity: afloat.viscosity()[0],
                 pace: afloat.pace(),
                 afloat,
@@ -104,12 +105,11 @@ impl<'a> Wader<'a> {
     /// second, which must come after them.
     pub fn kick(&mut self, swarm: &mut Swarm, half: Half, duration: f64) {
         let Some(line) = self.afloat.line(0) else { return };
-        let Member { volume, range, .. } = &swarm.members[self.member];
+        let Member { range, .. } = &swarm.members[self.member];
         if half == Half::Second || self.displaced.is_empty() {
             self.displaced.clear();
-            self.displaced.resize(range.len(), 0.0);
-            let depth = |own: usize| -line.height_of(swarm.places.get(range.start + own));
-            volume.displace(depth, |own, amount| self.displaced[own] += amount);
+            self.displaced
+                .extend(range.clone().map(|index| self.grain.displaced(-line.height_of(swarm.places.get(index)))));
         }
         let (up, flow) = (swarm.allowed(self.afloat.upthrust(&line)), swarm.allowed(self.afloat.fluid.flow));
         for (index, displaced) in range.clone().zip(&self.displaced).filter(|(_, displaced)| **displaced > 0.0) {

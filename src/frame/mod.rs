@@ -175,6 +175,7 @@ fn move_on<H: Host>(host: &H) -> Result<(), H::Error> {
     let native = |part, stage: fn(&mut World)| timed(host, part, || stage(&mut host.sim().borrow_mut().world));
 
     native(Part::Limits, reset_force); // 2
+    native(Part::Limits, World::begin_links);
     timed(host, Part::Limits, || trajectories::drive(host))?; // 3
     call(host, Callback::F2)?; // 4
     native(Part::Limits, dynamics::apply_tethers); // 5

@@ -24,8 +24,7 @@ fn vertex_moved_by(world: &World, handle: Handle) -> Option<(Handle, usize)> {
 
 pub(super) fn drive<H: Host>(host: &H) -> Result<(), H::Error> {
     let due: Vec<(Handle, Law, [f64; 2])> = {
-        let world = &mut host.sim().borrow_mut().world;
-        world.begin_links();
+        let world = &host.sim().borrow().world;
         let running = world
             .trajectories
             .roster

@@ -251,7 +251,7 @@ impl Shape {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    fn usual_pieces(&self, is_planar: bool) -> &Pieces {
+    pub fn usual_pieces(&self, is_planar: bool) -> &Pieces {
         self.pieces(if is_planar { View::Planar } else { View::Exact })
     }
 

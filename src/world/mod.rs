@@ -33,7 +33,9 @@ pub use store::{Handle, Kind, Roster, Store};
 pub use studio::{Align, Backdrop, Beam, Figure, Light, Mark, Spot, Studio};
 pub use surface::{Materials, Override, Rule, Surface};
 pub use trajectory::{Law, Repeat, Trajectory};
-pub use vertices::{Gas, MOST_PARTICLES, Particular, Patch, Vertices, bend_of, best_fit, fold_of, inverse_inertia};
+pub use vertices::{
+    Gas, Grain, MOST_PARTICLES, Particular, Patch, Vertices, bend_of, best_fit, fold_of, inverse_inertia,
+};
 pub use view::{Lens, Shot, View};
 pub use volume::{Leash, Rest, ScriptValue, Torsion, Volume};
 

@@ -59,8 +59,8 @@ impl Bead {
         let arms: Vec<Vec3> = patch.vertices.iter().map(|(_, own)| own - centre).collect();
         let spread: Mat3 =
             bead.vertices.iter().zip(&arms).map(|(&index, arm)| arm * arm.transpose() * swarm.masses[index]).sum();
-        let girth = spread.trace() * if member.vertices.lattice.is_strand() || arms.len() < 3 { GIRTH } else { 1e-9 };
         let is_strand = member.vertices.lattice.is_strand();
+        let girth = spread.trace() * if is_strand || arms.len() < 3 { GIRTH } else { 1e-9 };
         let allowance = YIELD * (spread.trace() - if is_strand { 0.0 } else { greatest_moment(&spread) });
         bead.turning = Some(Turning { arms, spread, girth, allowance, gauge: Mat3::zeros(), sharing: Mat3::zeros() });
         (bodies[bead.body].rotation, bodies[bead.body].turned) = (member.volume.rotation, member.volume.turned);
@@ -112,12 +112,9 @@ impl Bead {
         wide.iter().any(|bead| bead.crowd > 1.0)
     }
 
-    fn mean(&self, swarm: &Swarm, value: impl Fn(usize) -> Vec3) -> Vec3 {
-        self.vertices.iter().map(|&index| value(index) * (swarm.masses[index] / self.mass)).sum()
-    }
-
     pub fn lend_pose(&mut self, swarm: &Swarm, bodies: &mut [Body]) {
-        let (body, centre) = (&mut bodies[self.body], self.mean(swarm, |index| swarm.places.get(index)));
+        let (body, centre) =
+            (&mut bodies[self.body], swarm.mean(&swarm.places, self.vertices.iter().copied(), self.mass));
         body.position = centre;
         if let Some(Turning { arms, spread, girth, gauge, sharing, .. }) = &mut self.turning {
             let own = self.vertices.iter().zip(arms.iter());
@@ -147,7 +144,7 @@ impl Bead {
                     .map(|(&at, arm)| (self.pose.rotation * arm).cross(&swarm.speeds.get(at)) * swarm.masses[at])
                     .sum::<Vec3>()
         });
-        self.speeds = [self.mean(swarm, |index| swarm.speeds.get(index)), spin];
+        self.speeds = [swarm.mean(&swarm.speeds, self.vertices.iter().copied(), self.mass), spin];
         [bodies[self.body].speed, bodies[self.body].spin] = self.speeds;
     }
 

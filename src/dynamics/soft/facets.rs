@@ -4,7 +4,7 @@
 //! what is small or sharp cannot pass between vertices. Each pair is slowed so as just to touch at the end of the step.
 
 use super::super::body::Body;
-use super::guests::{Brush, Guest, travel, with_friction};
+use super::guests::{Brush, Guest, penalty_gain, travel, with_friction};
 use super::swarm::Swarm;
 use crate::collision::{Grid, Response};
 use crate::geometry::{Extent, Form, Shape};
@@ -346,8 +346,7 @@ impl Pair {
                 let most = (25.0 * reach.max(vertices.lattice.spacing) * step).min(0.1 * reach);
                 (gain, rule.friction, (-gap - 0.02 * reach).clamp(0.0, most))
             }
-            // The cap keeps a stiff push stable.
-            Response::Penalty(stiffness) => ((-gap).max(0.0) * (stiffness * step * total).min(0.1 / step), 0.0, 0.0),
+            Response::Penalty(stiffness) => (penalty_gain(-gap, stiffness, total, step), 0.0, 0.0),
             Response::Sensor(_) | Response::None => return Some((point, normal, 0.0)),
         };
         let total = Some(total).filter(|&total| total > 0.0)?;

@@ -7,7 +7,7 @@ use super::super::body::Body;
 use super::swarm::Swarm;
 use crate::collision::Grid;
 use crate::collision::Response;
-use crate::geometry::{Extent, Pieces, View};
+use crate::geometry::{Extent, Pieces};
 use crate::math::{Vec3, turn_of};
 use crate::world::{Handle, Volume, World};
 
@@ -56,7 +56,7 @@ pub struct Push {
 
 impl<'a> Guest<'a> {
     pub fn new(handle: Handle, volume: &'a Volume, body: usize, is_planar: bool) -> Self {
-        let pieces = volume.shape.pieces(if is_planar { View::Planar } else { View::Exact });
+        let pieces = volume.shape.usual_pieces(is_planar);
         Self { handle, volume, body, pieces, responses: Vec::new(), brushes: Vec::new(), twin: None, coarse: None }
     }
 
@@ -188,6 +188,11 @@ impl<'a> Rigid<'a> {
         }
         slots
     }
+}
+
+/// The speed that `collision force` gives a pair in a step, for its speed per impulse. The cap keeps a stiff push stable.
+pub fn penalty_gain(depth: f64, stiffness: f64, mobility: f64, step: f64) -> f64 {
+    depth.max(0.0) * (stiffness * step * mobility).min(0.1 / step)
 }
 
 /// Coulomb's friction for an impulse along `normal`. `mobility` gives the speed per impulse in a direction.

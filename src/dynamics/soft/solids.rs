@@ -5,7 +5,7 @@
 
 use super::super::body::Body;
 use super::firm::{Firm, Obstacle, Setting};
-use super::guests::{Brush, Guest, travel, with_friction};
+use super::guests::{Brush, Guest, penalty_gain, travel, with_friction};
 use super::swarm::{Member, Swarm};
 use super::vectors::{Span, Vectors, parts, spans};
 use crate::collision::{Grid, Response, distance_to};
@@ -345,10 +345,8 @@ impl Chunk {
                 swarm.places.add(index, shift * own);
                 body.position -= shift.component_mul(&body.inverse_mass);
             }
-            // The cap keeps a stiff push stable.
             Response::Penalty(stiffness) => {
-                touch.impulse =
-                    strike(swarm, index, body, normal, depth.max(0.0) * (stiffness * step * both).min(0.1 / step), 0.0)
+                touch.impulse = strike(swarm, index, body, normal, penalty_gain(depth, stiffness, both, step), 0.0)
             }
             Response::Sensor(_) | Response::None => {}
         }

@@ -95,6 +95,11 @@ impl<'a> Swarm<'a> {
         self.masses.len()
     }
 
+    /// Of the places or the speeds of some vertices, which have this `mass` in all.
+    pub fn mean(&self, of: &Vectors, vertices: impl Iterator<Item = usize>, mass: f64) -> Vec3 {
+        vertices.map(|index| of.get(index) * (self.masses[index] / mass)).sum()
+    }
+
     pub fn inverse_inertia(&self, vertices: Range<usize>, centre: Vec3) -> Mat3 {
         let arms = vertices.map(|index| (self.places.get(index) - centre, self.masses[index]));
         inverse_inertia(&arms.map(|(arm, mass)| arm * arm.transpose() * mass).sum())
@@ -203,8 +208,7 @@ impl<'a> Swarm<'a> {
     fn obey_spin_limit(&mut self, member: usize) {
         let Member { volume, ref range, is_dynamic: true, .. } = self.members[member] else { return };
         let Some(limit) = volume.spin_limit.filter(|_| volume.can_turn()) else { return };
-        let (range, mass) = (range.clone(), volume.mass());
-        let centre = range.clone().map(|index| self.places.get(index) * (self.masses[index] / mass)).sum();
+        let (range, centre) = (range.clone(), self.mean(&self.places, range.clone(), volume.mass()));
         let spin = self.inverse_inertia(range.clone(), centre) * self.angular_momentum(range.clone(), centre);
         for index in range.take_while(|_| spin.norm() > limit) {
             self.speeds.add(index, (capped(spin, Some(limit)) - spin).cross(&(self.places.get(index) - centre)));

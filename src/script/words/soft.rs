@@ -18,7 +18,7 @@ const BYTES_PER_VERTEX: usize = 200;
 
 const VERTEX_COUNT: Plain<u32> = Plain::new(
     "a whole number of vertices, from 2 to 4194304",
-    |value, _| value.whole()?.try_into().ok().filter(|count| (2..=1 << 22).contains(count)),
+    |value, _| value.whole()?.try_into().ok().filter(|&count| (2..=MOST_VERTICES).contains(&(count as usize))),
     |count| Value::Int(count.into()),
 );
 const LAUNCH: Plain<Vec3> = Plain::new(

@@ -45,6 +45,22 @@ fn wet_shares<const N: usize>(depths: [f64; N], radius: f64) -> [f64; N] {
     std::array::from_fn(|corner| ((lower[corner] - upper[corner]) / (2.0 * radius)).clamp(0.0, 1.0 / N as f64))
 }
 
+/// One vertex of a soft volume. All have equal parts of its room, as they have of its mass, or its rim would sink.
+#[derive(Clone, Copy)]
+pub struct Grain {
+    volume: f64,
+    radius: f64,
+    is_ball: bool,
+}
+
+impl Grain {
+    /// In m³, with its middle so far under the surface.
+    pub fn displaced(&self, depth: f64) -> f64 {
+        let depth = (depth / self.radius).clamp(-1.0, 1.0);
+        self.volume * if self.is_ball { 0.25 * (1.0 + depth).powi(2) * (2.0 - depth) } else { 0.5 * (1.0 + depth) }
+    }
+}
+
 impl Vertices {
     /// Once it is torn, its vertices float as balls.
     fn is_jelly(&self) -> bool {
@@ -81,38 +97,33 @@ impl Volume {
         self.vertex_record().radius
     }
 
-    /// Tells `add` the m³ that the vertices of a thin volume displace at these depths, some of them in several parts.
-    ///
-    /// Those of a soft volume have equal parts of its room, as they have of its mass, or its rim would sink.
-    pub fn displace(&self, depth: impl Fn(usize) -> f64, mut add: impl FnMut(usize, f64)) {
+    /// For a thin volume that is soft.
+    pub fn grain(&self) -> Grain {
         let vertices = &*self.vertex_record();
-        if !self.is_soft() {
-            return vertices.for_each_element(|corners, whole| {
-                let mut share_out = |shares: &[f64]| {
-                    corners.iter().zip(shares).for_each(|(&corner, share)| add(corner as usize, share * whole));
-                };
-                match *corners {
-                    [a, b] => share_out(&wet_shares([a, b].map(|at| depth(at as usize)), vertices.radius)),
-                    [a, b, c] => share_out(&wet_shares([a, b, c].map(|at| depth(at as usize)), vertices.radius)),
-                    _ => {}
-                }
-            });
-        }
-        let each = self.displacement() / self.emitter().map_or(vertices.count() as f64, Emitter::population);
-        let is_ball = vertices.lattice.edges.is_empty() || vertices.is_jelly();
-        let radius = if vertices.is_jelly() { libm::cbrt(each / ball_volume(1.0)) } else { vertices.radius };
-        for index in 0..vertices.count() {
-            let depth = (depth(index) / radius).clamp(-1.0, 1.0);
-            add(index, each * if is_ball { 0.25 * (1.0 + depth).powi(2) * (2.0 - depth) } else { 0.5 * (1.0 + depth) });
-        }
+        let volume = self.displacement() / self.emitter().map_or(vertices.count() as f64, Emitter::population);
+        let radius = if vertices.is_jelly() { libm::cbrt(volume / ball_volume(1.0)) } else { vertices.radius };
+        Grain { volume, radius, is_ball: vertices.lattice.edges.is_empty() || vertices.is_jelly() }
     }
 
     pub fn thin_immersion(&self, place: impl Fn(usize) -> Vec3, line: &Waterline) -> Immersion {
+        let (vertices, depth) = (&*self.vertex_record(), |index: usize| -line.height_of(place(index)));
         let mut sum = Immersion::default();
-        self.displace(
-            |index| -line.height_of(place(index)),
-            |index, volume| sum = sum + Immersion::at(volume, place(index)),
-        );
+        let mut add = |index: usize, volume: f64| sum = sum + Immersion::at(volume, place(index));
+        if self.is_soft() {
+            let grain = self.grain();
+            (0..vertices.count()).for_each(|index| add(index, grain.displaced(depth(index))));
+            return sum;
+        }
+        vertices.for_each_element(|corners, whole| {
+            let mut share_out = |shares: &[f64]| {
+                corners.iter().zip(shares).for_each(|(&corner, share)| add(corner as usize, share * whole));
+            };
+            match *corners {
+                [a, b] => share_out(&wet_shares([a, b].map(|at| depth(at as usize)), vertices.radius)),
+                [a, b, c] => share_out(&wet_shares([a, b, c].map(|at| depth(at as usize)), vertices.radius)),
+                _ => {}
+            }
+        });
         sum
     }
 

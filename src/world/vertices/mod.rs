@@ -11,6 +11,7 @@ mod reshaping;
 mod softness;
 mod stages;
 
+pub use displacement::Grain;
 pub use emitter::{Emitter, MOST_PARTICLES};
 pub use envelope::Envelope;
 pub use patch::{Patch, best_fit};
