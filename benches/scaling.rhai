@@ -15,6 +15,20 @@ fn report(name, count, work) {
     print(`${name}: ${fixed(laps[div(count, 2)], 3)} ms`);
 }
 
+/// Does the work once for each of the items, and prints the time that they took together.
+fn report_each(name, items, work) {
+    let start = timestamp();
+    for item in items { work.call(item); }
+    print(`${name}: ${fixed(start.elapsed * 1000, 3)} ms`);
+}
+
+/// Makes balls of 1 kg that hang in the air, 2 m apart in rows of 50.
+fn scatter(count) {
+    let balls = [];
+    for i in 0..count { balls.push(ball(0.2, #{ mass: 1, position: [i % 50 * 2, 50, div(i, 50) * 2] })); }
+    balls
+}
+
 fn begins(scene) {
     reset(); gravity(9.81); yes dynamic; yes image;
     only == "" || only == scene
@@ -52,6 +66,15 @@ if begins("cloth") {
     report(`a cloth of ${sheet.vertices} vertices`, 9, || run(1));
 }
 
+if begins("patches") {
+    let patches = [];
+    for i in 0..200 * times {
+        patches.push(grid(3, 3, 0.2, 0.2, #{ mass: 0.1, spring: [20, 0], position: [i % 20 * 0.21, 1, div(i, 20) * 0.21] }));
+    }
+    report(`${patches.len()} small cloths side by side`, 9, || run(1));
+    report_each("  the contacts of each", patches, |patch| contacts(patch));
+}
+
 if begins("links") {
     no collision;
     let above = WORLD;
@@ -61,4 +84,112 @@ if begins("links") {
         above = bead;
     }
     report(`${1000 * times} joints in chains of ten`, 15, || run(1));
+}
+
+if begins("rods") {
+    no collision;
+    let hub = ball(1, #{ mass: 100, position: [49, 60, 0] });
+    attach(hub);
+    for b in scatter(100 * times) { rod(b, hub); }
+    report(`${100 * times} balls on rods from one dynamic body`, 9, || run(1));
+}
+
+if begins("springs") {
+    let hub = cube(1, #{ position: [49, 60, 0] });
+    let balls = scatter(4000 * times);
+    report_each(`${balls.len()} springs on one static body, to make them`, balls, |b| spring(b, hub));
+    report("  a frame", 9, || run(1));
+    report_each("  to remove them", links(), |it| remove(it));
+}
+
+if begins("fields") {
+    let balls = scatter(2000 * times);
+    let fields = [];
+    report_each(`a field for each of ${balls.len()} balls, to make them`, balls,
+        |b| fields.push(field(#{ force: [1, 0, 0], on: [b] })));
+    report("  a frame", 9, || run(1));
+    report_each("  to change them", fields, |f| { f.force = [0, 0, 1]; });
+    report_each("  to remove them", fields, |f| remove(f));
+    for b in balls { field(|p, v, t| -v, #{ on: [b] }); }
+    report("  a frame with closures", 5, || run(1));
+}
+
+if begins("magnets") {
+    let balls = scatter(2000 * times);
+    for i in 1..balls.len() { field(#{ center: balls[i - 1], strength: 1, on: [balls[i]] }); }
+    report(`${balls.len()} balls, each in the field of its neighbour`, 9, || run(1));
+}
+
+if begins("fluids") {
+    let balls = scatter(2000 * times);
+    report_each(`a fluid for each of ${balls.len()} balls, to make them`, balls,
+        |b| { b.buoyancy = fluid(#{ level: 50, density: 60 }); });
+    report("  a frame", 9, || run(1));
+    report_each("  to remove them", balls, |b| remove(b.buoyancy));
+}
+
+if begins("materials") {
+    let balls = scatter(2000 * times);
+    report_each(`a material for each of ${balls.len()} balls`, balls,
+        |b| material(`${b}`, "felt", #{ bounce: 0.5 }));
+}
+
+if begins("rays") {
+    ground();
+    let balls = scatter(2000 * times);
+    let look_down = |b| raycast(b.position, [0.1, -1, 0]);
+    report(`a ray from each of ${balls.len()} falling balls`, 9, || {
+        run(1);
+        for b in balls { look_down.call(b); }
+    });
+    report("  one ray in each frame", 9, || { run(1); look_down.call(balls[0]); });
+    report_each("  a ray after moving each", balls, |b| { b.position += vec(0.7, 1, 0); look_down.call(b); });
+    report_each("  a ray after removing each", balls, |b| { remove(b); raycast([0, 90, 0], [0, -1, 0]); });
+    report_each("  a ray after adding each", 0..balls.len(), |i| look_down.call(cube(1, #{ position: [2 * i, 5, 0] })));
+}
+
+if begins("neighbours") {
+    no collision;
+    // Each of them has ten others within 4 m, in a grid of 2 m by 2.3 m.
+    let agents = scatter(1000 * times);
+    for agent in agents { agent.position.z *= 1.15; }
+    let laps = [];
+    for lap in 0..15 {
+        run(1);
+        let start = timestamp();
+        for agent in agents { near(agent.position, 4); }
+        laps.push(start.elapsed * 1000);
+    }
+    laps.sort();
+    print(`the neighbours of each of ${agents.len()} falling balls: ${fixed(laps[7], 3)} ms`);
+}
+
+if begins("shards") {
+    report(`a box in ${100 * times} pieces`, 9, || shatter(box(2, 1, 0.5), 100 * times));
+}
+
+if begins("emitters") {
+    for b in scatter(100 * times) { emitter(#{ position: b.position + vec(1, 0, 0), rate: 300 }); }
+    report(`${100 * times} emitters among as many balls`, 9, || run(1));
+}
+
+if begins("brushes") {
+    for i in 0..2000 * times { brush(image(4, 4, "grey")); }
+    report_each(`${2000 * times} images with a brush each, to remove them`, images(), |it| remove(it));
+}
+
+// With `--csv traces.csv`, this includes writing the table.
+if begins("traces") {
+    no dynamic;
+    let names = [];
+    for i in 0..400 * times { names.push(`value ${i}`); }
+    report(`${names.len()} traces`, 25, || {
+        for name in names { trace(name, 1.5); }
+        run(1);
+    });
+}
+
+if begins("params") {
+    report_each(`${2000 * times} parameters, to declare them`, 0..2000 * times, |i| param(`value ${i}`, i));
+    report_each("  to read them", 0..2000 * times, |i| param(`value ${i}`));
 }

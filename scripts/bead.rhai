@@ -2,7 +2,7 @@
 //
 //     simrun scripts/bead.rhai
 
-const R = 0.6;      // of the circle that rolls out the cycloid
+const R = 0.6;      // the radius of the rolling circle that traces the cycloid
 
 fn wire(curve, from, to) {
     let points = [];

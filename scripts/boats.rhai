@@ -1,10 +1,10 @@
-// Boats of several parts on a swell. The plane callback gives each part the wave where that part is.
+// Boats of several parts on a swell. The fluid's `plane` closure gives the water's surface at each part.
 //
 //     simrun scripts/boats.rhai --set swell=0.3
 
 let swell = param("swell", 0.18, #{ min: 0, max: 0.4 });
 
-// Two trains of deep-water waves, whose frequency is √(g·k).
+// The sum of two deep-water waves. Each has the angular frequency √(g·k), where k is 2π / wavelength.
 fn sea_level(x, z) {
     swell * (sin(0.9 * x + 0.3 * z - 3.05 * time()) + 0.4 * sin(1.1 * z - 1.3 * x - 4.09 * time()))
 }
@@ -15,7 +15,7 @@ let sea = fluid(#{ drag: [1.5, 2], plane: |part, matrix, context| {
     [normal.x, normal.y, normal.z, -dot(normal, vec(p.x, sea_level(p.x, p.z), p.z))]
 } });
 
-// A second fluid, in which nothing floats, shows those waves.
+// A fluid whose plane is a closure is not drawn. So a second fluid, in which nothing floats, shows the same waves.
 let look = image(128, 128, "#2b7fb8", #{ dynamic: 1 });
 fluid(#{ surface: look, size: [24, 24], height: 4 });
 fn F3() {

@@ -17,7 +17,7 @@ fn wheel(teeth, centre, angle, color) {
     made
 }
 
-// Each wheel starts with a gap toward the one before, which has a tooth there.
+// Each wheel starts turned so that a gap between its teeth faces a tooth of the previous wheel.
 let counts = [32, 12, 24, 8];
 let colors = ["#e9b44c", "#e8604c", "#4f9d9d", "#7d6bc4"];
 let wheels = [wheel(counts[0], [0, 0], 0, colors[0])];
@@ -29,7 +29,7 @@ for i in 1..4 {
 wheels[3].mass = 0.8;
 wheels[3].damping = [0, 90];
 
-// The weight is a rack on the first wheel.
+// The weight is a rack: a toothed bar that meshes with the first wheel.
 let outline = [[-0.3, 2.8], [-0.3, -0.35]];
 for i in -4..64 { outline.push([[-0.05, 0.05, 0.05, -0.05][(i + 4) % 4], PITCH * TAU * (div(i + 4, 4) - 1.5 + [-0.32, -0.14, 0.14, 0.32][(i + 4) % 4])]); }
 let rack = polygon(outline, #{ mass: 1, color: "#8a94a3" });
@@ -37,7 +37,7 @@ rack.position += vec(-PITCH * counts[0], 0, 0);
 anc(rack, WORLD, #{ kind: "slider", axis: [0, 1, 0], limit: [-2.5, 0], visible: 0 });
 joints::rack_and_pinion(rack, wheels[0], [0, -1], PITCH * counts[0]);
 
-// A cam with three lobes, belted to the second wheel, lifts a rod.
+// A cam with three lobes turns with the second wheel, and pushes a follower back and forth against a spring.
 let hub = vec(wheels[1].position.x + 0.2, 1.35, 0);
 let rim = [];
 for i in 0..90 { rim.push(vec(cos(TAU * i / 90), sin(TAU * i / 90), 0) * (0.36 + 0.08 * cos(3 * TAU * i / 90))); }

@@ -1,4 +1,4 @@
-// Newton's cradle: as many balls fly out as fell in, and as high.
+// Newton's cradle: as many balls swing out as swung in, and they rise to the same height.
 //
 //     simrun scripts/cradle.rhai
 //     simrun scripts/cradle.rhai --set lifted=2 --set bounce=0.95

@@ -1,4 +1,4 @@
-// A caterpillar: a row of bones on trajectories, in an envelope that lags and wobbles.
+// A caterpillar: a row of bones moved by keyframes, in a skin (an envelope) that lags and wobbles.
 //
 //     simrun scripts/creature.rhai --set alpha=0.4      (to see the bones)
 

@@ -3,8 +3,8 @@
 //     simrun scripts/dissolve.rhai --out frames
 //     simrun scripts/dissolve.rhai --out frames --set top=letter.jpg --set bottom=sea.jpg
 //
-// Nothing is scripted from frame to frame. Alpha starts far above 1, by more in some places than in others, and a
-// spring pulls it far below 0. Only 0..1 shows, so each pixel vanishes quickly, and in its own time.
+// No callback runs from frame to frame. Alpha starts far above 1, by more in some places than in others, and a spring
+// pulls it far below 0. Only the range from 1 to 0 is visible, so each pixel vanishes quickly, at its own moment.
 
 import "palettes" as palettes;
 
@@ -38,11 +38,11 @@ let w = sheet.width;
 let h = sheet.height;
 let behind = image(w, h, if bottom == "" { picture(960, 540, |x, y| night(x, y)) } else { picture(bottom) });
 
-// How long each place holds out: longer away from where the fire starts, and raggedly.
+// How long each pixel lasts: longer the farther it is from where the fire starts, with noise for a ragged edge.
 let fuse = picture(w, h, |x, y| hypot(x - 0.36 * w, y - 0.6 * h) / hypot(w, h) + 0.17 * clouds(5 * x / w, 5 * y / w, 0.6));
 fuse = (fuse - fuse.min) / (fuse.max - fuse.min);
 
-// A layer that dissolves `lag` behind the sheet, with an edge that is `soft` wide, both as parts of the fuse.
+// A layer that dissolves later by `lag`, with a fading edge of width `soft`. Both are in the units of `fuse`, 0 to 1.
 fn layer(colors, lag, soft) {
     let start = picture(w, h, colors);
     let end = start;

@@ -1,4 +1,4 @@
-// A row of dominoes. The fall runs along it at a steady speed, which depends on the spacing.
+// A row of dominoes. The toppling travels along it at a steady speed, which depends on the spacing.
 //
 //     simrun scripts/dominoes.rhai
 //     simrun scripts/dominoes.rhai --set count=60 --set spacing=0.4
@@ -21,7 +21,7 @@ for i in 0..count {
 dominoes[0].speed_rota = -sqrt(9.81 / height);      // a flick at the top of the first
 dominoes[0].speed = [0.5 * sqrt(9.81 * height), 0, 0];
 
-// The time at which each had leant past its tipping point.
+// The time at which each domino leant past its tipping point.
 let tipped = [];
 fn F3() {
     while tipped.len() < count && dominoes[tipped.len()].angle < -0.2 { tipped.push(time); }

@@ -1,4 +1,4 @@
-// Two double pendulums that start a millionth of a radian apart. Both keep their energy, and yet they soon disagree.
+// Two double pendulums that start a millionth of a radian apart. Both conserve energy, yet their paths soon differ.
 //
 //     simrun scripts/double_pendulum.rhai
 //     simrun scripts/double_pendulum.rhai --set angle=0.3      (small swings are not chaotic)
@@ -20,7 +20,7 @@ gravity(9.81);
 dynamic(param("substeps", 16, #{ min: 1, max: 1000 }));
 let tips = [pendulum(angle, "#e8604c"), pendulum(angle + nudge, "#2f8fd8")];
 let start = energy();
-let swing = 2 * 3 * 9.81 * (1 - cos(angle));    // the energy above hanging at rest
+let swing = 2 * 3 * 9.81 * (1 - cos(angle));    // how much more energy they have than when they hang at rest
 
 fn F3() {
     let apart = dist(tips[0].position, tips[1].position);

@@ -1,4 +1,4 @@
-// A picture is blown to dust, from its right edge on.
+// A picture is blown to dust, starting at its right edge.
 //
 //     simrun scripts/dust.rhai --set photo=holiday.jpg
 
@@ -18,7 +18,8 @@ let source = if photo != "" { picture(photo) } else {
 let small = picture(300, max(1, div(300 * source.height, source.width)), source);
 let dust = particles(small, #{ width: 3, mass: 300 * small.height });
 
-// Each grain of 1 kg waits for a ragged front, and is then dragged toward the speed of a swirling wind.
+// Each grain has a mass of 1 kg. It stays still until a ragged front sweeps past it from the right, and is then dragged
+// toward the velocity of a swirling wind.
 field(|p, v, t| {
     let loosened = smoothstep(0, 0.25, p.x - 1.9 + 0.55 * t + 0.35 * noise(2 * p.x, 2 * p.y) + 0.12 * noise(60 * p.x, 60 * p.y));
     let air = vec(1.1 + 0.7 * noise(1.3 * p.x, 1.3 * p.y, t / 2), 0.35 + 0.9 * noise(1.3 * p.x + 9, 1.3 * p.y, t / 2), 0);

@@ -1,4 +1,4 @@
-// A brush with inertia, dipped in a palette that will not keep still.
+// A brush with inertia, which takes its colours from a palette that keeps changing.
 //
 //     simrun scripts/dynamic_brush.rhai --out frames
 //     simrun scripts/dynamic_brush.rhai --out last.png --set bristles=80
@@ -9,8 +9,8 @@ import "palettes" as palettes;
 
 let canvas = image(960, 540, |x, y| mix("#161a33", "#05060d", hypot(x - 480, y - 270) / 550));
 
-// The palette is a small dynamic image, stretched over the canvas. It is let go from one gradient towards another,
-// and its colours swing between the two while the brush paints.
+// The palette is a small dynamic image, stretched over the canvas. It starts displaced from its rest colours toward a
+// second gradient, so its colours oscillate while the brush paints.
 let paints = image(palettes::gradient(palettes::WHEEL, 64, 36, 0.3), #{ dynamic: 1, spring: [3, 0.1], tension: 60 });
 color image(paints) = mix(paints, palettes::gradient(["#22d3ee", "#fff1c2", "#ff5a6e"], 64, 36, 1.2), 0.6);
 

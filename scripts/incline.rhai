@@ -17,7 +17,7 @@ polygon([[0, 0], top, [top.x, 0]], #{ friction: grip, color: "#e8ecf1" });
 let block = rect(0.9, 0.6, #{ mass: 2, friction: grip, angle: -slope, position: top + 0.8 * down + 0.3 * normal, color: "#f7cf7a" });
 
 fn F3() {
-    // What the incline gives is all that is left of m·a without the weight.
+    // By Newton's second law, the force from the incline is m·a minus the weight.
     let weight = block.mass * gravity;
     let reaction = block.mass * block.acc - weight;
     let foot = block.position - 0.3 * normal;

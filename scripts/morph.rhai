@@ -4,7 +4,7 @@
 //     simrun scripts/morph.rhai --out frames --set from=cat.jpg --set to=owl.jpg
 //
 // Each picture has a subject, and the morph carries one onto the other. For your own pictures, say where it is with
-// --set from_x=0.4, and likewise from_y, from_size, to_x, to_y and to_size, all as parts of the width or height.
+// --set from_x=0.4, and likewise from_y, from_size, to_x, to_y and to_size, all as fractions of the width or height.
 
 import "easing" as easing;
 import "palettes" as palettes;
@@ -24,7 +24,8 @@ fn landscape(x, y, ramp, disc, rough) {
     palettes::sample(ramp, tone)
 }
 
-// A subject is its place in x and y, and its radius in z. That of a file is taken to be in the middle.
+// A subject is a vector: x and y are its position, and z is its radius. For a picture from a file, the subject is in
+// the middle by default.
 fn subject(name, painted) {
     let usual = if param(name) == "" { painted } else { vec(0.5, 0.5, 2.5 * painted.z) };
     vec(param(name + "_x", usual.x), param(name + "_y", usual.y), param(name + "_size", usual.z, #{ min: 0.001 }))

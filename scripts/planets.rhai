@@ -1,4 +1,4 @@
-// Planets, a moon and a belt of rubble, each body with a field of its own.
+// Planets, a moon and a belt of rubble in orbit. The sun and the outer planet each attract through a field.
 //
 //     simrun scripts/planets.rhai
 

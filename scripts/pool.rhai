@@ -1,13 +1,14 @@
 // Eight-ball against the computer. Point to aim, hold the button to gather power, and let go to strike.
-// The arrow keys move the tip of the cue for follow, draw and side. With ball in hand, click to put the cue ball down.
-// Until the mouse first moves, and so with no window, the computer plays both sides.
+// The arrow keys move the tip of the cue, for topspin, backspin and sidespin. After a foul, click to place the cue
+// ball.
+// The computer plays both sides until the mouse first moves, and so always when there is no window.
 //
 //     simrun scripts/pool.rhai --set skill=0.9
 
 import "billiards" as billiards;
 
 param("skill", 0.7, #{ min: 0, max: 1 });
-let game = billiards::game(billiards::table());
+let game = billiards::game(billiards::table() + #{ drops: true });
 let has_human = false;
 let is_placed = false;
 let power = 0.0;
@@ -49,7 +50,7 @@ fn take_turn() {
 
 fn pressed(name) { if key(name) { 1 } else { 0 } }
 
-// The cue, the cue ball's path to the first ball in its way, and the line on which that ball will leave.
+// Draws the cue, the cue ball's path to the first ball in its way, and the line on which that ball will leave.
 fn show_aim(cue, forward) {
     let r = game.table.radius;
     let reach = min((1.27 - r - sign(forward.x) * cue.x) / (abs(forward.x) + 1e-9), (0.635 - r - sign(forward.z) * cue.z) / (abs(forward.z) + 1e-9));
@@ -72,7 +73,6 @@ fn F3() {
     if simulating { return; }
     let was_over = game.winner != ();
     game = billiards::watch(game);
-    billiards::number_balls(game.table);
     let names = if has_human { ["You", "Computer"] } else { ["Player 1", "Player 2"] };
     for player in 0..2 {
         let group = game.groups[player];

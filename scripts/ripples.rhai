@@ -52,8 +52,9 @@ let glare = picture(pond.width, pond.height, "#e4f4ff");
 glare.a = |x, y| 0.6 * (1 - 0.3 * x / pond.width - 0.7 * y / pond.height) ** 4;
 let sky = image(glare);
 
-// Both carry the same waves, in alpha alone, which is a third of the work. `refract` shows each picture bent by the
-// slope of the waves: the bed a little, and the sky so far that any slope towards the sun glints.
+// Both images carry the same waves. Only alpha is dynamic, which is a third of the work of red, green and blue.
+// `refract` bends each picture by the slope of the waves: the bed a little, and the sky so much that any slope toward
+// the sun glints.
 dynamic image(pond, sky) = 2;
 spring image(pond, sky) = 2, 0.9;
 tension image(pond, sky) = (95 * scale) ** 2;

@@ -1,4 +1,4 @@
-// Solids of every kind tumble onto a block whose top is a dynamic image. Each blow sends a ripple over it.
+// Solids of every kind tumble onto a block whose top is a dynamic image. Each impact sends a ripple over it.
 //
 //     simrun scripts/shapes.rhai                     (drag them with the mouse)
 //     simrun scripts/shapes.rhai --out shapes.mp4

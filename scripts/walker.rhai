@@ -4,7 +4,7 @@
 
 import "joints" as joints;
 
-const UNIT = 0.1;       // the crank's length; the frame's is 2, and the other bars' are 2.5
+const UNIT = 0.1;       // the crank's length; the two fixed pivots are 2 units apart, and the other bars are 2.5
 let rate = param("rate", 3.0, #{ min: 0.5, max: 6 });
 
 fn bar(p, q, color) {

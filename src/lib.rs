@@ -11,35 +11,42 @@
 //! assert_eq!(frame.rgba().len(), 64 * 48 * 4);
 //! # Ok::<(), simrun::Error>(())
 //! ```
+//!
+//! # Features
+//!
+//! The default feature `cli` builds the `simrun` command, and gives an [`Interpreter`] the files, the clock and the
+//! encoder threads of the operating system. Without it the library also builds for `wasm32-unknown-unknown`. Scripts
+//! can then import only the standard library, reading or writing a file is an error, and `sleep` returns at once.
 
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the core has entries for front ends, and some serve only `cli`")
+)]
 
+mod base;
 mod canvas;
+#[cfg(feature = "cli")]
 mod cli;
 mod collision;
 mod dynamics;
 mod expr;
 mod frame;
 mod geometry;
-mod interrupt;
-mod math;
-mod memory;
 mod output;
-mod parallel;
+#[doc(hidden)]
+pub mod page;
 mod render;
 mod script;
-mod simd;
-mod suggest;
 mod symbolic;
-mod text;
-mod wide;
 mod world;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as command_line;
 pub use render::Frame;
 
-use script::{Config, Failure, Origin, Runtime, Source, StandardStreams};
+use script::{Config, Failure, Host, Origin, Runtime, Source};
 
 /// A world, with the variables and functions of all the code that it has run.
 ///
@@ -53,37 +60,51 @@ pub struct Interpreter {
 #[error("{0}")]
 pub struct Error(String);
 
-fn settle<T: Default>(outcome: Result<T, Failure>) -> Result<T, Error> {
+/// A script that ends early without an error, such as by `exit`, has no value.
+fn to_result<T: Default>(outcome: Result<T, Failure>) -> Result<T, Error> {
     outcome.or_else(|failure| match failure {
         Failure::Error(diagnostic) => Err(Error(diagnostic.to_string())),
         Failure::Interrupted | Failure::Finished | Failure::Restart => Ok(T::default()),
     })
 }
 
+#[cfg(feature = "cli")]
+fn default_host() -> Host {
+    cli::native::host(std::rc::Rc::new(script::StandardStreams), Vec::new())
+}
+
+#[cfg(not(feature = "cli"))]
+fn default_host() -> Host {
+    Host::bare()
+}
+
 impl Interpreter {
-    /// An empty world.
+    /// Makes an interpreter with an empty world.
     pub fn new() -> Self {
-        Self { runtime: Runtime::new(Config::default(), std::rc::Rc::new(StandardStreams), Default::default()) }
+        Self { runtime: Runtime::new(Config::default(), default_host(), Default::default()) }
     }
 
     /// Runs code, and returns its last value as the REPL would show it, if there is one.
     pub fn eval(&mut self, code: &str) -> Result<Option<String>, Error> {
-        settle(self.runtime.eval(Source::new(Origin::Typed("<eval>"), code)))
+        to_result(self.runtime.eval(Source::new(Origin::Typed("<eval>"), code)))
     }
 
     /// Runs frames, as `run(frames)` does in a script.
     pub fn run(&mut self, frames: u64) -> Result<(), Error> {
-        settle(self.runtime.run_frames(frames))
+        to_result(self.runtime.run_frames(frames))
     }
 
     /// Draws the world as it is now.
     pub fn frame(&self) -> Frame {
         let session = &self.runtime.session;
-        render::draw(&session.sim.borrow(), &render::Viewing { chart: Some(&session.chart()), ..Default::default() })
+        render::draw(
+            &session.sim.borrow(),
+            &render::RenderOptions { chart: Some(&session.chart()), ..Default::default() },
+        )
     }
 }
 
-/// Closes a film that is still being recorded. To hear of an error in that, evaluate `record(())` first.
+/// Closes a film that is still being recorded. To learn of an error in doing so, evaluate `record(())` first.
 impl Drop for Interpreter {
     fn drop(&mut self) {
         self.runtime.session.outputs.finish().ok();

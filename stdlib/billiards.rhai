@@ -1,15 +1,32 @@
 //! Pool tables, the rules of eight-ball, and a computer player.
-//! A table is a map: `balls` by number, with the cue ball first, of which the potted ones no longer exist; `pockets`; `cushions`;
-//! `radius`; and `up`. A game is a map too, and the functions that change it return the new one. It has `table`; `player` (0 or 1);
-//! `groups`, for each player "solids", "stripes" or (); `moving`; `in_hand`; `winner`, or (); `shots`; and a `message`.
+//! A table is a map with `balls`, `pockets`, `cushions`, the balls' `radius`, and the direction `up`. `balls` is in the
+//! order of their numbers, with the cue ball first; a ball that has been potted (sunk) no longer exists. Set a
+//! table's `drops` to true to see it fall into the pocket: a likeness that collides with nothing then takes its place.
+//! A game is a map too, and each function that changes it returns the new game. It has `table`; `player`, whose turn it
+//! is (0 or 1); `groups`, which holds "solids", "stripes" or () for each player; `moving`, true during a shot;
+//! `in_hand`, true while the player may place the cue ball; `winner`, or (); the number of `shots`; and a `message`.
 
 const RADIUS = 0.028575;
 const MASS = 0.17;
 const HALF_LENGTH = 1.27;
 const HALF_WIDTH = 0.635;
 const COLORS = ["#fbf8ee", "#f2c014", "#1d4fc4", "#d92b2b", "#5b2c91", "#f07c1a", "#0a4526", "#7d1f24", "#17171a"];
+const IVORY = "#fbf8ee";
+// Each digit is one stroke through these points, on a grid that is 4 wide and 8 high, with y upward.
+const DIGITS = [
+    [2, 8, 0.5, 7, 0, 4, 0.5, 1, 2, 0, 3.5, 1, 4, 4, 3.5, 7, 2, 8],
+    [0.8, 6.5, 2.4, 8, 2.4, 0],
+    [0, 6.5, 1, 8, 3, 8, 4, 6.5, 3.5, 4.5, 0, 0, 4, 0],
+    [0.2, 8, 3.8, 8, 1.6, 4.8, 3.4, 4.2, 4, 2.4, 3, 0.3, 1.4, 0, 0, 1],
+    [3, 0, 3, 8, 0, 2.4, 4, 2.4],
+    [3.8, 8, 0.6, 8, 0.2, 4.6, 2.6, 5, 4, 3.4, 3.8, 1.2, 2.2, 0, 0, 0.8],
+    [3.2, 8, 1.2, 6.6, 0, 3, 0.5, 0.8, 2, 0, 3.6, 0.8, 4, 2.8, 2.8, 4.6, 0.4, 4.2],
+    [0, 8, 4, 8, 1.4, 0],
+    [2, 4.4, 0.4, 6, 1, 7.8, 3, 7.8, 3.6, 6, 2, 4.4, 0, 2.4, 0.8, 0.2, 3.2, 0.2, 4, 2.4, 2, 4.4],
+    [0.8, 0, 2.8, 1.4, 4, 5, 3.5, 7.2, 2, 8, 0.4, 7.2, 0, 5.2, 1.2, 3.4, 3.6, 3.8],
+];
 
-/// A flat table under `yes planar`, with no gravity, and a rack on it. Its balls slow by their damping.
+/// Makes a 2D table with the balls racked. It sets `yes planar` and turns gravity off; damping slows the balls.
 fn flat_table() {
     const POCKET = 0.08;
     let table = billiards_frame(vec(0, 0, 1));
@@ -38,14 +55,14 @@ fn flat_table() {
     billiards_rack(table)
 }
 
-/// A nine-foot table in space, whose cloth is at y = 0, and a rack on it. Its balls slide, roll and spin.
+/// Makes a 3D nine-foot table with the balls racked. Its cloth is at y = 0, and the balls slide, roll and spin.
 fn table() {
     const POCKET = 0.065;
     let table = billiards_frame(vec(0, 1, 0));
     gravity(9.81);
     material("ball", "ball", #{ bounce: 0.95, friction: 0.05 });
     material("ball", "cushion", #{ bounce: 0.85, friction: 0.2, rolling: 0 });
-    // A ball's spin dies at spin·g / (0.4·R).
+    // Spin on the spot slows at spin·g / (0.4·R) for a ball of radius R, so this gives 11 rad/s².
     material("ball", "cloth", #{ bounce: 0, friction: 0.2, rolling: 0.01, spin: 11 * 0.4 * RADIUS / 9.81 });
     box(2 * HALF_LENGTH + 0.28, 0.2, 2 * HALF_WIDTH + 0.28, #{ position: [0, -0.1, 0], material: "cloth", color: "#1f8a56" });
     let corner = 0.115 * sqrt(0.5);
@@ -71,12 +88,13 @@ fn table() {
     billiards_rack(table)
 }
 
-/// Strikes the cue ball so that it leaves along `direction` at `speed`, through its centre.
+/// Strikes the cue ball through its centre, so that it leaves along `direction` at `speed`.
 fn strike(table, direction, speed) {
     strike(table, direction, speed, #{})
 }
 
-/// The same, off its centre by parts of its radius up to 0.5. Options: `follow`, above the centre, or below it for draw; `side`, to the right.
+/// Strikes the cue ball off its centre, to give it spin. Options: `follow`, how far above the centre (negative for
+/// backspin); `side`, how far to the right. Both are fractions of the radius, and together reach at most 0.5.
 fn strike(table, direction, speed, options) {
     let o = #{ follow: 0, side: 0 } + options;
     assert(o.len() == 2 && hypot(o.follow, o.side) <= 0.5, `a strike takes follow and side, together at most 0.5, not ${options}`);
@@ -85,12 +103,13 @@ fn strike(table, direction, speed, options) {
     impulse(table.balls[0], forward * MASS * speed, table.balls[0].position + offset);
 }
 
-/// After a frame: removes the balls that have dropped or left the table, and returns their numbers.
+/// Removes the balls that have been potted or have left the table, and returns their numbers. Call it after each frame.
 fn collect(table) {
     let gone = [];
     for contact in contacts() {
         if contact.sensor && contact.a in table.pockets && contact.b in table.balls && exists(contact.b) {
             gone.push(contact.b.data);
+            if (table.drops ?? false) && !simulating { billiards_drop(table, contact.b, contact.a.position); }
             remove(contact.b);
         }
     }
@@ -103,7 +122,7 @@ fn collect(table) {
     gone
 }
 
-/// Whether all balls are as good as still; if so, it stops them.
+/// Returns whether all the balls have nearly stopped, and if so stops them completely.
 fn settle(table) {
     for ball in table.balls {
         if exists(ball) && (ball.speed.length() > 0.01 || cross(ball.speed_rota, table.up).length() > 0.5) { return false; }
@@ -138,13 +157,14 @@ fn is_free(table, point) {
     true
 }
 
-/// With ball in hand: puts the cue ball at a point, if that is free.
+/// Puts the cue ball at a point, if the player has ball in hand (after a foul) and the point is free.
 fn place(game, point) {
     if game.in_hand && is_free(game.table, point) { game.table.balls[0].position = billiards_on_cloth(game.table, point); }
     game
 }
 
-/// Plays a shot `#{ direction, speed }`, which may also have `follow`, `side` and, with ball in hand, `from`.
+/// Starts a shot `#{ direction, speed }`. The shot may also have `follow` and `side`, as for `strike`, and with ball in
+/// hand `from`, the point at which to put the cue ball.
 fn shoot(game, shot) {
     assert(!game.moving && game.winner == (), "no shot can be played now");
     if "from" in shot { game = place(game, shot.from); }
@@ -152,7 +172,7 @@ fn shoot(game, shot) {
     game + #{ moving: true, in_hand: false, shot: #{ targets: targets(game), first: (), potted: [], railed: false } }
 }
 
-/// To be called after each frame. It notes what the shot does, and judges it once the balls are still.
+/// Records what the shot does, and applies the rules once the balls have stopped. Call it after each frame.
 fn watch(game) {
     if !game.moving { return game; }
     if !game.shot.railed {
@@ -177,8 +197,9 @@ fn play(game, shot) {
     game
 }
 
-/// The pots that geometry allows, the easiest first. Each is a shot that also has `ball`, `cut` (an angle) and `way`, the
-/// distances of the cue ball and of that ball.
+/// The shots that could pot a ball, judged by geometry alone, with the easiest first. Each also has `ball`, the number
+/// of the ball to pot; `cut`, the angle between the paths of the two balls; and `way`, the distances that the cue ball
+/// and that ball must travel.
 fn proposals(game) {
     let table = game.table;
     let found = [];
@@ -201,7 +222,8 @@ fn proposals(game) {
     found
 }
 
-/// The computer's shot. It tries proposals with `snapshot` and `simulate`, so call it in F1 or outside the frame loop.
+/// Chooses the computer's shot. It tries shots with `snapshot` and `simulate`, so call it in F1 or outside any
+/// callback.
 fn think(game) {
     const MOST_FRAMES = 3500;
     let table = game.table;
@@ -210,7 +232,8 @@ fn think(game) {
 
     let tries = [];
     let pots = proposals(game);
-    // Friction between the balls throws a cut off its line, which a harder or a slightly turned shot makes up for.
+    // Friction between the balls deflects an angled shot, so also try each one harder and with a slightly different
+    // aim.
     for style in [[1, 0, 0], [1.7, -0.35, 0], [1.3, 0.3, 0.002], [1.3, 0.3, -0.002]] {
         for pot in pots.extract(0, 3) {
             tries.push(pot + #{ speed: style[0] * pot.speed, follow: style[1], direction: pot.direction + cross(table.up, pot.direction) * style[2] / (0.1 + pot.way[0]) });
@@ -238,7 +261,7 @@ fn think(game) {
     best[1]
 }
 
-/// Writes each ball's number on it, in the next display.
+/// Writes each ball's number over it as text, for one frame. The balls bear their numbers anyway.
 fn number_balls(table) {
     for number in 1..16 {
         let ball = table.balls[number];
@@ -247,7 +270,7 @@ fn number_balls(table) {
 }
 
 private fn billiards_frame(up) {
-    #{ up: up, across: if up.y > 0 { vec(0, 0, 1) } else { vec(0, 1, 0) }, radius: RADIUS, balls: [], pockets: [], cushions: [], mouths: [] }
+    #{ up: up, across: if up.y > 0 { vec(0, 0, 1) } else { vec(0, 1, 0) }, radius: RADIUS, balls: [], pockets: [], cushions: [], mouths: [], drops: false }
 }
 
 private fn billiards_level(table, v) {
@@ -263,7 +286,8 @@ private fn billiards_group(number) {
     if number < 8 { "solids" } else { "stripes" }
 }
 
-// A wedge whose nose runs from p to q at 63.5% of a ball's height. Its back is longer by `jaws` at the two ends.
+// A cushion is a wedge whose front edge runs from p to q, at 63.5% of a ball's height. `jaws` says how much further its
+// back extends at each end.
 private fn billiards_cushion(p, q, out, jaws) {
     let along = (q - p).unit();
     let points = [];
@@ -274,21 +298,68 @@ private fn billiards_cushion(p, q, out, jaws) {
     hull(points, #{ material: "cushion", color: "#187548" })
 }
 
-private fn billiards_ball(table, number, point) {
-    let color = COLORS[if number > 8 { number - 8 } else { number }];
-    let options = #{ mass: MASS, position: billiards_on_cloth(table, point), data: number, name: `ball ${number}`, color: color };
-    if number > 8 {
-        let paint = mix(color, color, 0);
-        options += #{ color: "white", texture: image(4, 64, |x, y| if abs(y - 31.5) < 13 { paint } else { rgb(0.98, 0.97, 0.93) }) };
+// The strokes of a number, each as its two ends, centred on the origin and in radii of the ball.
+private fn billiards_strokes(number) {
+    let digits = if number < 10 { [number] } else { [1, number - 10] };
+    let strokes = [];
+    for (digit, place) in digits {
+        let left = if number < 10 { -2.0 } else { [-5.6, 0.2][place] };
+        let path = DIGITS[digit];
+        let corner = |at| vec(left + path[at], path[at + 1] - 4, 0) * if number < 10 { 0.115 } else { 0.102 };
+        for at in range(2, path.len(), 2) { strokes.push([corner.call(at - 2), corner.call(at)]); }
     }
+    strokes
+}
+
+// The texture of a ball: its number in a white spot, on its colour or on a stripe of that. A round ball has a spot on
+// each side. The spot is far larger than on a real ball, so that it can be read when a ball is ten pixels across.
+private fn billiards_paint(number, is_round) {
+    let color = COLORS[if number > 8 { number - 8 } else { number }];
+    let paint = mix(color, color, 0);
+    let ivory = mix(IVORY, IVORY, 0);
+    let stripe = if number > 8 { 0.62 } else { 2.0 };
+    let strokes = billiards_strokes(number);
+    image(if is_round { 128 } else { 64 }, 64, |x, y| {
+        let across = (x % 64 + 0.5) / 32 - 1;
+        let up = 1 - (y + 0.5) / 32;
+        let at = if is_round { vec(sin(across * PI / 2) * cos(up * PI / 2), sin(up * PI / 2), 0) } else { vec(across, up, 0) };
+        let gap = 1.0;
+        for ends in strokes {
+            let along = ends[1] - ends[0];
+            gap = min(gap, dist(at, ends[0] + along * clamp(dot(at - ends[0], along) / dot(along, along), 0, 1)));
+        }
+        let ground = mix(paint, ivory, clamp(30 * max(abs(at.y) - stripe, 0.7 - at.length()), 0, 1));
+        mix(ground, rgb(0.03, 0.03, 0.04), clamp(30 * (0.11 - gap), 0, 1))
+    })
+}
+
+private fn billiards_ball(table, number, point) {
+    let options = #{ mass: MASS, position: billiards_on_cloth(table, point), data: number, name: `ball ${number}`, color: IVORY };
+    if number > 0 { options += #{ color: "white", texture: billiards_paint(number, table.up.y > 0) }; }
     if table.up.y > 0 {
-        ball(RADIUS, options + #{ material: "ball", rota: [1.2, 0, 0.1 * number] })
+        // This turns one spot upward, with its number upright as seen from +z.
+        ball(RADIUS, options + #{ material: "ball", rota: vec(-1, -1, 1) * (TAU / 3 / sqrt(3)) })
     } else {
-        disc(RADIUS, options + #{ material: "flat ball", damping: [0.25, 0] })
+        disc(RADIUS, options + #{ material: "flat ball", damping: [0.25, 0], outline: number == 0 })
     }
 }
 
-// The eight is in the middle, and a ball of each group in a back corner. Small, uneven gaps make each break differ.
+// Makes a likeness of a potted ball, which rolls to the middle of the pocket and falls. Seen from above, it shrinks.
+private fn billiards_drop(table, potted, pocket) {
+    let look = #{ collision: 0, position: potted.position, rota: potted.rota, color: potted.color, texture: potted.texture, outline: false };
+    let is_round = table.up.y > 0;
+    let likeness = if is_round { ball(RADIUS, look) } else { disc(RADIUS, look) };
+    let began = time();
+    likeness.local = |me| {
+        let age = time() - began;
+        me.position += billiards_level(table, pocket - me.position) * min(12 * dt(), 1);
+        if is_round { me.position.y = RADIUS - 1.5 * age * age; } else { me.radius = RADIUS * max(1 - 8 * age * age, 0.05); }
+        if age > 0.35 { remove(me); }
+    };
+}
+
+// Racks the balls, with the eight in the middle and a ball of each group in a back corner. Small random gaps make each
+// break different.
 private fn billiards_rack(table) {
     let order = [1, 9, 2, 10, 8, 3, 11, 4, 12, 5, 6, 13, 7, 14, 15];
     let spacing = 2 * RADIUS + 0.0004;
@@ -314,7 +385,7 @@ private fn billiards_is_clear(table, from, to, except) {
     true
 }
 
-// Brings a ball back at the first free place from x toward the middle of the table.
+// Puts a potted ball back, at the first free spot on the way from x toward the middle of the table.
 private fn billiards_spot(table, number, x) {
     let point = vec(x, 0, 0);
     while !is_free(table, point) || (exists(table.balls[0]) && dist(table.balls[0].position, billiards_on_cloth(table, point)) < 2.02 * RADIUS) {

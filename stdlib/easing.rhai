@@ -1,8 +1,8 @@
 //! Curves that shape a change over time.
-//! Each takes t from 0 to 1 and goes from 0 to 1. Before 0 it stays at 0, and after 1 at 1, so that
-//! `mix(a, b, easing::smooth(time / 2))` moves for two seconds and then holds.
+//! Each goes from 0 to 1 as t goes from 0 to 1. It stays at 0 for t below 0, and at 1 for t above 1, so `mix(a, b,
+//! easing::smooth(time / 2))` moves for two seconds and then holds still.
 
-/// An even pace.
+/// Moves at a constant speed.
 fn linear(t) {
     clamp(t, 0.0, 1.0)
 }
@@ -12,7 +12,7 @@ fn smooth(t) {
     smoothstep(0, 1, t)
 }
 
-/// Starts and stops with no jump in acceleration either: longer at the ends than `smooth`, quicker in the middle.
+/// Like `smooth`, but with no jump in acceleration either. It is slower at the ends, and quicker in the middle.
 fn smoother(t) {
     let t = clamp(t, 0.0, 1.0);
     t * t * t * (t * (6 * t - 15) + 10)
@@ -38,7 +38,7 @@ fn ease_out(t) {
     1 - pow(1 - clamp(t, 0.0, 1.0), 2)
 }
 
-/// Starts fast and brakes, the sooner the higher the power.
+/// Starts fast and brakes. The higher the power, the sooner it slows down.
 fn ease_out(t, power) {
     1 - pow(1 - clamp(t, 0.0, 1.0), power)
 }
@@ -53,21 +53,21 @@ fn ease_in_out(t, power) {
     easing_both_ends(t, power)
 }
 
-/// Overshoots by a tenth and comes back. `1 - back(1 - t)` winds up before it starts instead.
+/// Overshoots by a tenth and comes back. `1 - back(1 - t)` instead pulls back before it starts.
 fn back(t) {
     let left = 1 - clamp(t, 0.0, 1.0);
     1 - left * left * (left + 1.70158 * (left - 1))
 }
 
-/// Overshoots and swings about the end three times, like a spring that is let go.
+/// Overshoots and oscillates around 1 three times, like a spring that is let go.
 fn elastic(t) {
     let t = clamp(t, 0.0, 1.0);
     1 - (1 - t) * exp(-5 * t) * cos(3.25 * TAU * t)
 }
 
-/// Falls to the end and bounces off it three times, each time a quarter as high.
+/// Falls toward 1 like a dropped ball, and bounces off it three times, each time a quarter as high.
 fn bounce(t) {
-    // In units of the first fall, the hops last 1, 1/2 and 1/4. Each is a parabola between two landings.
+    // The first fall lasts 1, and the hops last 1, 1/2 and 1/4. Each hop is a parabola between two landings.
     let at = 2.75 * clamp(t, 0.0, 1.0);
     let height = 0.0;
     for hop in [[-1.0, 1.0], [1.0, 2.0], [2.0, 2.5], [2.5, 2.75]] {

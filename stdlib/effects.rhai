@@ -1,7 +1,7 @@
 //! Rain, a swirl and a melt for images.
 //! Each function returns the effect as a closure, to be called once a frame: install it with
 //! `interaction func(2) = effects::rain(pond)`, or keep it in a variable and write `shower.call()` in `F2`.
-//! Rings spread only under `yes dynamic; yes image;`.
+//! Ripples spread only under `yes dynamic; yes image;`. Each option's default is in parentheses.
 
 /// Rain with the default options.
 fn rain(im) {
@@ -21,9 +21,9 @@ fn swirl(im) {
     effects_swirl(im, #{})
 }
 
-/// Twists the picture that the image has now, and then holds it twisted. Options: `turns` at the centre,
+/// Twists the picture that the image has now, and then holds it twisted. Options: the number of `turns` at the centre,
 /// anticlockwise (1); `duration` in seconds (2); `center` in pixels (the middle); `radius` in pixels, beyond which
-/// nothing moves (half the shorter side). It writes `picture`, so ripples play on over it.
+/// nothing moves (half the shorter side). It writes the image's `picture`, so any ripples continue on top.
 fn swirl(im, options) {
     effects_swirl(im, options)
 }
@@ -33,9 +33,9 @@ fn melt(im) {
     effects_melt(im, #{})
 }
 
-/// Lets the picture that the image has now sag and run down in drips until it is gone. Options: `duration` in
-/// seconds (4); `drips`, about how many there are across the width (24); `behind`, the colour that is left
-/// ("transparent", which shows a layer below). It writes `picture`, so ripples play on over it.
+/// Makes the picture that the image has now sag and run down in drips until it is gone. Options: `duration` in seconds
+/// (4); `drips`, about how many there are across the width (24); `behind`, the colour that is left ("transparent",
+/// which shows a layer below). It writes the image's `picture`, so any ripples continue on top.
 fn melt(im, options) {
     effects_melt(im, options)
 }
@@ -55,8 +55,8 @@ private fn effects_rain(target, options) {
         if layer.dynamic == 0 { layer.dynamic = 1; }
     }
 
-    // Waiting times are exponential, as between real drops. They count in drops, so that a rate of 0 needs no care.
-    // The first drop falls at once.
+    // The waits between drops are exponentially distributed, as in real rain. `wait` is measured in drops instead of
+    // seconds, so that a rate of 0 needs no special case. The first drop falls at once.
     let wait = 0.0;
     || {
         wait -= o.rate * dt();
@@ -70,8 +70,8 @@ private fn effects_rain(target, options) {
     }
 }
 
-// A crater with rings around it. It adds to the displacement: a brush would pull towards one colour, and so
-// print the picture's own detail into the waves.
+// A splash is a dip with rings around it, which is added to the displacement. A brush would instead pull the pixels
+// toward one colour, and so imprint the picture's own detail on the waves.
 private fn effects_splash(im, cx, cy, radius, strength) {
     let push = if im.dynamic == 2 { rgba(0, 0, 0, 1) } else { rgba(1, 1, 1, 0) };
     for y in to_int(max(ceiling(cy - radius), 0))..to_int(min(cy + radius + 1, im.height)) {
@@ -113,7 +113,7 @@ private fn effects_melt(im, options) {
     let salt = random(0, 100);
 
     effects_warp("melt", im, o, |x, y, t| {
-        // Each drip is a round-ended tongue of its own place, width and pace.
+        // Each drip has a round end, and its own position, width and speed.
         let drip = 0.0;
         for side in -2..=2 {
             let n = floor(x / pitch) + side;
@@ -127,7 +127,7 @@ private fn effects_melt(im, options) {
         let stretch = 1 + t * sqrt(t) * (0.3 * sag + 2.6 * drip);
         let color = rest pixel(x, (y - top) / stretch) image(im);
         let cover = clamp(y - top + 1, 0.0, 1.0);
-        // A transparent colour has no hue to give to the edge.
+        // If the colour behind is transparent, its hue must not tint the melting edge.
         let under = mix(color, behind, behind.a);
         under.a = behind.a;
         mix(under, color, cover)

@@ -1,8 +1,10 @@
-//! Joints in the plane, each written as a symbolic constraint: read them as examples of that language.
-//! Each may take a map of options last, which may hold the joint's own variables and any property of a link, and returns the link.
-//! Points and directions are given in the world, and a body may be WORLD. A joint holds the pose that it is made in.
+//! Joints for 2D scenes. Each is written as a symbolic constraint, so they are also examples of that language.
+//! Each function returns the link. Its last argument may be a map of options, which can hold the joint's own variables
+//! and any property of a link. Points and directions are in world coordinates, and a body may be WORLD. By default a
+//! joint is satisfied by the positions that its bodies have when it is made.
 
-/// Keeps the point `p` of `a` from `least` to `most` away from the point `q` of `b`; by default, as far as it is.
+/// Keeps the distance from the point `p` of `a` to the point `q` of `b` between the options `least` and `most`. Both
+/// default to the present distance.
 fn distance(a, b, p, q, options) {
     let length = dist(joints_flat(p), joints_flat(q));
     constraint(`
@@ -37,7 +39,8 @@ fn pivot(a, b, at) {
     pivot(a, b, at, #{})
 }
 
-/// The same, but they cannot turn: the angle of `a` stays `phase` more than that of `b`.
+/// Fixes two bodies together at a point, so that they cannot turn. The angle of `a` minus that of `b` stays at the
+/// option `phase`, which defaults to the present difference.
 fn weld(a, b, at, options) {
     let phase = joints_angle(a) - joints_angle(b);
     constraint(`
@@ -56,7 +59,8 @@ fn weld(a, b, at) {
     weld(a, b, at, #{})
 }
 
-/// Keeps the point `at` of `a` on the line through it that `b` carries. It can turn, and slide from `least` to `most` (any distance).
+/// Keeps the point `at` of `a` on a line that is fixed to `b`, and runs through `at` along `direction`. `a` can turn
+/// freely, and can slide between the options `least` and `most` (by default, any distance).
 fn line(a, b, at, direction, options) {
     let own = #{ a: a, b: b, anchor_a: joints_local(a, at), anchor_b: joints_local(b, at), ignore: true };
     constraint(`
@@ -77,7 +81,8 @@ fn line(a, b, at, direction) {
     line(a, b, at, direction, #{})
 }
 
-/// Keeps the angle of `a` less that of `b` from `least` to `most`; by default, as it is.
+/// Keeps the angle of `a` minus that of `b` between the options `least` and `most`. Both default to the present
+/// difference.
 fn angle(a, b, options) {
     let now = joints_angle(a) - joints_angle(b);
     constraint(`
@@ -94,7 +99,7 @@ fn angle(a, b) {
 }
 
 /// A cord from the centre of `a` over the fixed points `p` and `q` to the centre of `b`. It can go slack. Options:
-/// `ratio` (1), the number of strands that `b` hangs on; `length`.
+/// `ratio`, the number of strands that `b` hangs on (1); the `length` of the cord (just taut as it is now).
 fn pulley(a, b, p, q, options) {
     let o = #{ a: a, b: b, over_a: p, over_b: q, ratio: 1 } + options;
     let length = dist(joints_flat(a.position), joints_flat(p)) + o.ratio * dist(joints_flat(b.position), joints_flat(q));
@@ -113,7 +118,7 @@ fn pulley(a, b, p, q) {
     pulley(a, b, p, q, #{})
 }
 
-/// Makes `b` turn `ratio` times as far as `a`. For wheels that mesh, that is minus the radius of `a` over that of `b`.
+/// Makes `b` turn `ratio` times as far as `a`. For two meshing gears, the ratio is −(radius of `a`) / (radius of `b`).
 fn gear(a, b, ratio, options) {
     constraint(`
         body a, b
@@ -127,7 +132,8 @@ fn gear(a, b, ratio) {
     gear(a, b, ratio, #{})
 }
 
-/// Moves the rack along `direction` by `radius` for each radian that the pinion turns. Guide the rack with other joints.
+/// Moves the rack (a toothed bar) along `direction` by `radius` for each radian that the pinion (its gear) turns. It
+/// does not keep the rack on a straight path, so guide the rack with other joints.
 fn rack_and_pinion(rack, pinion, direction, radius, options) {
     let along = joints_flat(direction).unit();
     let phase = dot(rack.position - pinion.position, along) - radius * joints_angle(pinion);
@@ -144,8 +150,9 @@ fn rack_and_pinion(rack, pinion, direction, radius) {
     rack_and_pinion(rack, pinion, direction, radius, #{})
 }
 
-/// Keeps the centre of the follower on the rim of a cam, whose radius at the angle θ from its own x axis is
-/// `base` + `lift`·cos(`lobes`·θ). Options: `lobes` (1); `clearance` (0), how far the follower may lift off.
+/// Keeps the centre of the follower on the rim of a cam, a wheel that is not round. The cam's radius at the angle θ
+/// from its own x axis is `base` + `lift`·cos(`lobes`·θ). Options: `lobes`, the number of bumps (1); `clearance`, how
+/// far the follower may lift off the rim (0).
 fn cam(wheel, follower, base, lift, options) {
     constraint(`
         body cam, follower

@@ -1,6 +1,6 @@
-//! Colour ramps, and ways to read them: EMBER, OCEAN, DUSK and MOSS run from dark to light, BALANCE is for signed
-//! values, and WHEEL loops.
-//! A ramp is an array of evenly spaced colours, so any such array serves: `["navy", "#ff8800", rgb(1, 1, 1)]`.
+//! Colour ramps, and functions that read them. EMBER, OCEAN, DUSK and MOSS run from dark to light, BALANCE is for
+//! values that can be negative or positive, and WHEEL ends on the colour that it starts with.
+//! A ramp is an array of evenly spaced colours, so you can use your own: `["navy", "#ff8800", rgb(1, 1, 1)]`.
 
 // Glowing coals: from near black through red and orange to pale yellow.
 export const EMBER = ["#0b0612", "#4a1030", "#a3222b", "#e8601c", "#fbb13c", "#fff4cf"];
@@ -20,7 +20,8 @@ export const BALANCE = ["#1d3f8a", "#5f97cf", "#f4f1ec", "#e28562", "#96202e"];
 // Bright hues that end as they begin, for angles and loops.
 export const WHEEL = ["#ff5a6e", "#ffa23e", "#f2df5a", "#48d597", "#2fb3ee", "#7a6cf6", "#dc5fd6", "#ff5a6e"];
 
-/// The colour of a ramp at t: its first at 0 and below, its last at 1 and above. It is fast in a closure over pixels.
+/// The colour of a ramp at t. That is its first colour for t at or below 0, its last for t at or above 1, and a blend
+/// in between. It does not slow down a closure over pixels.
 fn sample(ramp, t) {
     palettes_color_at(ramp, t)
 }

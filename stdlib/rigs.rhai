@@ -1,15 +1,16 @@
 //! A chain, Newton's cradle, a ragdoll and a car, made of ordinary volumes and links.
-//! Each function returns a map with the arrays `volumes` and `links`, so `remove(rig.volumes)` takes a rig away.
-//! They move under `yes dynamic`, and set no `gravity`.
+//! Each function returns a map with the arrays `volumes` and `links`, so `remove(rig.volumes)` removes the whole rig.
+//! A rig moves only under `yes dynamic`, and does not turn `gravity` on. Each option's default is in parentheses.
 
 /// A chain with the default options.
 fn chain(from, to) {
     rigs_chain(from, to, #{})
 }
 
-/// A straight chain of capsules and ball joints between two places. Options: `count` of capsules (12); `mass` of each
-/// (1); their `radius` (a fifth of their length); `ends`, what the first and the last are joined to, each a volume,
-/// `WORLD` or `()` for nothing (`[WORLD, ()]`). `volumes` and `links` run from the first place to the second.
+/// A straight chain of capsules and ball joints between two points. Options: `count`, the number of capsules (12); the
+/// `mass` of each (1); their `radius` (a fifth of their length); `ends`, what the first and the last capsule are joined
+/// to, each a volume, `WORLD`, or `()` for nothing (`[WORLD, ()]`). `volumes` and `links` are in order from the first
+/// point to the second.
 fn chain(from, to, options) {
     rigs_chain(from, to, options)
 }
@@ -31,10 +32,11 @@ fn ragdoll() {
     rigs_ragdoll(#{})
 }
 
-/// A limp figure that stands facing +z. Options: `height` (1.8); `mass` (70); `position` of the spot between its feet
-/// (the origin). The map also names its volumes: `pelvis`, `chest`, `head`, and the pairs `upper_arms`, `forearms`,
-/// `thighs` and `shins`, its left first; and its limited joints: `waist`, `neck`, and the pairs `shoulders`, `elbows`,
-/// `hips` and `knees`.
+/// A limp human figure that stands facing +z. Options: `height` (1.8); `mass` (70); `position` of the spot between its
+/// feet (the origin); `twist`, the most that its head, arms and legs can turn about their own length, in radians (no
+/// limit; 0.8 looks human). The map also has the volumes `pelvis`, `chest` and `head`, and the pairs `upper_arms`,
+/// `forearms`, `thighs` and `shins`, with the figure's left one first. Its joints, which bend only within limits, are
+/// `waist`, `neck`, and the pairs `shoulders`, `elbows`, `hips` and `knees`.
 fn ragdoll(options) {
     rigs_ragdoll(options)
 }
@@ -44,10 +46,12 @@ fn car() {
     rigs_car(#{})
 }
 
-/// A box on four sprung, driven wheels, which faces +x and does not steer. Options: `length` (4); `mass` in all (1000);
-/// `position` of the spot on the road under its middle (the origin); `frequency` in Hz (1.5) and `damping` ratio (0.5)
-/// of its ride; `friction` of the tyres (2, which makes 1 on a default surface); `speed` and `torque`, as for `drive`
-/// (0, which brakes; what gives 5 m/s²). The map also has `body`, `wheels` (the front pair first), `radius` and `torque`.
+/// A box on four driven wheels with suspension. It faces +x and does not steer. Options: `length` (4); total `mass`
+/// (1000); `position` of the spot on the road under its middle (the origin); the `frequency` in Hz (1.5) and the
+/// `damping` ratio (0.5) with which the body bounces; `friction` of the tyres (2, which combines with a default surface
+/// to give 1); `speed`, as for `drive` (0, which brakes); `torque`, as for `drive` (enough to accelerate at 5 m/s²);
+/// `travel`, how far each wheel can move up or down from where it is made before it meets an end stop (no limit).
+/// The map also has `body`, `wheels` (the front pair first), the wheels' `radius`, and `torque`.
 fn car(options) {
     rigs_car(options)
 }
@@ -103,7 +107,7 @@ private fn rigs_cradle(options) {
 
     let rig = #{ volumes: [], links: [] };
     for i in 0..o.count {
-        // A hair's gap keeps the balls from leaning on each other.
+        // A tiny gap keeps the balls from leaning on each other.
         let pivot = middle + vec((i - 0.5 * (o.count - 1)) * 2.001 * o.radius, o.length, 0);
         let angle = if i < o.lifted { o.angle } else { 0 };
         let at = pivot - vec(sin(angle), cos(angle), 0) * o.length;
@@ -114,9 +118,10 @@ private fn rigs_cradle(options) {
     rig
 }
 
-// Places and radii are parts of the height, and masses parts of the whole.
+// Positions and radii below are fractions of the height, and masses are fractions of the total mass.
 private fn rigs_ragdoll(options) {
-    let o = rigs_options("ragdoll", options, #{ height: 1.8, mass: 70, position: [0, 0, 0] });
+    let o = rigs_options("ragdoll", options, #{ height: 1.8, mass: 70, position: [0, 0, 0], twist: () });
+    let twist = rigs_either_way("ragdoll", o, "twist");
     rigs_positive("ragdoll", o, ["height", "mass"]);
     let feet = rigs_place("ragdoll", "position", o.position);
     let h = o.height;
@@ -128,7 +133,7 @@ private fn rigs_ragdoll(options) {
         made.rolling = 0.1;
         made
     };
-    let cone = |a, b, x, y, angle| anc(a, b, #{ at: at.call(x, y), axis: [0, 1, 0], limit: [0, angle] });
+    let cone = |a, b, x, y, angle| anc(a, b, #{ at: at.call(x, y), axis: [0, 1, 0], limit: [0, angle], limit_twist: twist });
     let hinge = |a, b, x, y, range| anc(a, b, #{ kind: "hinge", at: at.call(x, y), axis: [1, 0, 0], limit: range });
 
     let pelvis = box(0.18 * h, 0.11 * h, 0.11 * h, #{ mass: 0.2 * m, position: at.call(0, 0.565) });
@@ -160,8 +165,9 @@ private fn rigs_ragdoll(options) {
 
 private fn rigs_car(options) {
     let o = rigs_options("car", options, #{
-        length: 4, mass: 1000, position: [0, 0, 0], frequency: 1.5, damping: 0.5, friction: 2, speed: 0, torque: ()
+        length: 4, mass: 1000, position: [0, 0, 0], frequency: 1.5, damping: 0.5, friction: 2, speed: 0, torque: (), travel: ()
     });
+    let stops = rigs_either_way("car", o, "travel");
     rigs_positive("car", o, ["length", "mass", "frequency"]);
     let radius = 0.1 * o.length;
     o.torque = o.torque ?? 5 * o.mass * radius / 4;
@@ -175,8 +181,8 @@ private fn rigs_car(options) {
     let axle = vec(0.33, 0, 0.24) * o.length;
     let body = box(size.x, size.y, size.z, #{ mass: body_mass, position: road + vec(0, 2 * radius, 0) });
 
-    // A joint's frequency is that of its own two volumes, which is mostly the light wheel's. The ride's is that of a
-    // quarter of the body on the same spring.
+    // A joint's frequency refers to its own two volumes, and so depends mostly on the light wheel. The option refers to
+    // a quarter of the body bouncing on the same spring. `ratio` converts the option to the joint's frequency.
     let turning = 12 * (axle.x ** 2 / (size.x ** 2 + size.y ** 2) + axle.z ** 2 / (size.z ** 2 + size.y ** 2));
     let ratio = sqrt(body_mass / 4 * (1 / wheel_mass + (1 + turning) / body_mass));
 
@@ -186,7 +192,8 @@ private fn rigs_car(options) {
         let wheel = cylinder(radius, 0.06 * o.length, #{ mass: wheel_mass, position: at, rota: [PI / 2, 0, 0], friction: o.friction });
         rig.wheels.push(wheel);
         rig.links.push(anc(wheel, body, #{
-            kind: "wheel", at: at, axis: [0, 0, -1], frequency: o.frequency * ratio, damping: o.damping * ratio
+            kind: "wheel", at: at, axis: [0, 0, -1], frequency: o.frequency * ratio, damping: o.damping * ratio,
+            limit_suspension: stops
         }));
     }
     rig.volumes = [body] + rig.wheels;
@@ -202,7 +209,7 @@ private fn rigs_drive(car, speed, given) {
     for axle in car.links { motor link(axle) = speed / car.radius, o.torque; }
 }
 
-// A capsule whose tips are at two places.
+// A capsule whose tips are at `from` and `to`.
 private fn rigs_limb(from, to, radius, mass) {
     let span = to - from;
     let across = cross([0, 1, 0], span);
@@ -234,6 +241,13 @@ private fn rigs_require(rig, options, name, allowed, is_allowed) {
     if !(type_of(value) in ["i64", "f64"] && value.to_float().is_finite() && is_allowed.call(value)) {
         throw `${rig}: ${name} must be ${allowed}, not ${value.to_debug()}`;
     }
+}
+
+// The range from minus an option to plus it, or () if the option is not given.
+private fn rigs_either_way(rig, options, name) {
+    if options[name] == () { return (); }
+    rigs_require(rig, options, name, "a number, 0 or more", |v| v >= 0);
+    [-options[name], options[name]]
 }
 
 private fn rigs_positive(rig, options, names) {

@@ -1,5 +1,6 @@
-//! Cloth, flags, jellies, balloons, gusts and orbits, with springs that are worked out from how they should behave.
-//! Each maker returns a volume, and passes the options that it does not know on to it.
+//! Cloth, flags, jellies, balloons, gusts and orbits. You say how a soft volume should behave, and these functions
+//! choose its springs. `cloth`, `flag` and `balloon` return a new volume, and treat any option that is not listed here
+//! as a property of that volume. Each option's default is in parentheses.
 
 /// The indices of a volume's vertices whose positions pass a test such as `|p| p.y > 1`.
 fn select(volume, test) {
@@ -8,18 +9,18 @@ fn select(volume, test) {
     chosen
 }
 
-/// Fixes the vertices that pass a test where they are, and returns the links.
+/// Holds in place the vertices whose positions pass a test, and returns the links that hold them.
 fn pin(volume, test) {
     soft_pin(volume, test, ())
 }
 
-/// Fixes them to another volume, which then does not collide with this one.
+/// Attaches the vertices that pass a test to the volume `to`. The two volumes then do not collide.
 fn pin(volume, test, to) {
     soft_pin(volume, test, to)
 }
 
-/// A level sheet of cloth. Options: `cells` along its longer side (32); `weight` in kg/m² (0.2); `stretch`, the strain
-/// at its top when it hangs by one side under 9.81 m/s² (0.01).
+/// A horizontal sheet of cloth. Options: the number of `cells` along its longer side (32); `weight` in kg/m² (0.2);
+/// `stretch`, the fraction by which its top stretches when it hangs from one side under a gravity of 9.81 m/s² (0.01).
 fn cloth(width, depth, options) {
     soft_cloth(width, depth, options)
 }
@@ -29,7 +30,8 @@ fn cloth(width, depth) {
     cloth(width, depth, #{})
 }
 
-/// Upright cloth along x, whose edge is pinned down from the point `top`. It takes the options of `cloth`.
+/// A vertical cloth that extends along x. Its edge is pinned as if to a pole, from the point `top` downward. It takes
+/// the options of `cloth`.
 fn flag(top, width, height, options) {
     let top = vec(top[0], top[1], top[2]);
     let sheet = soft_cloth(width, height, #{ rota: [PI / 2, 0, 0], position: top + vec(width, -height, 0) / 2 } + options);
@@ -42,8 +44,9 @@ fn flag(top, width, height) {
     flag(top, width, height, #{})
 }
 
-/// Makes a solid into a jelly, and returns it. Options: `divisions` (5); `frequency`, about how many times a second it
-/// wobbles (6); `damping`, about the ratio of that wobble (0.05).
+/// Makes a solid into a jelly, and returns it. Options: `divisions`, about how many cells it has across (5);
+/// `frequency`, about how many times a second it wobbles (6); `damping`, roughly the damping ratio of that wobble,
+/// where 1 would stop it without overshoot (0.05).
 fn jelly(volume, options) {
     let o = #{ divisions: 5, frequency: 6.0, damping: 0.05 } + options;
     volume.divisions = o.divisions;
@@ -59,8 +62,8 @@ fn jelly(volume) {
     jelly(volume, #{})
 }
 
-/// A ball of thin rubber. Options: `mass` (0.05); `pressure` in pascals (100); `swell`, by about what part the pressure
-/// makes it grow (0.1).
+/// A ball of thin rubber. Options: `mass` (0.05); `pressure` in pascals (100); `swell`, roughly the fraction by which
+/// the pressure makes it grow (0.1).
 fn balloon(radius, options) {
     let o = #{ mass: 0.05, pressure: 100.0, swell: 0.1 } + options;
     let stiffness = 0.176 * o.pressure * radius / (o.swell * (1 + o.swell));
@@ -73,7 +76,8 @@ fn balloon(radius) {
     balloon(radius, #{})
 }
 
-/// A wind of about this velocity, which gusts and veers by the part `roughness`, and repeats after a minute. Returns the field.
+/// Makes a gusty wind, and returns its field. The wind varies around the velocity `wind`, in strength and direction, by
+/// the fraction `roughness`. It repeats after a minute.
 fn gusts(wind, roughness) {
     let wind = vec(wind[0], wind[1], wind[2]);
     let keys = [];
@@ -83,8 +87,8 @@ fn gusts(wind, roughness) {
     air
 }
 
-/// Gives a volume the speed of a circular orbit about another, counter-clockwise about y. `strength` is that of the
-/// field around the other, whose law is 2.
+/// Gives a volume the velocity for a circular orbit around another, counter-clockwise about y. `strength` is that of
+/// the field which attracts it to the other; that field must have the default `law` of 2.
 fn orbit(volume, around, strength) {
     let out = volume.position - around.position;
     volume.speed = around.speed + cross([0, 1, 0], out).unit() * sqrt(strength / out.length());

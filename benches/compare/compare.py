@@ -48,8 +48,20 @@ def pile_settled(ours: Figures, _theirs: Figures) -> bool:
     return 8.15 < ours["height"] < 8.45 and ours["speed"] < 0.02
 
 
+def heap_settled(ours: Figures, theirs: Figures) -> bool:
+    return abs(ours["height"] / theirs["height"] - 1) < 0.07 and ours["speed"] < 0.02
+
+
 def pyramid_stands(ours: Figures, _theirs: Figures) -> bool:
     return ours["drift_mm"] < 10 and abs(ours["sag_mm"]) < 30
+
+
+def energy_kept(ours: Figures, _theirs: Figures) -> bool:
+    return abs(ours["energy_kept"] - 1) < 0.01 and ours.get("gap_mm", 0) < 1
+
+
+def figures_lie_whole(ours: Figures, theirs: Figures) -> bool:
+    return abs(ours["height"] / theirs["height"] - 1) < 0.1 and ours["gap_mm"] <= theirs["gap_mm"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,11 @@ CASES = {
     "shader": Case(("Numba",), same_pixel),
     "cloth": Case(("Taichi",), same_hang),
     "pile": Case(("Rapier", "Box3D"), pile_settled),
+    "hulls": Case(("Rapier", "Box3D"), heap_settled),
     "pyramid": Case(("Rapier", "Box3D"), pyramid_stands),
+    "gas": Case(("Rapier",), energy_kept),
+    "chains": Case(("Rapier",), energy_kept),
+    "ragdolls": Case(("Rapier",), figures_lie_whole),
 }
 
 

@@ -1,15 +1,16 @@
-//! A brush: its tip's settings, and how the tip moves from frame to frame.
+//! A [`BrushTip`] holds the settings of a brush and the motion of its tip. [`BrushTip::advance`] gives its path in each
+//! frame.
 
 use super::Color;
 use nalgebra::{Matrix2, Vector2};
 
-pub type Point = Vector2<f64>;
+pub type PixelPoint = Vector2<f64>;
 
-/// The pieces in which a frame's curved stroke is drawn.
+/// The number of straight segments in which a frame's curved stroke is drawn.
 const PATH_PIECES: usize = 8;
 
 #[derive(Clone, Debug)]
-pub struct Brush {
+pub struct BrushTip {
     pub radius: f64,
     pub color: Color,
     pub hardness: f64,
@@ -19,18 +20,18 @@ pub struct Brush {
     pub mass: f64,
     pub stiffness: f64,
     pub damping: f64,
-    pub speed: Point,
-    /// Until one is given, the tip is pulled nowhere.
-    pub target: Option<Point>,
-    position: Point,
+    pub velocity: PixelPoint,
+    /// The point to which the tip's spring pulls it. Without one, the spring does nothing.
+    pub target: Option<PixelPoint>,
+    position: PixelPoint,
     down: bool,
-    /// Where the next stroke starts. A brush that has just come down has no such place, unless it was put
-    /// somewhere first: it must not draw a line from wherever it was lifted.
-    stroke_start: Option<Point>,
+    /// Where the next stroke starts. This is `None` for a brush that has just come down, unless it was positioned
+    /// first, since it must not draw a line from wherever it was lifted.
+    stroke_start: Option<PixelPoint>,
     placed_this_frame: bool,
 }
 
-impl Default for Brush {
+impl Default for BrushTip {
     fn default() -> Self {
         Self {
             radius: 8.0,
@@ -42,9 +43,9 @@ impl Default for Brush {
             mass: 1.0,
             stiffness: 40.0,
             damping: 4.0,
-            speed: Point::zeros(),
+            velocity: PixelPoint::zeros(),
             target: None,
-            position: Point::zeros(),
+            position: PixelPoint::zeros(),
             down: false,
             stroke_start: None,
             placed_this_frame: false,
@@ -52,12 +53,12 @@ impl Default for Brush {
     }
 }
 
-impl Brush {
-    pub fn position(&self) -> Point {
+impl BrushTip {
+    pub fn position(&self) -> PixelPoint {
         self.position
     }
 
-    pub fn set_position(&mut self, position: Point) {
+    pub fn set_position(&mut self, position: PixelPoint) {
         self.position = position;
         self.placed_this_frame = true;
     }
@@ -74,16 +75,17 @@ impl Brush {
     }
 
     /// Ends a frame of `dt` seconds, and returns the path of the tip through it.
-    pub fn advance(&mut self, dt: f64, has_inertia: bool) -> Vec<Point> {
-        let mut path: Vec<Point> = self.stroke_start.filter(|start| *start != self.position).into_iter().collect();
+    pub fn advance(&mut self, dt: f64, has_inertia: bool) -> Vec<PixelPoint> {
+        let mut path: Vec<PixelPoint> = self.stroke_start.filter(|start| *start != self.position).into_iter().collect();
         path.push(self.position);
         if self.dynamic && has_inertia {
             let (target, stiffness) = self.target.map_or((self.position, 0.0), |target| (target, self.stiffness));
-            let flow = oscillator_flow(stiffness / self.mass, self.damping / self.mass, dt / PATH_PIECES as f64);
+            let propagator =
+                oscillator_propagator(stiffness / self.mass, self.damping / self.mass, dt / PATH_PIECES as f64);
             for _ in 0..PATH_PIECES {
-                let (offset, speed) = (self.position - target, self.speed);
-                self.position = target + offset * flow.m11 + speed * flow.m12;
-                self.speed = offset * flow.m21 + speed * flow.m22;
+                let (offset, velocity) = (self.position - target, self.velocity);
+                self.position = target + offset * propagator.m11 + velocity * propagator.m12;
+                self.velocity = offset * propagator.m21 + velocity * propagator.m22;
                 path.push(self.position);
             }
         }
@@ -93,20 +95,20 @@ impl Brush {
     }
 }
 
-/// The exact map of (x, x′) over `t` seconds for x″ = −ω²·x − γ·x′, with `pull` = ω² and `drag` = γ.
+/// Returns the matrix that advances (x, x′) exactly by `t` seconds, for the damped oscillator x″ = −ω²·x − γ·x′.
 ///
-/// With r = γ/2 and s² = r² − ω², it is even·I + odd·[[r, 1], [−ω², −r]], where even = e^(−rt)·cosh(st) and
-/// odd = e^(−rt)·sinh(st)/s.
-fn oscillator_flow(pull: f64, drag: f64, t: f64) -> Matrix2<f64> {
-    let r = 0.5 * drag;
-    let s = (r * r - pull).abs().sqrt();
-    let (even, odd) = if r * r > pull {
-        // In terms of the slow root, which cannot overflow however heavy the damping.
-        let (slow, spread) = (libm::exp(-pull / (r + s) * t), -libm::expm1(-2.0 * s * t));
+/// With r = γ/2 and s² = r² − ω², it is `even·I + odd·[[r, 1], [−ω², −r]]`, where even = e^(−rt)·cosh(st) and odd =
+/// e^(−rt)·sinh(st)/s.
+fn oscillator_propagator(omega_squared: f64, gamma: f64, t: f64) -> Matrix2<f64> {
+    let r = 0.5 * gamma;
+    let s = (r * r - omega_squared).abs().sqrt();
+    let (even, odd) = if r * r > omega_squared {
+        // The overdamped case is written in terms of the slower decay rate, so that heavy damping cannot overflow it.
+        let (slow, spread) = (libm::exp(-omega_squared / (r + s) * t), -libm::expm1(-2.0 * s * t));
         (slow * (1.0 - 0.5 * spread), slow * spread / (2.0 * s))
     } else {
         let fade = libm::exp(-r * t);
         (fade * libm::cos(s * t), fade * if s > 0.0 { libm::sin(s * t) / s } else { t })
     };
-    Matrix2::new(even + odd * r, odd, -odd * pull, even - odd * r)
+    Matrix2::new(even + odd * r, odd, -odd * omega_squared, even - odd * r)
 }

@@ -1,8 +1,8 @@
-//! Colours, with straight alpha.
+//! A [`Color`] has red, green, blue and an optional alpha, which is not premultiplied.
 
 use super::ALPHA;
 
-/// Also serves for anything else that has one value per channel, such as a pixel's speed.
+/// A colour, or anything else that has one value per channel, such as a pixel's velocity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color {
     pub rgb: [f64; 3],
@@ -19,15 +19,15 @@ impl Color {
         Self { rgb: [r, g, b], alpha: Some(a) }
     }
 
-    /// From `0xrrggbb`.
+    /// Makes a colour from `0xrrggbb`.
     pub const fn hex(digits: u32) -> Self {
         let [_, r, g, b] = digits.to_be_bytes();
         Self { rgb: [r as f64 / 255.0, g as f64 / 255.0, b as f64 / 255.0], alpha: None }
     }
 
-    /// A part of the way to another colour, with its own alpha.
-    pub fn towards(self, other: Self, part: f64) -> Self {
-        Self { rgb: [0, 1, 2].map(|index| self.rgb[index] + (other.rgb[index] - self.rgb[index]) * part), ..self }
+    /// Blends a fraction of the way to another colour, and keeps this one's alpha.
+    pub fn towards(self, other: Self, fraction: f64) -> Self {
+        Self { rgb: [0, 1, 2].map(|index| self.rgb[index] + (other.rgb[index] - self.rgb[index]) * fraction), ..self }
     }
 
     pub fn opacity(self) -> f64 {
@@ -46,7 +46,7 @@ impl Color {
         self.to_array().map(|level| (level * 255.0).round() as u8)
     }
 
-    /// Any CSS colour: a name, `#ff8800`, `hsl(…)` and so on.
+    /// Parses any CSS colour: a name, `#ff8800`, `hsl(…)` and so on.
     pub fn parse(text: &str) -> Option<Self> {
         let parsed = csscolorparser::parse(text).ok()?;
         // Whole bytes become the same numbers as the bytes of a picture file do.

@@ -1,8 +1,8 @@
-//! A dynamic image: what it holds, and what reading and writing each of its layers means.
+//! A dynamic [`Image`]: what it holds, and what it means to read or write each [`Layer`] of it.
 
-use super::closing::Closing;
-use super::sweep::Activity;
-use super::wave::MassCache;
+use super::active_region::ActiveRegion;
+use super::channel::{Channel, DeferredKick};
+use super::wave::{Border, ChannelBounds, KickCoefficients};
 use super::{ALPHA, Area, Picture, Plane, Size};
 
 /// Which channels obey the springs.
@@ -20,94 +20,68 @@ impl Channels {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Border {
-    Free,
-    Fixed,
-    Wrap,
-}
-
-/// A least and a greatest value for each channel.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub low: [f64; 4],
-    pub high: [f64; 4],
-}
-
 /// The properties that have a value for each channel of each pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
     Color,
     Rest,
-    /// The rest colour, written so that the displacement is kept.
+    /// The rest colour too, but writing it keeps the displacement, whereas writing `Rest` keeps the visible colour.
     Picture,
-    Speed,
+    Velocity,
     Acc,
     /// The force of the present frame.
     Force,
     /// The force that returns at each reset. Writing it writes the present force too.
-    StandingForce,
-    /// The acceleration that was written, as against the whole of it.
-    StandingAcc,
+    PersistentForce,
+    /// The acceleration that the script wrote, whereas `Acc` reads the total over the last frame.
+    PersistentAcc,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Channel {
-    pub rest: Plane,
-    /// u, the colour less the rest colour.
-    pub offset: Plane,
-    pub speed: Plane,
-    /// Minus the speed at the start of the last frame, so that speed + recoil is what that frame added.
-    pub recoil: Plane,
-    pub standing_acc: Plane,
-    pub force: Plane,
-    pub standing_force: Plane,
-    /// Where `offset`, `speed` or `recoil` may be other than zero.
-    pub activity: Activity,
-    /// Until it is closed, `speed` may be half a kick behind, and `recoil` stale.
-    pub closing: Closing,
-}
-
+/// A grid of pixels, each tied by springs to its rest colour and to its four neighbours. `wave.rs` has the equation.
 #[derive(Clone, Debug)]
 pub struct Image {
     size: Size,
     pub(super) channels: [Channel; 4],
     dynamic: Channels,
-    pub(super) mass_cache: Option<MassCache>,
+    pub(super) kick_coefficients: Option<KickCoefficients>,
+    /// The substeps since tiny values were last set to zero.
     pub(super) unflushed_steps: u32,
     /// One over the length of the last frame.
     pub(super) frame_rate: f32,
     pub mass: Plane,
+    /// How firmly each pixel is held at rest, from 0 to 1.
     pin: Plane,
     pub stiffness: f64,
     pub damping: f64,
     pub tension: f64,
     pub border: Border,
-    pub speed_limit: Option<Bounds>,
-    pub acc_limit: Option<Bounds>,
-    pub color_limit: Option<Bounds>,
+    pub speed_limit: Option<ChannelBounds>,
+    pub acc_limit: Option<ChannelBounds>,
+    pub color_limit: Option<ChannelBounds>,
     pub refract: f64,
     pub opacity: f64,
+    /// Whether its pixels blend into each other where it is drawn enlarged.
+    pub is_smooth: bool,
 }
 
 impl Image {
     pub fn new(picture: &Picture) -> Self {
         let channel = |rest| Channel {
             rest,
-            offset: Plane::ZERO,
-            speed: Plane::ZERO,
-            recoil: Plane::ZERO,
-            standing_acc: Plane::ZERO,
+            displacement: Plane::ZERO,
+            velocity: Plane::ZERO,
+            neg_start_velocity: Plane::ZERO,
+            persistent_acc: Plane::ZERO,
             force: Plane::ZERO,
-            standing_force: Plane::ZERO,
-            activity: Activity::default(),
-            closing: Closing::default(),
+            persistent_force: Plane::ZERO,
+            active_region: ActiveRegion::default(),
+            deferred_kick: DeferredKick::default(),
         };
         Self {
             size: picture.size,
             channels: picture.planes().map(channel),
             dynamic: Channels::None,
-            mass_cache: None,
+            kick_coefficients: None,
             frame_rate: 1.0,
             unflushed_steps: 0,
             mass: Plane::Flat(1.0),
@@ -121,6 +95,7 @@ impl Image {
             color_limit: None,
             refract: 0.0,
             opacity: 1.0,
+            is_smooth: true,
         }
     }
 
@@ -135,9 +110,9 @@ impl Image {
     pub fn set_dynamic(&mut self, dynamic: Channels) {
         for (index, channel) in self.channels.iter_mut().enumerate() {
             if self.dynamic.contains(index) && !dynamic.contains(index) {
-                channel.close();
-                channel.speed = Plane::ZERO;
-                channel.recoil = Plane::ZERO;
+                channel.sync();
+                channel.velocity = Plane::ZERO;
+                channel.neg_start_velocity = Plane::ZERO;
             }
         }
         self.dynamic = dynamic;
@@ -149,7 +124,7 @@ impl Image {
 
     pub fn set_pin(&mut self, area: Area, pin: Plane) {
         self.pin.write(self.size, area, &pin);
-        self.hold_pinned(area);
+        self.reset_pinned(area);
     }
 
     pub fn set_mass(&mut self, area: Area, mass: Plane) {
@@ -157,12 +132,12 @@ impl Image {
     }
 
     /// Puts fully pinned pixels back at rest.
-    fn hold_pinned(&mut self, area: Area) {
+    fn reset_pinned(&mut self, area: Area) {
         if self.pin.is_zero() {
             return;
         }
-        self.channels.iter_mut().for_each(Channel::close);
-        for plane in self.channels.iter_mut().flat_map(|channel| [&mut channel.offset, &mut channel.speed]) {
+        self.channels.iter_mut().for_each(Channel::sync);
+        for plane in self.channels.iter_mut().flat_map(|channel| [&mut channel.displacement, &mut channel.velocity]) {
             match area {
                 Area::Whole if !plane.is_zero() => {
                     *plane = Plane::zip([plane, &self.pin], |[value, pin]| if pin < 1.0 { value } else { 0.0 });
@@ -177,17 +152,17 @@ impl Image {
         if layer == Layer::Acc { self.frame_rate } else { 1.0 }
     }
 
-    /// The two planes whose sum, times [`Self::factor`], is one channel of a layer.
+    /// Returns the two planes whose sum, times [`Self::factor`], is one channel of a layer.
     pub fn terms(&self, layer: Layer, channel: usize) -> [&Plane; 2] {
         let channel = &self.channels[channel];
         let plane = match layer {
-            Layer::Color => return [&channel.rest, &channel.offset],
+            Layer::Color => return [&channel.rest, &channel.displacement],
             Layer::Rest | Layer::Picture => &channel.rest,
-            Layer::Speed => &channel.closed().speed,
-            Layer::Acc => return [&channel.closed().speed, &channel.closed().recoil],
-            Layer::StandingAcc => &channel.standing_acc,
+            Layer::Velocity => &channel.synced().velocity,
+            Layer::Acc => return [&channel.synced().velocity, &channel.synced().neg_start_velocity],
+            Layer::PersistentAcc => &channel.persistent_acc,
             Layer::Force => &channel.force,
-            Layer::StandingForce => &channel.standing_force,
+            Layer::PersistentForce => &channel.persistent_force,
         };
         [plane, &Plane::ZERO]
     }
@@ -207,14 +182,14 @@ impl Image {
         f64::from((a.sample(self.size, at) + b.sample(self.size, at)) * self.factor(layer))
     }
 
-    /// `values` has the image's size, or is flat.
+    /// Writes the channels that `values` gives. It must have the image's size, or be flat.
     pub fn write(&mut self, layer: Layer, area: Area, values: &Picture) {
         let (size, frame_rate) = (self.size, self.frame_rate);
         for (index, channel) in self.channels.iter_mut().enumerate() {
             let Some(new) = values.channel(index) else { continue };
-            let changes_motion = !matches!(layer, Layer::Picture | Layer::Force | Layer::StandingForce);
+            let changes_motion = !matches!(layer, Layer::Picture | Layer::Force | Layer::PersistentForce);
             if changes_motion {
-                channel.close();
+                channel.sync();
             }
             let get = |plane: &Plane| match area {
                 Area::Whole => plane.clone(),
@@ -223,60 +198,63 @@ impl Image {
             let put = |plane: &mut Plane, new: &Plane| plane.write(size, area, new);
             match layer {
                 Layer::Color if self.dynamic.contains(index) => {
-                    put(&mut channel.offset, &Plane::zip([new, &get(&channel.rest)], |[color, rest]| color - rest));
+                    put(
+                        &mut channel.displacement,
+                        &Plane::zip([new, &get(&channel.rest)], |[color, rest]| color - rest),
+                    );
                 }
                 Layer::Color => {
                     put(&mut channel.rest, new);
-                    put(&mut channel.offset, &Plane::ZERO);
+                    put(&mut channel.displacement, &Plane::ZERO);
                 }
                 Layer::Rest => {
-                    let inputs = [&get(&channel.offset), &get(&channel.rest), new];
-                    put(&mut channel.offset, &Plane::zip(inputs, |[offset, old, new]| offset + (old - new)));
+                    let inputs = [&get(&channel.displacement), &get(&channel.rest), new];
+                    put(
+                        &mut channel.displacement,
+                        &Plane::zip(inputs, |[displacement, old, new]| displacement + (old - new)),
+                    );
                     put(&mut channel.rest, new);
                 }
                 Layer::Picture => put(&mut channel.rest, new),
-                Layer::Speed => {
-                    let inputs = [&get(&channel.recoil), &get(&channel.speed), new];
-                    put(&mut channel.recoil, &Plane::zip(inputs, |[recoil, old, new]| recoil + (old - new)));
-                    put(&mut channel.speed, new);
-                }
-                Layer::Acc | Layer::StandingAcc => {
-                    put(&mut channel.standing_acc, new);
+                Layer::Velocity => {
+                    let inputs = [&get(&channel.neg_start_velocity), &get(&channel.velocity), new];
                     put(
-                        &mut channel.recoil,
-                        &Plane::zip([new, &get(&channel.speed)], |[acc, speed]| acc / frame_rate - speed),
+                        &mut channel.neg_start_velocity,
+                        &Plane::zip(inputs, |[neg_start_velocity, old, new]| neg_start_velocity + (old - new)),
+                    );
+                    put(&mut channel.velocity, new);
+                }
+                Layer::Acc | Layer::PersistentAcc => {
+                    put(&mut channel.persistent_acc, new);
+                    put(
+                        &mut channel.neg_start_velocity,
+                        &Plane::zip([new, &get(&channel.velocity)], |[acc, velocity]| acc / frame_rate - velocity),
                     );
                 }
                 Layer::Force => put(&mut channel.force, new),
-                Layer::StandingForce => {
-                    put(&mut channel.standing_force, new);
+                Layer::PersistentForce => {
+                    put(&mut channel.persistent_force, new);
                     put(&mut channel.force, new);
                 }
             }
             match area {
                 _ if !changes_motion => {}
-                Area::Whole => channel.activity.include_all(size),
+                Area::Whole => channel.active_region.include_all(size),
                 Area::Pixel(pixel) => {
                     let column = pixel.0 % size.width;
-                    channel.activity.include(size, pixel.0 / size.width, column..column + 1);
+                    channel.active_region.include(size, pixel.0 / size.width, column..column + 1);
                 }
             }
         }
-        self.hold_pinned(area);
+        self.reset_pinned(area);
     }
 
     pub fn reset_force(&mut self) {
-        self.channels.iter_mut().for_each(|channel| channel.force = channel.standing_force.clone());
+        self.channels.iter_mut().for_each(|channel| channel.force = channel.persistent_force.clone());
     }
 
     /// Whether stepping the image could change it.
     pub fn can_move(&self) -> bool {
-        self.dynamic != Channels::None || self.channels.iter().any(Channel::drifts)
-    }
-}
-
-impl Channel {
-    pub fn drifts(&self) -> bool {
-        !(self.speed.is_zero() && self.standing_acc.is_zero())
+        self.dynamic != Channels::None || self.channels.iter().any(Channel::is_coasting)
     }
 }

@@ -1,30 +1,38 @@
 //! Pictures, dynamic images and brushes.
+//!
+//! A [`Picture`] is a plain value with a colour for each pixel. An [`Image`] is an object of the world, in which each
+//! pixel is a mass on springs, and [`Image::step`] advances it by a frame. A [`Stroke`] paints the path of a
+//! [`BrushTip`] onto an image. Pictures and images store each channel as a [`Plane`].
 
+mod active_region;
 mod brush;
-mod closing;
+mod channel;
 mod color;
+mod deferred_kick;
 mod file;
+mod heightfield;
 mod image;
+mod kernel;
 mod motion;
 mod picture;
 mod plane;
 mod resize;
 mod stroke;
 mod sweep;
-mod swell;
 #[cfg(test)]
 mod tests;
 mod wave;
 
-pub use brush::{Brush, Point};
+pub use brush::{BrushTip, PixelPoint};
 pub use color::Color;
-pub use file::{is_cut_short, load};
-pub use image::{Border, Bounds, Channels, Image, Layer};
+pub use file::{Flaw, ProfileUse, load};
+pub use heightfield::HeightWindow;
+pub use image::{Channels, Image, Layer};
 pub use motion::MAX_SUBSTEPS;
 pub use picture::{Picture, Statistic};
 pub use plane::{Area, Plane, Size, Tap, Taps};
 pub use stroke::Stroke;
-pub use swell::Window;
+pub use wave::{Border, ChannelBounds};
 
 /// The index of alpha among the four channels.
 pub const ALPHA: usize = 3;

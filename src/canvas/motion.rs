@@ -1,72 +1,101 @@
-//! Moves an image on by one frame: dynamic channels by the wave equation, the others by their speed alone.
+//! [`Image::step`] advances an image by one frame. Dynamic channels follow the wave equation, and the others coast with
+//! their own velocity and acceleration.
 
-use super::image::Channel;
-use super::wave::{Law, Range32};
+use super::channel::Channel;
+use super::wave::{Interval, KickCoefficients, MAX_PHASE, WaveEquation};
 use super::{ALPHA, Image, Plane, Size};
-use crate::interrupt::{Interrupt, Interrupted};
+use crate::base::interrupt::{Interrupt, Interrupted};
 use rayon::prelude::*;
 
 pub const MAX_SUBSTEPS: u32 = 10_000;
 
-/// The greatest phase, in radians, by which the fastest mode may advance in a substep. The scheme is stable up to 2,
-/// but magnifies that mode more and more on the way there.
-pub(super) const MAX_PHASE: f64 = 1.5;
+/// The substeps between two flushes of tiny values to zero.
+const FLUSH_INTERVAL: u32 = 32;
 
 impl Image {
-    /// The substeps needed for stability: the fastest mode has ω² = (k + 8·T) / m.
+    /// Returns the substeps that stability needs. The fastest mode has the frequency ω with ω² = (k + 8·T) / m, for the
+    /// stiffness k, the tension T and the smallest mass m.
     pub fn substeps_needed(&self, dt: f64) -> f64 {
-        let lightest = self.mass.values().iter().copied().fold(f32::INFINITY, f32::min);
-        (((self.stiffness + 8.0 * self.tension) / f64::from(lightest)).sqrt() * dt / MAX_PHASE).ceil()
+        let min_mass = self.mass.values().iter().copied().fold(f32::INFINITY, f32::min);
+        (((self.stiffness + 8.0 * self.tension) / f64::from(min_mass)).sqrt() * dt / MAX_PHASE).ceil()
     }
 
-    pub fn step(&mut self, dt: f64, least_substeps: u32, interrupt: &Interrupt) -> Result<(), Interrupted> {
+    pub fn step(&mut self, dt: f64, min_substeps: u32, interrupt: &Interrupt) -> Result<(), Interrupted> {
         if !self.can_move() && self.color_limit.is_none() {
-            self.channels.iter_mut().for_each(|channel| channel.recoil = Plane::ZERO);
+            self.channels.iter_mut().for_each(|channel| channel.neg_start_velocity = Plane::ZERO);
             return Ok(());
         }
         self.frame_rate = (1.0 / dt) as f32;
-        let substeps = (self.substeps_needed(dt) as u32).clamp(least_substeps, MAX_SUBSTEPS);
-        let law = Law::new(self, dt, substeps);
+        let substeps = (self.substeps_needed(dt) as u32).clamp(min_substeps, MAX_SUBSTEPS);
+        let equation = self.begin_frame(dt, substeps);
         let (size, dynamic, pin) = (self.size(), self.dynamic(), self.pin().clone());
         for (index, channel) in self.channels.iter_mut().enumerate() {
-            let limits = [self.speed_limit, self.acc_limit, self.color_limit].map(|bounds| Range32::of(bounds, index));
+            let limits = [self.speed_limit, self.acc_limit, self.color_limit].map(|bounds| Interval::of(bounds, index));
             if dynamic.contains(index) {
-                channel.advance(&law, limits, interrupt)?;
-            } else if channel.drifts() || (index != ALPHA && self.color_limit.is_some()) {
+                channel.advance(&equation, limits, interrupt)?;
+            } else if channel.is_coasting() || (index != ALPHA && self.color_limit.is_some()) {
                 coast(channel, size, &pin, dt as f32, limits);
             } else {
-                channel.recoil = Plane::ZERO;
+                channel.neg_start_velocity = Plane::ZERO;
             }
         }
         Ok(())
     }
+
+    /// Counts a frame's substeps toward the next flush, and returns the equation that all channels follow in it.
+    fn begin_frame(&mut self, dt: f64, substeps: u32) -> WaveEquation {
+        let step = dt / f64::from(substeps);
+        self.unflushed_steps += substeps;
+        let flushes = self.unflushed_steps >= FLUSH_INTERVAL;
+        self.unflushed_steps *= u32::from(!flushes);
+        // When even the maximum number of substeps is too few, the lightest pixels are made heavier. They then
+        // oscillate more slowly than asked, but settle at the same colour.
+        let min_mass = (self.stiffness + 8.0 * self.tension) * (step / MAX_PHASE).powi(2);
+        let inputs = [self.mass.clone(), self.pin().clone()];
+        WaveEquation {
+            flushes,
+            size: self.size(),
+            border: self.border,
+            substeps,
+            step: step as f32,
+            stiffness: self.stiffness as f32,
+            tension: self.tension as f32,
+            coefficients: KickCoefficients::refresh(&mut self.kick_coefficients, inputs, self.damping, min_mass, step),
+        }
+    }
 }
 
-/// Uniform acceleration, which one step integrates exactly.
-fn coast(channel: &mut Channel, size: Size, pin: &Plane, dt: f32, [speeds, accs, colors]: [Range32; 3]) {
-    let Channel { rest, offset, speed, recoil, standing_acc, .. } = channel;
-    let advance = |pixel: usize, rest: &mut f32, speed: &mut f32, recoil: &mut f32| {
-        let (freedom, offset) = (1.0 - pin.at(pixel), offset.at(pixel));
-        let before = speeds.clamp(*speed);
-        let after = speeds.clamp(before + accs.clamp(standing_acc.at(pixel)) * dt);
+/// Advances a channel that has no springs. Its acceleration is constant, so one step is exact.
+fn coast(
+    channel: &mut Channel,
+    size: Size,
+    pin: &Plane,
+    dt: f32,
+    [velocity_range, acc_range, color_range]: [Interval; 3],
+) {
+    let Channel { rest, displacement, velocity, neg_start_velocity, persistent_acc, .. } = channel;
+    let advance = |pixel: usize, rest: &mut f32, velocity: &mut f32, neg_start_velocity: &mut f32| {
+        let (freedom, displacement) = (1.0 - pin.at(pixel), displacement.at(pixel));
+        let before = velocity_range.clamp(*velocity);
+        let after = velocity_range.clamp(before + acc_range.clamp(persistent_acc.at(pixel)) * dt);
         let wanted = *rest + 0.5 * (before + after) * dt * freedom;
-        *rest = colors.shifted(-offset).clamp(wanted);
-        *speed = if *rest == wanted && freedom > 0.0 { after } else { 0.0 };
-        *recoil = -before;
+        *rest = color_range.shifted(-displacement).clamp(wanted);
+        *velocity = if *rest == wanted && freedom > 0.0 { after } else { 0.0 };
+        *neg_start_velocity = -before;
     };
-    let is_uniform = [&*offset, &*standing_acc, pin].iter().all(|plane| matches!(plane, Plane::Flat(_)));
-    if let (Plane::Flat(rest), Plane::Flat(speed), Plane::Flat(acc), true) =
-        (&mut *rest, &mut *speed, &mut *recoil, is_uniform)
+    let is_uniform = [&*displacement, &*persistent_acc, pin].iter().all(|plane| matches!(plane, Plane::Flat(_)));
+    if let (Plane::Flat(rest), Plane::Flat(velocity), Plane::Flat(start), true) =
+        (&mut *rest, &mut *velocity, &mut *neg_start_velocity, is_uniform)
     {
-        advance(0, rest, speed, acc);
+        advance(0, rest, velocity, start);
     } else {
-        let rows = [rest, speed, recoil].map(|plane| plane.pixels_mut(size).par_chunks_mut(size.width));
-        let [rest, speed, recoil] = rows;
-        rest.zip(speed).zip(recoil).enumerate().for_each(|(y, ((rest, speed), acc))| {
+        let rows = [rest, velocity, neg_start_velocity].map(|plane| plane.pixels_mut(size).par_chunks_mut(size.width));
+        let [rest, velocity, neg_start_velocity] = rows;
+        rest.zip(velocity).zip(neg_start_velocity).enumerate().for_each(|(y, ((rest, velocity), start))| {
             for x in 0..size.width {
-                advance(y * size.width + x, &mut rest[x], &mut speed[x], &mut acc[x]);
+                advance(y * size.width + x, &mut rest[x], &mut velocity[x], &mut start[x]);
             }
         });
     }
-    channel.activity.include_all(size);
+    channel.active_region.include_all(size);
 }

@@ -1,4 +1,4 @@
-//! A picture: one colour per pixel, as a value that belongs to no world.
+//! A [`Picture`] has one colour per pixel. Unlike an image, it is a plain value that belongs to no world.
 
 use super::plane::CHUNK;
 use super::resize::resize;
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub struct Picture {
     pub size: Size,
     pub rgb: [Plane; 3],
-    /// As with a [`Color`], absent when it was not given.
+    /// As with a [`Color`], this is `None` when no alpha was given.
     pub alpha: Option<Plane>,
 }
 
@@ -40,12 +40,12 @@ impl Picture {
         if index == ALPHA { self.alpha.as_ref() } else { Some(&self.rgb[index]) }
     }
 
-    /// All four planes, opaque where alpha is not given.
+    /// Returns all four planes. A missing alpha is opaque.
     pub fn planes(&self) -> [Plane; 4] {
         [0, 1, 2, 3].map(|index| self.channel(index).cloned().unwrap_or(Plane::Flat(1.0)))
     }
 
-    /// The mean of red, green and blue, which is what a picture means as a mask.
+    /// Returns the mean of red, green and blue, which is how a picture is read as a mask.
     pub fn brightness(&self) -> Plane {
         let [r, g, b] = &self.rgb;
         if r.is_same(g) && r.is_same(b) {
@@ -59,21 +59,22 @@ impl Picture {
         Self { size, rgb: self.rgb.each_ref().map(fit), alpha: self.alpha.as_ref().map(fit) }
     }
 
-    /// The first value that an image could not hold: NaN, or one beyond [`MAX_VALUE`].
-    pub fn find_unfit(&self) -> Option<([usize; 2], f32)> {
+    /// Returns the pixel and the value of the first entry that an image could not hold: NaN, or one beyond
+    /// [`MAX_VALUE`].
+    pub fn find_out_of_range(&self) -> Option<([usize; 2], f32)> {
         (0..4).filter_map(|index| self.channel(index)).find_map(|plane| {
-            let is_fit = |value: &f32| value.abs() <= MAX_VALUE as f32;
-            // A pass that never stops early is vectorised, and nearly always the only one.
-            let is_all_fit = plane.values().par_chunks(CHUNK).all(|values| {
-                crate::simd::vectorised(
+            let is_in_range = |value: &f32| value.abs() <= MAX_VALUE as f32;
+            // A pass without an early exit can be vectorised, and nearly always shows that there is nothing to find.
+            let is_all_in_range = plane.values().par_chunks(CHUNK).all(|values| {
+                crate::base::simd::vectorized(
                     #[inline(always)]
-                    || values.iter().fold(0, |count, value| count + u32::from(!is_fit(value))) == 0,
+                    || values.iter().fold(0, |count, value| count + u32::from(!is_in_range(value))) == 0,
                 )
             });
-            if is_all_fit {
+            if is_all_in_range {
                 return None;
             }
-            let pixel = plane.values().iter().position(|value| !is_fit(value))?;
+            let pixel = plane.values().iter().position(|value| !is_in_range(value))?;
             Some(([pixel % self.size.width, pixel / self.size.width], plane.at(pixel)))
         })
     }
@@ -92,7 +93,7 @@ impl Picture {
         }))
     }
 
-    /// Channel by channel, at this picture's size. Alpha takes part only where both give it.
+    /// Applies `op` to two pictures channel by channel, at this picture's size. Alpha takes part only if both have it.
     pub fn combine(&self, other: &Self, op: impl Fn(f32, f32) -> f32 + Sync) -> Self {
         let other = other.stretched(self.size);
         let both = |a: &Plane, b: &Plane| Plane::zip([a, b], |[a, b]| op(a, b));
@@ -101,7 +102,7 @@ impl Picture {
         Self { size: self.size, rgb, alpha: alpha.or_else(|| self.alpha.clone()).or(other.alpha) }
     }
 
-    /// This picture where the mask is 0, and `other` where it is 1.
+    /// Returns a blend that is this picture where the mask is 0, and `other` where it is 1.
     pub fn mix(&self, other: &Self, mask: &Self) -> Self {
         let mask = resize(&mask.brightness(), mask.size, self.size);
         let (from, to) = (self.planes(), other.stretched(self.size).planes());

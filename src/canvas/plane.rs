@@ -1,12 +1,12 @@
-//! One number per pixel.
+//! A [`Plane`] holds one number per pixel. [`Tap`] and [`Taps`] sample planes bilinearly between pixels.
 
-use crate::simd::vectorised;
+use crate::base::simd::vectorized;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 
 const MAX_PIXELS: u64 = 1 << 26;
-/// Pixels in one piece of parallel work. It is fixed, so that sums do not depend on the number of threads.
+/// The pixels in one parallel task. It is fixed, so that sums do not depend on the number of threads.
 pub(super) const CHUNK: usize = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl Size {
         self.width * self.height
     }
 
-    /// The pixel nearest to a point, if the point lies on the picture.
+    /// Returns the pixel nearest to a point, if the point lies on the picture.
     pub fn pixel_at(self, [x, y]: [f64; 2]) -> Option<Pixel> {
         let index =
             |at: f64, count: usize| (at >= -0.5 && at < count as f64).then(|| (at.round() as usize).min(count - 1));
@@ -43,6 +43,7 @@ impl Size {
 #[derive(Clone, Copy, Debug)]
 pub struct Pixel(pub usize);
 
+/// The pixels that a write changes.
 #[derive(Clone, Copy, Debug)]
 pub enum Area {
     Whole,
@@ -89,7 +90,7 @@ impl Plane {
         }
     }
 
-    /// The stored numbers: one per pixel, or one for all.
+    /// Returns the stored numbers: one per pixel, or a single one if the plane is flat.
     pub fn values(&self) -> &[f32] {
         match self {
             Self::Flat(value) => std::slice::from_ref(value),
@@ -113,7 +114,7 @@ impl Plane {
         }
     }
 
-    /// For one pixel, `values` is flat.
+    /// Overwrites an area. For a single pixel, `values` must be flat.
     pub fn write(&mut self, size: Size, area: Area, values: &Self) {
         match area {
             Area::Whole => *self = values.clone(),
@@ -121,11 +122,14 @@ impl Plane {
         }
     }
 
-    pub fn reader(&self, longest: usize) -> Reader<'_> {
-        Reader { plane: self, repeated: if let Self::Flat(value) = self { vec![*value; longest] } else { Vec::new() } }
+    pub fn reader(&self, max_run: usize) -> PlaneReader<'_> {
+        PlaneReader {
+            plane: self,
+            repeated: if let Self::Flat(value) = self { vec![*value; max_run] } else { Vec::new() },
+        }
     }
 
-    /// A new plane from the values that `inputs` have at each pixel.
+    /// Makes a plane by combining the values that `inputs` have at each pixel.
     pub fn zip<const N: usize>(inputs: [&Self; N], combine: impl Fn([f32; N]) -> f32 + Sync) -> Self {
         let count = inputs.iter().map(|plane| plane.values().len()).max().unwrap_or(1);
         if count == 1 {
@@ -135,7 +139,7 @@ impl Plane {
         let mut values = vec![0.0; count];
         values.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, out)| {
             let runs = readers.each_ref().map(|reader| reader.run(chunk * CHUNK..chunk * CHUNK + out.len()));
-            vectorised(
+            vectorized(
                 #[inline(always)]
                 || {
                     let runs = runs.map(|run| &run[..out.len()]);
@@ -152,7 +156,7 @@ impl Plane {
         if other.is_zero() { self.clone() } else { Self::zip([self, other], |[a, b]| a + b) }
     }
 
-    /// Bilinear between pixels, and the nearest pixel beyond the edge.
+    /// Samples bilinearly between pixels. Beyond the edge it gives the value at the edge.
     #[inline]
     pub fn sample(&self, size: Size, at: [f64; 2]) -> f32 {
         self.tap(&Tap::new(size, at.map(|coordinate| coordinate as f32)))
@@ -163,8 +167,8 @@ impl Plane {
         match self {
             Self::Flat(value) => *value,
             Self::Dense(values) => {
-                let row = |start: usize| lerp(values[start], values[start + tap.right], tap.part[0]);
-                lerp(row(tap.corner), row(tap.corner + tap.down), tap.part[1])
+                let row = |start: usize| lerp(values[start], values[start + tap.right], tap.fraction[0]);
+                lerp(row(tap.corner), row(tap.corner + tap.down), tap.fraction[1])
             }
         }
     }
@@ -175,7 +179,7 @@ pub struct Tap {
     corner: usize,
     right: usize,
     down: usize,
-    part: [f32; 2],
+    fraction: [f32; 2],
 }
 
 impl Tap {
@@ -186,8 +190,8 @@ impl Tap {
             let whole = (at as u32).min(count as u32 - 1);
             (whole as usize, usize::from(whole as usize + 1 < count), at - whole as f32)
         };
-        let ((column, right, part_x), (row, down, part_y)) = (split(x, size.width), split(y, size.height));
-        Self { corner: row * size.width + column, right, down: down * size.width, part: [part_x, part_y] }
+        let ((column, right, fraction_x), (row, down, fraction_y)) = (split(x, size.width), split(y, size.height));
+        Self { corner: row * size.width + column, right, down: down * size.width, fraction: [fraction_x, fraction_y] }
     }
 }
 
@@ -195,19 +199,19 @@ impl Tap {
 #[derive(Default)]
 pub struct Taps {
     corners: Vec<u32>,
-    parts: [Vec<f32>; 2],
+    fractions: [Vec<f32>; 2],
     right: usize,
     down: usize,
 }
 
 impl Taps {
     #[inline(always)]
-    pub fn aim(&mut self, size: Size, count: usize, point: impl Fn(usize) -> [f32; 2]) {
-        /// Adding it leaves a small whole number in the low bits, where a cast would need a check for overflow.
+    pub fn set_points(&mut self, size: Size, count: usize, point: impl Fn(usize) -> [f32; 2]) {
+        /// Adding 2²³ leaves a small whole number in the low bits of the float. A cast would need a check for overflow.
         const SHIFTER: f32 = 8_388_608.0;
         (self.right, self.down) = (usize::from(size.width > 1), usize::from(size.height > 1) * size.width);
         self.corners.resize(count, 0);
-        self.parts.iter_mut().for_each(|parts| parts.resize(count, 0.0));
+        self.fractions.iter_mut().for_each(|fractions| fractions.resize(count, 0.0));
         // The last pixel is reached from the one before it, so that every corner has its three neighbours.
         let split = |at: f32, count: usize| {
             let (last, last_corner) = ((count - 1) as f32, (count.saturating_sub(2) as f32).min(SHIFTER - 1.0));
@@ -216,20 +220,21 @@ impl Taps {
             let whole = if at < last_corner { at.floor() } else { last_corner };
             ((whole + SHIFTER).to_bits() & 0x7f_ffff, at - whole)
         };
-        let [parts_x, parts_y] = &mut self.parts;
-        let (corners, parts_x, parts_y) = (&mut self.corners[..count], &mut parts_x[..count], &mut parts_y[..count]);
+        let [fractions_x, fractions_y] = &mut self.fractions;
+        let (corners, fractions_x, fractions_y) =
+            (&mut self.corners[..count], &mut fractions_x[..count], &mut fractions_y[..count]);
         for index in 0..count {
             let [x, y] = point(index);
-            let ((column, part_x), (row, part_y)) = (split(x, size.width), split(y, size.height));
-            (corners[index], parts_x[index], parts_y[index]) =
-                (row.wrapping_mul(size.width as u32).wrapping_add(column), part_x, part_y);
+            let ((column, fraction_x), (row, fraction_y)) = (split(x, size.width), split(y, size.height));
+            (corners[index], fractions_x[index], fractions_y[index]) =
+                (row.wrapping_mul(size.width as u32).wrapping_add(column), fraction_x, fraction_y);
         }
     }
 
     #[inline(always)]
     pub fn read(&self, values: &[f32], out: &mut [f32]) {
         for ((out, &corner), (&x, &y)) in
-            out.iter_mut().zip(&self.corners).zip(self.parts[0].iter().zip(&self.parts[1]))
+            out.iter_mut().zip(&self.corners).zip(self.fractions[0].iter().zip(&self.fractions[1]))
         {
             let block = &values[corner as usize..][..=self.down + self.right];
             let (top, bottom) =
@@ -245,12 +250,12 @@ fn lerp(a: f32, b: f32, t: f32) -> f32 {
 }
 
 /// Gives runs of pixels as slices whether the plane is flat or not, so that one loop serves both.
-pub struct Reader<'a> {
+pub struct PlaneReader<'a> {
     plane: &'a Plane,
     repeated: Vec<f32>,
 }
 
-impl Reader<'_> {
+impl PlaneReader<'_> {
     #[inline(always)]
     pub fn run(&self, pixels: Range<usize>) -> &[f32] {
         match self.plane {

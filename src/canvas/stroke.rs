@@ -1,16 +1,16 @@
-//! What a brush does to the pixels along a path.
+//! Paints along the path of a brush. [`Stroke::new`] picks the colours, and [`Stroke::paint`] applies them to an image.
 
-use super::brush::Point;
-use super::{Brush, Color, Image, Layer, Plane, Size};
+use super::brush::PixelPoint;
+use super::{BrushTip, Color, Image, Layer, Plane, Size};
 use std::ops::Range;
 
-/// The least radius at which a tip reaches a pixel centre from anywhere, so that a thin line has no gaps.
-const FINEST_RADIUS: f64 = 0.71;
+/// The smallest radius at which a tip reaches a pixel centre from anywhere (√½), so that a thin line has no gaps.
+const MIN_RADIUS: f64 = 0.71;
 
 struct Segment {
-    from: Point,
-    to: Point,
-    /// At even steps from `from` to `to`.
+    from: PixelPoint,
+    to: PixelPoint,
+    /// The colours at equal intervals from `from` to `to`.
     colors: Vec<Color>,
 }
 
@@ -24,18 +24,18 @@ pub struct Stroke {
 }
 
 /// A rectangle of pixels.
-struct Patch {
+struct PixelRect {
     columns: Range<usize>,
     rows: Range<usize>,
 }
 
-impl Patch {
-    fn around(points: impl Iterator<Item = Point>, reach: f64, size: Size) -> Self {
-        let nothing = (Point::repeat(f64::INFINITY), Point::repeat(f64::NEG_INFINITY));
+impl PixelRect {
+    fn around(points: impl Iterator<Item = PixelPoint>, margin: f64, size: Size) -> Self {
+        let nothing = (PixelPoint::repeat(f64::INFINITY), PixelPoint::repeat(f64::NEG_INFINITY));
         let (low, high) = points.fold(nothing, |(low, high), point| (low.inf(&point), high.sup(&point)));
         let span = |axis: usize, count: usize| {
-            let end = (((high[axis] + reach).floor() + 1.0) as usize).min(count);
-            ((low[axis] - reach).ceil() as usize).min(end)..end
+            let end = (((high[axis] + margin).floor() + 1.0) as usize).min(count);
+            ((low[axis] - margin).ceil() as usize).min(end)..end
         };
         Self { columns: span(0, size.width), rows: span(1, size.height) }
     }
@@ -45,18 +45,19 @@ impl Patch {
     }
 }
 
-/// How strongly a colour goes onto a pixel.
-struct Mark {
+/// A colour for one pixel, with the weight by which it is blended in.
+struct PixelMark {
     at: [usize; 2],
     weight: f64,
     color: Color,
 }
 
 impl Stroke {
-    /// `palette` is stretched over the image of `size`, and gives the colour under the middle of the tip.
-    pub fn new(brush: &Brush, path: &[Point], size: Size, palette: Option<&Image>) -> Self {
-        let radius = brush.radius.max(FINEST_RADIUS);
-        let segment = |(from, to): (Point, Point)| {
+    /// Prepares a stroke on an image of the given `size`. A `palette` is stretched over that image, and gives the
+    /// colour under the middle of the tip.
+    pub fn new(brush: &BrushTip, path: &[PixelPoint], size: Size, palette: Option<&Image>) -> Self {
+        let radius = brush.radius.max(MIN_RADIUS);
+        let segment = |(from, to): (PixelPoint, PixelPoint)| {
             let Some(palette) = palette else { return Segment { from, to, colors: vec![brush.color] } };
             let steps = ((to - from).norm().ceil() as usize).clamp(1, size.width + size.height);
             let stretch = |at: f64, from: usize, to: usize| (at + 0.5) * to as f64 / from as f64 - 0.5;
@@ -81,12 +82,13 @@ impl Stroke {
         }
         if self.smudge < 1.0 {
             let ends = self.segments.iter().flat_map(|segment| [segment.from, segment.to]);
-            let patch = Patch::around(ends, self.radius, image.size());
-            patch.points().filter_map(|at| self.mark(at)).for_each(|mark| self.apply(&mark, image));
+            let rect = PixelRect::around(ends, self.radius, image.size());
+            rect.points().filter_map(|at| self.mark(at)).for_each(|mark| self.apply(&mark, image));
         }
     }
 
-    /// Full out to `hardness` of the radius, then falling smoothly to nothing.
+    /// Returns the paint's weight at a distance from the tip's centre. It is 1 out to the fraction `hardness` of the
+    /// radius, and then falls smoothly to 0.
     fn strength(&self, distance: f64) -> f64 {
         let hard = self.radius * self.hardness;
         if distance <= hard {
@@ -96,19 +98,20 @@ impl Stroke {
         t * t * (3.0 - 2.0 * t)
     }
 
-    /// A pixel is marked once, from the nearest point of the whole path, so that joints leave no blots.
-    fn mark(&self, at: [usize; 2]) -> Option<Mark> {
-        let pixel = Point::new(at[0] as f64, at[1] as f64);
+    /// Finds the paint for a pixel. It comes from the nearest point of the whole path, so that no blots appear where
+    /// segments join.
+    fn mark(&self, at: [usize; 2]) -> Option<PixelMark> {
+        let pixel = PixelPoint::new(at[0] as f64, at[1] as f64);
         let nearest = self.segments.iter().map(|segment| {
             let (along, offset) = (segment.to - segment.from, pixel - segment.from);
-            let part = (offset.dot(&along) / along.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            ((offset - along * part).norm_squared(), segment, part)
+            let fraction = (offset.dot(&along) / along.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            ((offset - along * fraction).norm_squared(), segment, fraction)
         });
-        let (squared, segment, part) = nearest.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (squared <= self.radius * self.radius).then(|| Mark {
+        let (squared, segment, fraction) = nearest.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (squared <= self.radius * self.radius).then(|| PixelMark {
             at,
             weight: self.strength(squared.sqrt()) * (1.0 - self.smudge),
-            color: segment.colors[(part * (segment.colors.len() - 1) as f64).round() as usize],
+            color: segment.colors[(fraction * (segment.colors.len() - 1) as f64).round() as usize],
         })
     }
 
@@ -120,18 +123,18 @@ impl Stroke {
         for count in 1..=steps {
             let tip = segment.from + step * count as f64;
             let mark = |at: [usize; 2]| {
-                let pixel = Point::new(at[0] as f64, at[1] as f64);
+                let pixel = PixelPoint::new(at[0] as f64, at[1] as f64);
                 let weight = self.strength((pixel - tip).norm()) * self.smudge;
                 let behind = |channel| image.sample(Layer::Color, channel, (pixel - step).into());
-                (weight > 0.0).then(|| Mark { at, weight, color: Color::rgba([0, 1, 2, 3].map(behind)) })
+                (weight > 0.0).then(|| PixelMark { at, weight, color: Color::rgba([0, 1, 2, 3].map(behind)) })
             };
-            let marks: Vec<Mark> =
-                Patch::around([tip].into_iter(), self.radius, image.size()).points().filter_map(mark).collect();
+            let marks: Vec<PixelMark> =
+                PixelRect::around([tip].into_iter(), self.radius, image.size()).points().filter_map(mark).collect();
             marks.iter().for_each(|mark| self.apply(mark, image));
         }
     }
 
-    fn apply(&self, &Mark { at: [x, y], weight, color }: &Mark, image: &mut Image) {
+    fn apply(&self, &PixelMark { at: [x, y], weight, color }: &PixelMark, image: &mut Image) {
         let (size, dynamic) = (image.size(), image.dynamic());
         let pixel = y * size.width + x;
         let weight = weight as f32 * (1.0 - image.pin().at(pixel));
@@ -139,22 +142,22 @@ impl Stroke {
         let first_channel = if color == Color::rgba([0.0; 4]) { super::ALPHA } else { 0 };
         for (index, channel) in image.channels.iter_mut().enumerate().skip(first_channel) {
             let Some(paint) = color.channel(index) else { continue };
-            channel.close();
+            channel.sync();
             let scale = |plane: &mut Plane, keep: f32, add: f32| plane.set(size, pixel, plane.at(pixel) * keep + add);
             let lasting = if dynamic.contains(index) { weight * self.ink } else { weight };
-            let gap = paint as f32 - channel.rest.at(pixel);
-            scale(&mut channel.rest, 1.0, gap * lasting);
-            scale(&mut channel.offset, 1.0 - weight, gap * (weight - lasting));
+            let difference = paint as f32 - channel.rest.at(pixel);
+            scale(&mut channel.rest, 1.0, difference * lasting);
+            scale(&mut channel.displacement, 1.0 - weight, difference * (weight - lasting));
             if dynamic.contains(index) {
-                scale(&mut channel.speed, 1.0 - weight, 0.0);
-                channel.activity.include(size, y, x..x + 1);
+                scale(&mut channel.velocity, 1.0 - weight, 0.0);
+                channel.active_region.include(size, y, x..x + 1);
             }
         }
     }
 }
 
-/// The part of a segment that lies within `margin` of the image.
-fn clip(from: Point, to: Point, margin: f64, size: Size) -> Option<(Point, Point)> {
+/// Returns the part of a segment that lies within `margin` of the image.
+fn clip(from: PixelPoint, to: PixelPoint, margin: f64, size: Size) -> Option<(PixelPoint, PixelPoint)> {
     let (mut enter, mut leave) = (0.0f64, 1.0f64);
     for (axis, count) in [size.width, size.height].into_iter().enumerate() {
         let (low, high, travel) = (-margin - from[axis], count as f64 + margin - from[axis], to[axis] - from[axis]);

@@ -1,13 +1,13 @@
 //! The banded, vectorised sweep must give exactly what a plain loop over all pixels gives.
 
-use super::wave::flush;
+use super::kernel::flush;
 use super::*;
-use crate::interrupt::Interrupt;
-use crate::math::Decay;
+use crate::base::interrupt::Interrupt;
+use crate::base::math::Decay;
 
 const DT: f64 = 1.0 / 60.0;
 
-/// One frame of the default spring, a pixel at a time. Returns the acceleration over it.
+/// Steps one frame with the default springs, a pixel at a time. Returns the acceleration over that frame.
 fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substeps: u32, flushes: bool) -> Vec<f32> {
     let before = v.to_vec();
     let step = DT / f64::from(substeps);
@@ -24,8 +24,8 @@ fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substep
         };
         for (pixel, v) in v.iter_mut().enumerate() {
             let (x, y) = (pixel as isize % width, pixel as isize / width);
-            let pull = (at(x, y - 1) + at(x, y + 1)) + (at(x - 1, y) + at(x + 1, y)) - 4.0 * at(x, y);
-            *v = (*v * keep - at(x, y) * (10.0 * gain)) + pull * (3600.0 * gain);
+            let laplacian = (at(x, y - 1) + at(x, y + 1)) + (at(x - 1, y) + at(x + 1, y)) - 4.0 * at(x, y);
+            *v = (*v * keep - at(x, y) * (10.0 * gain)) + laplacian * (3600.0 * gain);
         }
         if stage < substeps {
             u.iter_mut().zip(&*v).for_each(|(u, v)| *u += v * step as f32);
@@ -49,8 +49,8 @@ fn the_sweep_equals_a_plain_loop_bit_for_bit() {
             image.set_dynamic(Channels::Color);
             image.border = border;
             let (mut u, mut v) = (vec![0.0; size.pixels()], vec![0.0; size.pixels()]);
-            for place in [[0.0, 0.0], [0.6 * width as f64, 0.3 * height as f64]] {
-                let pixel = size.pixel_at(place).unwrap();
+            for location in [[0.0, 0.0], [0.6 * width as f64, 0.3 * height as f64]] {
+                let pixel = size.pixel_at(location).unwrap();
                 image.write(Layer::Color, Area::Pixel(pixel), &Picture::filled(size, Color::grey(0.75)));
                 u[pixel.0] = 0.75;
             }
@@ -59,19 +59,19 @@ fn the_sweep_equals_a_plain_loop_bit_for_bit() {
             for frame in 0..40 {
                 // A read of the speed forces a kick that was put off, and must change nothing.
                 if frame == 7 {
-                    assert_eq!(image.read(Layer::Speed).rgb[0].at(0), v[0]);
+                    assert_eq!(image.read(Layer::Velocity).rgb[0].at(0), v[0]);
                 }
                 pool.install(|| image.step(DT, substeps, &Interrupt::default())).unwrap();
                 plain_acc = plain_frame(&mut u, &mut v, size, border, substeps, image.unflushed_steps == 0);
             }
-            let [color, speed, acc] =
-                [Layer::Color, Layer::Speed, Layer::Acc].map(|layer| image.read(layer).rgb[0].clone());
+            let [color, velocity, acc] =
+                [Layer::Color, Layer::Velocity, Layer::Acc].map(|layer| image.read(layer).rgb[0].clone());
             // The acceleration may come from running the frame backward, which rounds differently.
-            let rounding = 1e-5 * plain_acc.iter().fold(10.0, |most: f32, acc| most.max(acc.abs()));
+            let rounding = 1e-5 * plain_acc.iter().fold(10.0, |max: f32, acc| max.max(acc.abs()));
             for pixel in 0..size.pixels() {
-                let place = format_args!("pixel {pixel} of {size:?}, {border:?}, {substeps} substeps");
-                assert_eq!([color.at(pixel), speed.at(pixel)], [u[pixel], v[pixel]], "{place}");
-                assert!((acc.at(pixel) - plain_acc[pixel]).abs() < rounding, "{place}");
+                let location = format_args!("pixel {pixel} of {size:?}, {border:?}, {substeps} substeps");
+                assert_eq!([color.at(pixel), velocity.at(pixel)], [u[pixel], v[pixel]], "{location}");
+                assert!((acc.at(pixel) - plain_acc[pixel]).abs() < rounding, "{location}");
             }
         }
     }
@@ -89,5 +89,5 @@ fn a_ripple_that_has_died_away_frees_its_planes() {
         &Picture::filled(size, Color::grey(1.0)),
     );
     (0..400).for_each(|_| image.step(DT, 2, &Interrupt::default()).unwrap());
-    assert!(image.channels.iter().all(|channel| channel.offset.is_zero() && channel.speed.is_zero()));
+    assert!(image.channels.iter().all(|channel| channel.displacement.is_zero() && channel.velocity.is_zero()));
 }

@@ -1,8 +1,9 @@
-//! The command line.
+//! `Arguments`: the options of the command line. The doc comments on its fields are the text of `--help`.
 
+use super::native::NativeFiles;
+use crate::base::files::extension_of;
 use crate::canvas::Size;
-use crate::memory::Budget;
-use crate::output::{Selection, Target, WriteGuard, check_picture_name};
+use crate::output::{FrameSelection, FrameTarget, OutputError, check_picture_name};
 use crate::script::Config;
 use anyhow::Context;
 use clap::Parser;
@@ -36,9 +37,9 @@ pub struct Arguments {
     #[arg(long, requires = "scene", conflicts_with_all = ["interactive", "check"])]
     pub watch: bool,
 
-    /// Write frames: to a folder, a pattern such as shot_####.png, one .png for the last frame, or a .gif, .mp4 or .webm film
-    #[arg(long, value_name = "PATH", help_heading = "Frames", value_parser = clap::builder::PathBufValueParser::new().try_map(|path| Target::parse(&path)))]
-    pub out: Option<Target>,
+    /// Write frames: to a folder, a pattern such as shot_####.png, one .png for the last frame, or a .gif, .mp4 or .webm film; or a .html page that plays the scene
+    #[arg(long, value_name = "PATH", help_heading = "Frames", value_parser = clap::builder::PathBufValueParser::new().try_map(Destination::parse))]
+    pub out: Option<Destination>,
     /// Run exactly N frames in all: the script is cut short, or the loop goes on after it
     #[arg(long, value_name = "N", help_heading = "Frames")]
     pub frames: Option<u64>,
@@ -81,6 +82,9 @@ pub struct Arguments {
     /// Print the completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true, help_heading = "Running")]
     pub completions: Option<clap_complete::Shell>,
+    /// Print the text of docs/reference.md
+    #[arg(long, exclusive = true, hide = true)]
+    pub reference: bool,
 
     /// Stop with an error after S seconds; in the REPL, of each input
     #[arg(long, value_name = "S", value_parser = parse_seconds, help_heading = "Limits")]
@@ -93,12 +97,33 @@ pub struct Arguments {
     pub allow_write: Vec<PathBuf>,
 }
 
+/// What `--out` names.
+#[derive(Clone)]
+pub enum Destination {
+    Frames(FrameTarget),
+    Page(PathBuf),
+}
+
+impl Destination {
+    fn parse(path: PathBuf) -> Result<Self, OutputError> {
+        let is_html = matches!(extension_of(&path).as_str(), "html" | "htm");
+        match FrameTarget::parse(&NativeFiles::default(), &path) {
+            Err(_) if is_html => Ok(Self::Page(path)),
+            frames => frames.map(Self::Frames),
+        }
+    }
+}
+
 impl Arguments {
+    pub fn frame_target(&self) -> Option<FrameTarget> {
+        if let Some(Destination::Frames(target)) = &self.out { Some(target.clone()) } else { None }
+    }
+
     pub fn records(&self) -> bool {
         self.out.is_some() || self.csv.is_some() || self.plot.is_some()
     }
 
-    /// Of the window.
+    /// The title of the window.
     pub fn title(&self) -> String {
         let file =
             self.scene.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
@@ -108,12 +133,11 @@ impl Arguments {
     pub fn config(&self) -> Config {
         Config {
             frame_limit: self.frames,
-            selection: Selection { from: self.from, every: self.every },
+            selection: FrameSelection { from: self.from, every: self.every },
             size: self.size,
             overrides: self.set.clone(),
             seed: self.seed,
-            guard: WriteGuard { allowed: self.allow_write.clone() },
-            memory: Budget(self.max_memory),
+            max_memory: self.max_memory,
             resumes: self.resume,
             ..Config::default()
         }

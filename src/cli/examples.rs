@@ -1,7 +1,7 @@
-//! The example scenes, which are built into the binary.
+//! The example scenes that are built into the binary, for `--example`. The entries are `list` and `find`.
 
+use crate::base::suggest::did_you_mean;
 use crate::script::{Origin, Source};
-use crate::suggest::did_you_mean;
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scripts/", $name, ".rhai")))),*] };
@@ -25,19 +25,22 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "dynamic_brush",
     "flag",
     "fountain",
+    "friction_lab",
     "incline",
     "jelly",
     "morph",
     "planets",
+    "platformer",
     "pond",
     "pool",
     "ripples",
     "shapes",
+    "slingshot",
     "walker",
     "wrecking_ball"
 );
 
-/// Each name with the first sentence of its scene.
+/// Lists each example's name with the first sentence of its opening comment.
 pub fn list() -> String {
     let line = |(name, text): &(&str, &str)| {
         let first = text.lines().next().unwrap_or_default().trim_start_matches("// ");

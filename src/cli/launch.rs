@@ -1,17 +1,17 @@
-//! Starts a scene, as often as is needed: its sources, its outputs and its window.
+//! `Launcher` holds what outlives a restart of the scene, such as the window and the watchdog. For each run it supplies
+//! the sources, a new runtime and the outputs.
 
 use super::arguments::Arguments;
 use super::terminal::Terminal;
-use super::watchdog::{Rules, Watchdog};
-use super::{examples, window};
+use super::watchdog::{RunLimits, Watchdog};
+use super::{examples, native, window};
+use crate::base::interrupt::Interrupt;
+use crate::base::memory::Budget;
 use crate::canvas::Size;
-use crate::interrupt::Interrupt;
-use crate::memory::Budget;
-use crate::output::{self, Recorder, Table};
-use crate::script::live::{Live, Showing};
-use crate::script::{Config, Origin, Runtime, Source, Watch};
+use crate::output::{self, CsvTable, FrameTarget};
+use crate::script::live::{Live, WindowMode};
+use crate::script::{Config, FileWatcher, Host, Origin, PlotFile, Runtime, Source};
 use anyhow::Context;
-use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 use std::rc::Rc;
@@ -19,24 +19,25 @@ use std::rc::Rc;
 pub struct Launcher<'a> {
     pub arguments: &'a Arguments,
     pub live: Option<Rc<Live>>,
-    pub watch: Option<Rc<Watch>>,
+    pub watch: Option<Rc<FileWatcher>>,
     pub interrupt: Interrupt,
     pub watchdog: Watchdog,
     pub terminal: Rc<Terminal>,
+    pub host: Host,
     pub opens_repl: bool,
-    /// A scene that is no file, and is read only once.
+    /// A scene from standard input or a built-in example. Unlike a file, it is read only once.
     fixed_scene: Option<Source>,
 }
 
 impl<'a> Launcher<'a> {
-    pub fn new(arguments: &'a Arguments, screen: window::Remote) -> anyhow::Result<Self> {
+    pub fn new(arguments: &'a Arguments, screen: window::WindowClient) -> anyhow::Result<Self> {
         let is_piped =
             arguments.code.is_empty() && !arguments.interactive && (arguments.check || !io::stdin().is_terminal());
         let piped = || {
             let mut bytes = Vec::new();
             io::stdin()
                 .read_to_end(&mut bytes)
-                .and_then(|_| crate::text::decode(&bytes))
+                .and_then(|_| crate::base::text::decode(&bytes))
                 .context("cannot read standard input")
                 .map(|text| Source::new(Origin::Typed("<stdin>"), &text))
         };
@@ -51,20 +52,24 @@ impl<'a> Launcher<'a> {
         if arguments.window && !arguments.check && !window::has_screen() {
             anyhow::bail!("--window needs a screen, and there is none; --out writes the frames to files instead");
         }
-        let showing = match arguments.window || (arguments.watch && !arguments.records()) {
-            _ if opens_repl => Showing::BesidePrompt,
-            true => Showing::Always,
-            false => Showing::OnRequest,
+        let mode = match arguments.window || (arguments.watch && !arguments.records()) {
+            _ if opens_repl => WindowMode::HostDriven,
+            true => WindowMode::Always,
+            false => WindowMode::OnRequest,
         };
-        let rules = Rules { seconds: arguments.max_seconds, memory: Budget(arguments.max_memory), is_repl: opens_repl };
+        let terminal = Rc::new(Terminal::new(arguments.quiet));
+        let host = native::host(terminal.clone(), arguments.allow_write.clone());
+        let memory = Budget::new(arguments.max_memory, host.system.clone());
+        let limits = RunLimits { seconds: arguments.max_seconds, memory, is_repl: opens_repl };
         let interrupt = Interrupt::default();
         Ok(Self {
-            watchdog: Watchdog::start(rules, interrupt.clone())?,
+            watchdog: Watchdog::start(limits, interrupt.clone())?,
             arguments,
-            live: window::has_screen().then(|| Rc::new(Live::new(Box::new(screen), showing))),
-            watch: arguments.watch.then(Rc::default),
+            live: window::has_screen().then(|| Rc::new(Live::new(Box::new(screen), mode))),
+            watch: arguments.watch.then(|| Rc::new(FileWatcher::new(host.clone()))),
             interrupt,
-            terminal: Rc::new(Terminal::new(arguments.quiet)),
+            terminal,
+            host,
             opens_repl,
             fixed_scene,
         })
@@ -73,37 +78,45 @@ impl<'a> Launcher<'a> {
     pub fn sources(&self) -> anyhow::Result<Vec<Source>> {
         let read = |path: &Path| {
             self.watch.iter().for_each(|watch| watch.note_read(path));
-            Source::read(path).with_context(|| format!("cannot read {}", path.display()))
+            Source::read(&*self.host.files, path).with_context(|| format!("cannot read {}", path.display()))
         };
         let file = self.arguments.scene.as_deref().filter(|_| self.fixed_scene.is_none()).map(read).transpose()?;
         let code = self.arguments.code.iter().map(|code| Source::new(Origin::Typed("<-e>"), code));
         Ok(file.into_iter().chain(self.fixed_scene.clone()).chain(code).collect())
     }
 
-    /// One that writes nothing yet.
+    /// Makes a fresh runtime. It writes no files until `open_outputs` is called.
     pub fn runtime(&self) -> Runtime {
         let config = Config { live: self.live.clone(), watch: self.watch.clone(), ..self.arguments.config() };
-        let runtime = Runtime::new(config, self.terminal.clone(), self.interrupt.clone());
-        self.watchdog.guard(runtime.session.outputs.clone());
+        let runtime = Runtime::new(config, self.host.clone(), self.interrupt.clone());
+        self.watchdog.set_outputs(runtime.session.outputs.clone());
         runtime
     }
 
-    /// Finds a bad place before any time is spent.
+    /// Opens the outputs that the command line names, so that a bad path is reported before any time is spent.
     pub fn open_outputs(&self, runtime: &Runtime) -> anyhow::Result<()> {
-        let Arguments { out, csv, plot, scene, size, .. } = self.arguments;
-        let first_frame = out.as_ref().map(|target| target.path_of(0));
-        let mut files = BTreeSet::new();
-        for file in [scene, csv, plot, &first_frame].into_iter().flatten() {
-            let is_new = files.insert(file.canonicalize().or_else(|_| std::path::absolute(file))?);
-            anyhow::ensure!(is_new, "cannot write {}: it is also the scene, or another output", file.display());
+        let Arguments { csv, plot, scene, size, .. } = self.arguments;
+        let out = self.arguments.frame_target();
+        let files = &self.host.files;
+        let written: Vec<FrameTarget> =
+            out.iter().cloned().chain(csv.iter().chain(plot).cloned().map(FrameTarget::Last)).collect();
+        let real_scene = scene.as_ref().and_then(|scene| scene.canonicalize().ok());
+        for (index, target) in written.iter().enumerate() {
+            let file = target.path_of(0);
+            let is_scene = real_scene.is_some() && file.canonicalize().ok() == real_scene;
+            anyhow::ensure!(!is_scene, "cannot write {}: it is also the scene", file.display());
+            let is_taken = written[..index].iter().any(|earlier| earlier.overlaps(&**files, target));
+            anyhow::ensure!(!is_taken, "cannot write {}: another output goes there", file.display());
         }
         let frame = size.filter(|_| self.arguments.records()).map_or(0, Size::pixels);
-        runtime.session.config.memory.admit(frame, size_of::<[u8; 4]>()).context("cannot draw at this --size")?;
-        csv.iter().chain(plot).try_for_each(|file| output::try_place(file))?;
-        *runtime.session.outputs.main_recorder.lock() = out.clone().map(Recorder::open).transpose()?;
+        runtime.session.memory.check(frame, size_of::<[u8; 4]>()).context("cannot draw at this --size")?;
+        csv.iter().chain(plot).try_for_each(|file| output::check_writable(&**files, file))?;
+        *runtime.session.outputs.main_recorder.lock() =
+            out.map(|target| runtime.session.open_recorder(target)).transpose()?;
         let traces = &mut *runtime.session.outputs.traces.lock();
-        (traces.table, traces.plot) =
-            (csv.as_deref().map(Table::new), plot.clone().zip(size.or(Some(crate::render::DEFAULT_SIZE))));
+        traces.table = csv.as_deref().map(|path| CsvTable::new(files.clone(), path));
+        let size = size.unwrap_or(crate::render::DEFAULT_SIZE);
+        traces.plot = plot.clone().map(|path| PlotFile { files: files.clone(), path, size });
         Ok(())
     }
 }

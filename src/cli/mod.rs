@@ -1,63 +1,76 @@
-//! The `simrun` command: batch runs, the window, and the way into the REPL.
+//! The `simrun` command: batch runs, the window and the REPL. `main` starts the script's thread, and then serves the
+//! window on the main thread.
 
 mod arguments;
 mod examples;
 mod launch;
+pub mod native;
+mod page;
 mod repl;
+mod report;
 mod scene;
+mod signals;
 mod summary;
 mod terminal;
 mod watchdog;
 mod window;
 
-use crate::script::{Console, Diagnostic, Failure, StandardStreams};
+use crate::script::{Console, Failure, StandardStreams, reference};
 use anyhow::Context;
-use arguments::Arguments;
+use arguments::{Arguments, Destination};
 use clap::{CommandFactory, Parser};
 use launch::Launcher;
+use report::{FINAL_REPORT, report, to_failure};
 use std::process::ExitCode;
-use terminal::tell;
+use terminal::print_to_stderr;
 
-/// How the run ended is told once.
-static LAST_WORD: std::sync::Once = std::sync::Once::new();
-/// Of the script's thread, in bytes. Scripts run on a larger one still.
-const STACK: usize = 64 << 20;
-
-/// Runs the command with the arguments of the process. This is no part of the library's promise.
+/// Runs the command with the arguments of the process. This is not part of the library's public API.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    if let Some(text) =
-        arguments.completions.map(completions).or((arguments.example == Some(None)).then(examples::list))
-    {
-        let printed = StandardStreams
-            .print(&text)
-            .or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) });
-        return if printed.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    if let Some(text) = listing(&arguments) {
+        return match StandardStreams.print(&text) {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                print_to_stderr(format_args!("error: cannot print: {error}"));
+                ExitCode::FAILURE
+            }
+            _ => ExitCode::SUCCESS,
+        };
     }
     // The interpreter turns a panic into an error message of its own.
     if std::env::var_os("SIMRUN_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let (remote, lease, server) = window::connect(arguments.title());
+    let (screen, quit_guard, server) = window::connect(arguments.title());
     let (done, status) = std::sync::mpsc::channel();
-    let script = std::thread::Builder::new().name("script".into()).stack_size(STACK).spawn(move || {
-        let _lease = lease;
-        let launcher = start_threads(&arguments).and_then(|()| Launcher::new(&arguments, remote));
-        let outcome = launcher.map_err(plain).and_then(|launcher| scene::run(&launcher));
-        LAST_WORD.call_once(|| report(&outcome));
+    let thread = std::thread::Builder::new().name("script".into()).stack_size(native::THREAD_STACK_SIZE);
+    let script = thread.spawn(move || {
+        let _quit_guard = quit_guard;
+        let launcher = start_threads(&arguments).and_then(|()| Launcher::new(&arguments, screen));
+        let outcome = launcher.map_err(to_failure).and_then(|launcher| match &arguments.out {
+            Some(Destination::Page(path)) if !arguments.check => page::write(&launcher, path),
+            _ => scene::run(&launcher),
+        });
+        FINAL_REPORT.call_once(|| report(&outcome));
         done.send(match outcome {
-            // The outputs may have been closed early.
-            _ if watchdog::is_terminated() => ExitCode::from(watchdog::interrupted_status()),
-            Ok(()) | Err(Failure::Finished | Failure::Restart) => ExitCode::SUCCESS,
             Err(Failure::Error(_)) => ExitCode::FAILURE,
-            Err(Failure::Interrupted) => ExitCode::from(watchdog::interrupted_status()),
+            Err(Failure::Interrupted) => ExitCode::from(signals::interrupted_status()),
+            // The watchdog may have closed the outputs early, so the run is not a success.
+            _ if signals::is_terminated() => ExitCode::from(signals::interrupted_status()),
+            Ok(()) | Err(Failure::Finished | Failure::Restart) => ExitCode::SUCCESS,
         })
     });
     if let Err(error) = script {
-        tell(format_args!("error: cannot start a thread: {error}"));
+        print_to_stderr(format_args!("error: cannot start a thread: {error}"));
     }
     server.serve();
     status.recv().unwrap_or(ExitCode::FAILURE)
+}
+
+/// The text of an option that only prints something.
+fn listing(arguments: &Arguments) -> Option<String> {
+    (arguments.completions.map(completions))
+        .or((arguments.example == Some(None)).then(examples::list))
+        .or(arguments.reference.then(|| reference::page().trim_end().into()))
 }
 
 fn completions(shell: clap_complete::Shell) -> String {
@@ -66,25 +79,10 @@ fn completions(shell: clap_complete::Shell) -> String {
     String::from_utf8_lossy(&script).into_owned()
 }
 
-/// As a member of the pool, this thread does a share of the work itself and not through a hand-over.
+/// Starts the thread pool. This thread joins it, and so does its share of parallel work without a hand-over to another
+/// thread.
 fn start_threads(arguments: &Arguments) -> anyhow::Result<()> {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).use_current_thread();
     pool.build_global().context("cannot start the threads")
-}
-
-fn complaint<T>(outcome: &Result<T, Failure>) -> Option<String> {
-    match outcome {
-        Err(Failure::Error(diagnostic)) => Some(format!("error: {diagnostic}")),
-        Err(Failure::Interrupted) => Some("interrupted".into()),
-        Ok(_) | Err(Failure::Finished | Failure::Restart) => None,
-    }
-}
-
-fn report<T>(outcome: &Result<T, Failure>) {
-    complaint(outcome).into_iter().for_each(tell);
-}
-
-fn plain(error: anyhow::Error) -> Failure {
-    Diagnostic::new(format!("{error:#}")).into()
 }

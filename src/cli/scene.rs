@@ -1,29 +1,31 @@
-//! Runs a scene to its end, and again when it is restarted or saved.
+//! `run` plays a scene to its end, and again whenever the user restarts it or, with `--watch`, saves one of its files.
 
 use super::launch::Launcher;
-use super::{plain, repl, report, summary};
-use crate::script::live::{Live, Showing};
-use crate::script::{Diagnostic, Failure, Runtime, Watch};
+use super::report::{report, to_failure};
+use super::{repl, summary};
+use crate::script::live::{Live, WindowMode};
+use crate::script::{Diagnostic, Failure, FileWatcher, Runtime};
 use std::time::{Duration, Instant};
 
 pub fn run(launcher: &Launcher) -> Result<(), Failure> {
     let mut last_good = None;
     loop {
-        launcher.watch.iter().for_each(|watch| watch.rewind());
+        launcher.watch.iter().for_each(|watch| watch.reset());
         launcher.live.iter().for_each(|live| live.set_error(None));
         let mut runtime = launcher.runtime();
-        launcher.watchdog.set_clock(true);
-        let outcome = once(launcher, &mut runtime);
-        launcher.watchdog.set_clock(false);
+        launcher.watchdog.set_timer(true);
+        let outcome = run_once(launcher, &mut runtime);
+        launcher.watchdog.set_timer(false);
         let is_over =
-            matches!(outcome, Err(Failure::Interrupted)) || launcher.live.as_deref().is_some_and(Live::was_left);
+            matches!(outcome, Err(Failure::Interrupted)) || launcher.live.as_deref().is_some_and(Live::was_closed);
         match (&outcome, &launcher.watch) {
             (Err(Failure::Restart), _) => {
                 if runtime.session.playback.shown.get() > 0 {
                     last_good = Some(runtime);
                 }
             }
-            // A slider may have a value that the scene cannot start with, and must be free to move back.
+            // Wait for a change under `--watch`, and also if a restart failed in an open window. A slider's new value
+            // may be the cause, and the user must be able to move it back.
             (_, watch)
                 if !is_over
                     && (watch.is_some()
@@ -32,10 +34,10 @@ pub fn run(launcher: &Launcher) -> Result<(), Failure> {
                             && launcher.live.as_deref().is_some_and(Live::is_open))) =>
             {
                 let is_good = !matches!(outcome, Err(Failure::Error(_)));
-                let plays_on = !is_good && last_good.is_some();
+                let keeps_playing = !is_good && last_good.is_some();
                 let shown =
                     if is_good { last_good.insert(runtime) } else { last_good.as_mut().unwrap_or(&mut runtime) };
-                match await_change(launcher, watch.as_deref(), shown, outcome, plays_on) {
+                match await_change(launcher, watch.as_deref(), shown, outcome, keeps_playing) {
                     Err(Failure::Restart) => {}
                     outcome => return outcome,
                 }
@@ -49,12 +51,12 @@ pub fn run(launcher: &Launcher) -> Result<(), Failure> {
     }
 }
 
-fn once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
-    let (arguments, started, sources) = (launcher.arguments, Instant::now(), launcher.sources().map_err(plain)?);
+fn run_once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
+    let (arguments, started, sources) = (launcher.arguments, Instant::now(), launcher.sources().map_err(to_failure)?);
     if arguments.check {
         return sources.into_iter().try_for_each(|source| runtime.check(source));
     }
-    launcher.open_outputs(runtime).map_err(plain)?;
+    launcher.open_outputs(runtime).map_err(to_failure)?;
     let mut transcript = repl::Transcript::default();
     let mut outcome = sources.into_iter().try_for_each(|source| {
         let text = source.text.clone();
@@ -62,65 +64,73 @@ fn once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
     });
     if launcher.opens_repl {
         report(&outcome);
-        outcome = repl::run(launcher, runtime, transcript).map_err(plain);
+        outcome = repl::run(launcher, runtime, transcript).map_err(to_failure);
     }
     let session = runtime.session.clone();
     let frames_left = || arguments.frames.map_or(0, |frames| frames.saturating_sub(session.playback.shown.get()));
     while outcome.is_ok() && frames_left() > 0 {
         outcome = runtime.run_frames(frames_left());
     }
-    // In a window of its own, a scene plays on beyond its script, unless that or an option has said how long.
+    // With `--window`, a scene plays on after its script ends, unless the script or an option has set its length.
     let is_open_ended =
         arguments.frames.is_none() && !session.outputs.is_recording() && !session.playback.has_interacted.get();
-    if outcome.is_ok() && is_open_ended && launcher.live.as_ref().is_some_and(|live| live.showing == Showing::Always) {
+    if outcome.is_ok() && is_open_ended && launcher.live.as_ref().is_some_and(|live| live.mode == WindowMode::Always) {
         outcome = runtime.interact();
     }
     if matches!(outcome, Ok(()) | Err(Failure::Finished)) {
-        summary::warn_of_idle_options(arguments, &session);
+        summary::warn_of_unused_options(arguments, &session);
         summary::warn_of_leftovers(&session);
     }
-    launcher.watchdog.set_clock(false);
-    // A request that came during the last statement has had nothing to stop.
-    let (was_raised, limit) = (launcher.interrupt.check().is_err(), launcher.interrupt.heed());
+    launcher.watchdog.set_timer(false);
+    // A request to stop that came during the last statement was never polled, so it is handled here.
+    let (was_raised, limit) = (launcher.interrupt.check().is_err(), launcher.interrupt.acknowledge());
     if was_raised && outcome.is_ok() && !launcher.opens_repl {
         outcome = Err(limit.map_or(Failure::Interrupted, |limit| Diagnostic::new(limit).into()));
     }
-    let finished = session.outputs.finish().map_err(|error| plain(error.into()));
+    // The same goes for a failure to print. A closed pipe is no error.
+    let print_error = session.print_error.get().filter(|&kind| kind != std::io::ErrorKind::BrokenPipe);
+    if let (Some(kind), Ok(()) | Err(Failure::Finished)) = (print_error, &outcome) {
+        outcome = Err(Diagnostic::new(format!("cannot print: {kind}")).into());
+    }
+    let finished = session.outputs.finish();
     if arguments.stats {
         summary::print_stats(&session, started.elapsed());
     }
-    if finished.is_err() && matches!(outcome, Err(Failure::Error(_))) {
-        report(&finished);
-        return outcome;
+    let Err(error) = finished else { return outcome };
+    let Err(Failure::Error(diagnostic)) = &outcome else { return Err(to_failure(error.into())) };
+    // An output that failed while the script ran fails again when it is closed, which is no news.
+    if !diagnostic.to_string().contains(&error.to_string()) {
+        report::<()>(&Err(to_failure(error.into())));
     }
-    finished.and(outcome)
+    outcome
 }
 
-/// Shows how the scene ended and keeps `shown` in the window, if there is one. A change ends the wait with a restart.
+/// Reports how the scene ended, and waits, with `shown` in the window if there is one. Returns `Failure::Restart` when
+/// something has changed.
 fn await_change(
     launcher: &Launcher,
-    watch: Option<&Watch>,
+    watch: Option<&FileWatcher>,
     shown: &mut Runtime,
     mut outcome: Result<(), Failure>,
-    mut plays_on: bool,
+    mut keeps_playing: bool,
 ) -> Result<(), Failure> {
     if watch.is_none() && launcher.arguments.frames.is_some() {
         return outcome;
     }
     report(&outcome);
-    // The limit of `--frames` has been reached, or would be, so such a scene only waits.
+    // With `--frames` the scene may run no more frames, so it is not played while waiting.
     if let Some(live) = launcher
         .live
         .as_ref()
-        .filter(|live| (live.showing == Showing::Always || live.is_open()) && launcher.arguments.frames.is_none())
+        .filter(|live| (live.mode == WindowMode::Always || live.is_open()) && launcher.arguments.frames.is_none())
     {
         loop {
             if let Err(Failure::Error(diagnostic)) = &outcome {
                 live.set_error(diagnostic.to_string().lines().next().map(String::from));
             }
-            live.set_paused(!std::mem::take(&mut plays_on));
+            live.set_paused(!std::mem::take(&mut keeps_playing));
             outcome = shown.interact();
-            if live.was_left() || !live.is_open() || matches!(outcome, Err(Failure::Restart | Failure::Interrupted)) {
+            if live.was_closed() || !live.is_open() || matches!(outcome, Err(Failure::Restart | Failure::Interrupted)) {
                 live.set_paused(false);
                 return outcome;
             }

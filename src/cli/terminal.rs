@@ -1,6 +1,6 @@
-//! Messages and the progress bar.
+//! `Terminal`: the command line's `Console`. It prints messages without breaking the progress bar or the REPL's prompt.
 
-use crate::script::{Console, Display, StandardStreams};
+use crate::script::{Console, StandardStreams, TerminalInfo};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
@@ -8,10 +8,10 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 /// A run that is over sooner than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(200);
+const PROGRESS_DELAY: Duration = Duration::from_millis(200);
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
-pub fn tell(line: impl std::fmt::Display) {
+pub fn print_to_stderr(line: impl std::fmt::Display) {
     writeln!(io::stderr(), "{line}").ok();
 }
 
@@ -20,7 +20,7 @@ pub struct Terminal {
     shows_progress: bool,
     started: Cell<Option<Instant>>,
     bar: RefCell<Option<ProgressBar>>,
-    /// Set while frames run beside a prompt, which lines must not break.
+    /// While frames run during a prompt, lines are sent here to be printed above it.
     pub above_prompt: RefCell<Option<Sender<String>>>,
 }
 
@@ -35,22 +35,22 @@ impl Terminal {
         }
     }
 
-    /// Returns whether the line went above a prompt.
+    /// Sends the line to be printed above the prompt, and returns false if there is no prompt.
     fn divert(&self, line: &str) -> bool {
         self.above_prompt.borrow().as_ref().is_some_and(|lines| lines.send(line.into()).is_ok())
     }
 
-    /// A line for standard error.
-    pub fn complain(&self, line: &str) {
+    /// Prints a line to standard error.
+    pub fn print_error(&self, line: &str) {
         if !(io::stderr().is_terminal() && self.divert(line)) {
-            self.above_bar(|| tell(line));
+            self.above_bar(|| print_to_stderr(line));
         }
     }
 
-    /// The same, unless `--quiet` was given.
+    /// Prints a line to standard error, unless `--quiet` was given.
     pub fn note(&self, line: &str) {
         if !self.is_quiet {
-            self.complain(line);
+            self.print_error(line);
         }
     }
 
@@ -71,19 +71,19 @@ impl Console for Terminal {
         self.note(&format!("warning: {message}"));
     }
 
-    fn display(&self) -> Display {
-        let says = |name: &str, words: &[&str]| {
+    fn terminal_info(&self) -> TerminalInfo {
+        let env_contains = |name: &str, words: &[&str]| {
             std::env::var(name).is_ok_and(|value| words.iter().any(|word| value.contains(word)))
         };
-        // A multiplexer in between would swallow the picture.
-        let has_graphics = (says("TERM", &["kitty", "ghostty"])
-            || says("TERM_PROGRAM", &["WezTerm", "ghostty"])
-            || says("KITTY_WINDOW_ID", &[""]))
-            && !says("TERM", &["screen", "tmux"])
+        // A terminal multiplexer does not pass pictures through.
+        let has_graphics = (env_contains("TERM", &["kitty", "ghostty"])
+            || env_contains("TERM_PROGRAM", &["WezTerm", "ghostty"])
+            || env_contains("KITTY_WINDOW_ID", &[""]))
+            && !env_contains("TERM", &["screen", "tmux"])
             && io::stdout().is_terminal();
         let size = terminal_size::terminal_size().map(|(width, height)| (width.0.into(), height.0.into()));
-        let (columns, rows) = size.unwrap_or((Display::PLAIN.columns, Display::PLAIN.rows));
-        Display { columns, rows, has_graphics }
+        let (columns, rows) = size.unwrap_or((TerminalInfo::PLAIN.columns, TerminalInfo::PLAIN.rows));
+        TerminalInfo { columns, rows, has_graphics }
     }
 
     fn progress(&self, done: u64, total: u64) {
@@ -92,7 +92,7 @@ impl Console for Terminal {
         }
         let started = self.started.get().unwrap_or_else(Instant::now);
         self.started.set(Some(started));
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > PROGRESS_DELAY {
             let new_bar = || {
                 let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left")
                     .unwrap_or_else(|_| ProgressStyle::default_bar());

@@ -1,8 +1,11 @@
-//! The window. Its event loop runs on the main thread, as some systems demand, and is made when it is first needed.
+//! The window. `connect` returns a `WindowClient`, which is the script thread's `Screen`, and a `WindowServer` for the
+//! main thread, where some systems require the event loop to run. That loop is created only when a window is first
+//! opened.
 
-use crate::canvas::{Point, Size};
+use super::signals;
+use crate::canvas::{PixelPoint, Size};
 use crate::render::Frame;
-use crate::script::live::{Button, Input, KEY_NAMES, Screen};
+use crate::script::live::{Button, InputEvent, KEY_NAMES, Screen};
 use std::collections::HashMap;
 use std::error::Error;
 use std::num::NonZeroU32;
@@ -25,23 +28,23 @@ enum Request {
     Quit,
 }
 
-/// The script thread's end.
-pub struct Remote {
-    line: Line,
-    inputs: Receiver<Input>,
+/// The script thread's side of the connection.
+pub struct WindowClient {
+    sender: RequestSender,
+    inputs: Receiver<InputEvent>,
 }
 
 #[derive(Clone)]
-struct Line {
+struct RequestSender {
     requests: Sender<Request>,
     waker: Arc<OnceLock<EventLoopProxy<()>>>,
 }
 
-/// The main thread's end.
-pub struct Server {
+/// The main thread's side of the connection.
+pub struct WindowServer {
     title: String,
     requests: Receiver<Request>,
-    inputs: Sender<Input>,
+    inputs: Sender<InputEvent>,
     waker: Arc<OnceLock<EventLoopProxy<()>>>,
 }
 
@@ -52,34 +55,38 @@ pub fn has_screen() -> bool {
         && (cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"))
 }
 
-pub fn connect(title: String) -> (Remote, Lease, Server) {
-    let ((ask, requests), (tell, inputs), waker) = (channel(), channel(), Arc::default());
-    let line = Line { requests: ask, waker: Arc::clone(&waker) };
-    (Remote { line: line.clone(), inputs }, Lease(line), Server { title, requests, inputs: tell, waker })
+pub fn connect(title: String) -> (WindowClient, QuitGuard, WindowServer) {
+    let ((request_sender, requests), (input_sender, inputs), waker) = (channel(), channel(), Arc::default());
+    let sender = RequestSender { requests: request_sender, waker: Arc::clone(&waker) };
+    (
+        WindowClient { sender: sender.clone(), inputs },
+        QuitGuard(sender),
+        WindowServer { title, requests, inputs: input_sender, waker },
+    )
 }
 
-impl Line {
-    /// If the other end is gone, [`Screen::next_input`] says so.
-    fn ask(&self, request: Request) {
+impl RequestSender {
+    /// A failure is ignored here, because [`Screen::next_input`] reports that the server is gone.
+    fn send(&self, request: Request) {
         self.requests.send(request).ok();
         self.waker.get().map(|waker| waker.send_event(()));
     }
 }
 
 /// Ends the event loop when it is dropped.
-pub struct Lease(Line);
+pub struct QuitGuard(RequestSender);
 
-impl Drop for Lease {
+impl Drop for QuitGuard {
     fn drop(&mut self) {
-        self.0.ask(Request::Quit);
+        self.0.send(Request::Quit);
     }
 }
 
-impl Screen for Remote {
+impl Screen for WindowClient {
     fn open(&self, size: Size) -> Result<(), String> {
         self.inputs.try_iter().for_each(drop);
         let (reply, answer) = channel();
-        self.line.ask(Request::Open(size, reply));
+        self.sender.send(Request::Open(size, reply));
         answer
             .recv()
             .unwrap_or(Err("the screen's libraries cannot be loaded".into()))
@@ -87,27 +94,27 @@ impl Screen for Remote {
     }
 
     fn present(&self, frame: Frame) {
-        self.line.ask(Request::Present(frame));
+        self.sender.send(Request::Present(frame));
     }
 
-    fn next_input(&self, patience: Duration) -> Option<Input> {
-        match self.inputs.recv_timeout(patience) {
-            Err(std::sync::mpsc::RecvTimeoutError::Disconnected) => Some(Input::Closed),
+    fn next_input(&self, timeout: Duration) -> Option<InputEvent> {
+        match self.inputs.recv_timeout(timeout) {
+            Err(std::sync::mpsc::RecvTimeoutError::Disconnected) => Some(InputEvent::Closed),
             received => received.ok(),
         }
     }
 
     fn close(&self) {
-        self.line.ask(Request::Close);
+        self.sender.send(Request::Close);
     }
 }
 
-impl Server {
-    /// Returns when the [`Lease`] is dropped, or the screen fails.
+impl WindowServer {
+    /// Runs the event loop. Returns when the [`QuitGuard`] is dropped, or the screen fails.
     pub fn serve(self) {
         let Ok(Request::Open(size, reply)) = self.requests.recv() else { return };
-        let mut app = App { server: self, first: Some(Request::Open(size, reply.clone())), pane: None };
-        // The keyboard's library is loaded late, and its absence is a panic.
+        let mut app = App { server: self, first: Some(Request::Open(size, reply.clone())), open_window: None };
+        // winit loads the keyboard library at run time, and panics if it is missing.
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let event_loop = EventLoop::new()?;
             app.server.waker.set(event_loop.create_proxy()).ok();
@@ -115,7 +122,7 @@ impl Server {
         }));
         let reason = match outcome {
             Ok(Ok(())) => return,
-            // Such errors start with a place in the library's source.
+            // These errors start with a location in the library's source, which is of no use to the user.
             Ok(Err(error)) => error
                 .to_string()
                 .split_once(".rs:")
@@ -128,12 +135,12 @@ impl Server {
 }
 
 struct App {
-    server: Server,
+    server: WindowServer,
     first: Option<Request>,
-    pane: Option<Pane>,
+    open_window: Option<OpenWindow>,
 }
 
-struct Pane {
+struct OpenWindow {
     surface: softbuffer::Surface<Rc<Window>, Rc<Window>>,
     window: Rc<Window>,
     frame: Option<Frame>,
@@ -149,40 +156,54 @@ impl ApplicationHandler for App {
         loop {
             match self.first.take().map_or_else(|| self.server.requests.try_recv(), Ok) {
                 Ok(Request::Open(size, reply)) => {
-                    let opened = Pane::open(event_loop, &self.server.title, size).map(|pane| {
-                        self.server.inputs.send(Input::Resized(pane.size())).ok();
-                        self.pane = Some(pane);
+                    let opened = OpenWindow::open(event_loop, &self.server.title, size).map(|open_window| {
+                        self.server.inputs.send(InputEvent::Resized(open_window.size())).ok();
+                        self.open_window = Some(open_window);
                     });
                     reply.send(opened.map_err(|error| error.to_string())).ok();
                 }
                 Ok(Request::Present(frame)) => {
-                    if let Some(pane) = &mut self.pane {
-                        pane.frame = Some(frame);
-                        pane.window.request_redraw();
+                    if let Some(open_window) = &mut self.open_window {
+                        open_window.frame = Some(frame);
+                        open_window.window.request_redraw();
                     }
                 }
-                Ok(Request::Close) => self.pane = None,
+                Ok(Request::Close) => self.open_window = None,
                 Ok(Request::Quit) | Err(TryRecvError::Disconnected) => return event_loop.exit(),
                 Err(TryRecvError::Empty) => return,
             }
         }
     }
 
+    /// Quit on macOS ends the process as soon as this returns. So it waits for the watchdog, which closes the outputs
+    /// and then ends the process itself.
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
+        if !event_loop.exiting() {
+            signals::terminate();
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+
     fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        let Some(pane) = self.pane.as_mut().filter(|pane| pane.window.id() == id) else { return };
-        if let Some(input) = pane.translate(event) {
-            self.pane.take_if(|_| matches!(input, Input::Closed));
+        let Some(open_window) = self.open_window.as_mut().filter(|open_window| open_window.window.id() == id) else {
+            return;
+        };
+        if let Some(input) = open_window.translate(event) {
+            self.open_window.take_if(|_| matches!(input, InputEvent::Closed));
             self.server.inputs.send(input).ok();
         }
     }
 }
 
-impl Pane {
+impl OpenWindow {
     fn open(event_loop: &ActiveEventLoop, title: &str, size: Size) -> Result<Self, Box<dyn Error>> {
         let (width, height) = (size.width as f64, size.height as f64);
-        let room = event_loop.primary_monitor().map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-        let fit = room
-            .map(|room| (room.width / width).min(room.height / height))
+        let monitor_size =
+            event_loop.primary_monitor().map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+        let fit = monitor_size
+            .map(|monitor_size| (monitor_size.width / width).min(monitor_size.height / height))
             .filter(|fit| (0.01..1.0).contains(fit))
             .map_or(1.0, |fit| 0.9 * fit);
         let attributes =
@@ -198,48 +219,48 @@ impl Pane {
     }
 
     /// The top left corner and the size of the frame within the window.
-    fn placement(&self) -> [Point; 2] {
-        let sides = |size: Size| Point::new(size.width as f64, size.height as f64);
+    fn placement(&self) -> [PixelPoint; 2] {
+        let sides = |size: Size| PixelPoint::new(size.width as f64, size.height as f64);
         let (window, frame) = (sides(self.size()), sides(self.frame.as_ref().map_or(self.size(), Frame::size)));
         let shown = (frame * window.component_div(&frame).min()).map(|side| side.round().max(1.0));
         [((window - shown) / 2.0).map(f64::floor), shown]
     }
 
-    fn translate(&mut self, event: WindowEvent) -> Option<Input> {
+    fn translate(&mut self, event: WindowEvent) -> Option<InputEvent> {
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => Some(Input::Closed),
-            WindowEvent::Resized(_) => Some(Input::Resized(self.size())),
-            WindowEvent::RedrawRequested => self.redraw().err().map(|_| Input::Closed),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => Some(InputEvent::Closed),
+            WindowEvent::Resized(_) => Some(InputEvent::Resized(self.size())),
+            WindowEvent::RedrawRequested => self.redraw().err().map(|_| InputEvent::Closed),
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.has_control = modifiers.state().control_key();
                 None
             }
-            // A key that is already down when the window gets the focus was meant for another.
+            // A key that is already down when the window gets the focus was meant for another window.
             WindowEvent::KeyboardInput { event, is_synthetic, .. } if !(is_synthetic && event.state.is_pressed()) => {
                 self.key(event)
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let [corner, size] = self.placement();
-                Some(Input::Pointer((Point::new(position.x, position.y) - corner).component_div(&size)))
+                Some(InputEvent::Pointer((PixelPoint::new(position.x, position.y) - corner).component_div(&size)))
             }
-            WindowEvent::MouseInput { state, button, .. } => Some(Input::Button {
+            WindowEvent::MouseInput { state, button, .. } => Some(InputEvent::Button {
                 button: if button == MouseButton::Left { Button::Left } else { Button::Other },
                 is_down: state.is_pressed(),
             }),
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
-                Some(Input::Wheel(lines.into()))
+                Some(InputEvent::Wheel(lines.into()))
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                Some(Input::Wheel(pixels.y / 40.0))
+                Some(InputEvent::Wheel(pixels.y / 40.0))
             }
             _ => None,
         }
     }
 
-    fn key(&mut self, event: KeyEvent) -> Option<Input> {
+    fn key(&mut self, event: KeyEvent) -> Option<InputEvent> {
         let name = match &event.logical_key {
             _ if !event.state.is_pressed() => self.held.remove(&event.physical_key)?,
-            Key::Named(NamedKey::Escape) => return Some(Input::Closed),
+            Key::Named(NamedKey::Escape) => return Some(InputEvent::Closed),
             Key::Named(key) => Some(format!("{key:?}").to_lowercase().replace("arrow", ""))
                 .filter(|name| KEY_NAMES.contains(&name.as_str()))?,
             Key::Character(text) => text.to_lowercase(),
@@ -248,7 +269,7 @@ impl Pane {
         if event.state.is_pressed() {
             self.held.entry(event.physical_key).or_insert(name.clone());
         }
-        Some(Input::Key {
+        Some(InputEvent::Key {
             name,
             is_down: event.state.is_pressed(),
             is_repeat: event.repeat,
@@ -256,7 +277,7 @@ impl Pane {
         })
     }
 
-    /// What is transparent shows a chequerboard.
+    /// Scales the frame to the window, over a chequerboard where it is transparent.
     fn redraw(&mut self) -> Result<(), softbuffer::SoftBufferError> {
         const BORDER: u32 = 0x1c_1f26;
         let (window, [corner, shown]) = (self.size(), self.placement().map(|point| point.map(|at| at as usize)));

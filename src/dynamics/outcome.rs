@@ -1,75 +1,80 @@
-//! The result of a frame's dynamics, and how it is written to the world.
+//! The result of a frame's dynamics, which [`Outcome::commit`] writes to the world.
 
-use super::body::Body;
-use super::soft::{Moved, Spares};
-use crate::collision::Brushing;
-use crate::math::Vec3;
-use crate::world::{Handle, LinkKind, Rest, Tally, World};
+use super::island::{BodyResult, IslandResult};
+use super::soft::SoftOutcome;
+use super::stats::SolverStats;
+use crate::base::math::Vec3;
+use crate::collision::SoftContact;
+use crate::world::{Handle, LinkKind, World};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the motion of {0} is no longer finite: some force, speed or stiffness is too large to compute with")]
 pub struct BlowUp(String);
 
-/// What a frame's dynamics came to.
+/// The new state of everything that the solver moved, held apart from the world until it is known to be finite.
 pub struct Outcome {
-    pub(super) bodies: Vec<Body>,
-    pub(super) awake: Vec<usize>,
-    pub(super) rests: Vec<Rest>,
-    pub(super) links: Vec<LinkReport>,
-    pub(super) soft: Vec<Moved>,
-    pub(super) spares: Spares,
+    pub(super) results: Vec<IslandResult>,
+    pub stats: SolverStats,
     /// The pairs that may have touched, or ceased to.
     pub pairs: Vec<usize>,
 }
 
-pub struct LinkReport {
-    pub(super) link: Handle,
-    pub(super) impulse: Vec3,
-    pub(super) turned: Option<f64>,
-    pub(super) tally: Option<Tally>,
-    pub(super) is_overloaded: bool,
-}
-
 impl Outcome {
-    pub fn brushings(&self) -> Vec<Brushing> {
-        self.soft.iter().flat_map(|moved| &moved.brushings).copied().collect()
+    fn soft(&self) -> impl Iterator<Item = &SoftOutcome> {
+        self.results.iter().flat_map(|result| &result.soft.outcomes)
     }
 
-    /// Returns the links that needed more than their `max_force`. Leaves the world as it was if any result is not finite.
+    pub fn soft_contacts(&self) -> Vec<SoftContact> {
+        self.soft().flat_map(|moved| &moved.soft_contacts).copied().collect()
+    }
+
+    /// Writes the result to the world, and returns the links that needed more than their `max_force`. If any result is
+    /// not finite, it leaves the world as it was.
     pub fn commit(&self, world: &mut World) -> Result<Vec<Handle>, BlowUp> {
-        let is_finite = |body: &Body| {
-            (body.position.norm_squared() + body.speed.norm_squared() + body.spin.norm_squared()).is_finite()
+        let is_finite = |body: &BodyResult| {
+            (body.pose.position.norm_squared() + body.velocity.norm_squared() + body.angular_velocity.norm_squared())
+                .is_finite()
         };
-        if let Some((handle, volume)) =
-            self.awake.iter().find(|&&slot| !is_finite(&self.bodies[slot])).and_then(|&slot| world.volumes.at(slot))
+        let (bodies, links) = (
+            || self.results.iter().flat_map(|result| &result.bodies),
+            || self.results.iter().flat_map(|result| &result.links).map(|(_, report)| report),
+        );
+        let rigid = bodies()
+            .filter(|body| !is_finite(body))
+            .map(|body| body.slot)
+            .min()
+            .and_then(|slot| world.volumes.at(slot));
+        if let Some(handle) =
+            rigid.map(|(handle, _)| handle).or_else(|| self.soft().find_map(SoftOutcome::first_non_finite))
         {
-            return Err(BlowUp(volume.label(handle)));
+            return Err(BlowUp(world.label(handle)));
         }
-        if let Some(handle) = self.soft.iter().find_map(Moved::blown_up) {
-            return Err(BlowUp(world.volumes[handle].label(handle)));
-        }
-        self.soft.iter().for_each(|moved| moved.commit(world));
+        self.soft().for_each(|moved| moved.commit(world));
         let dt = world.settings.dt();
-        for (index, &slot) in self.awake.iter().enumerate() {
-            let (body, Some(volume)) = (&self.bodies[slot], world.volumes.carry_on(slot)) else { continue };
-            (volume.position, volume.rotation, volume.turned) = (body.position, body.rotation, body.turned);
-            volume.rest = self.rests.get(index).copied().unwrap_or_default();
-            let moving = |value: Vec3| if volume.rest.is_asleep { Vec3::zeros() } else { value };
-            (volume.acc.measured, volume.spin_acc.measured) =
-                (moving((body.speed - volume.speed) / dt), moving((body.spin - volume.spin) / dt));
-            (volume.speed, volume.spin) = (moving(body.speed), moving(body.spin));
+        for body in bodies() {
+            let Some(volume) = world.volumes.get_mut_untracked(body.slot) else { continue };
+            (volume.position, volume.rotation) = (body.pose.position, body.pose.rotation);
+            (volume.unwrapped_angle, volume.sleep) = (body.angle, body.sleep);
+            let unless_asleep = |value: Vec3| if volume.sleep.is_asleep { Vec3::zeros() } else { value };
+            (volume.acc.measured, volume.angular_acc.measured) = (
+                unless_asleep((body.velocity - volume.velocity) / dt),
+                unless_asleep((body.angular_velocity - volume.angular_velocity) / dt),
+            );
+            (volume.velocity, volume.angular_velocity) =
+                (unless_asleep(body.velocity), unless_asleep(body.angular_velocity));
         }
-        for report in &self.links {
+        for report in links() {
             let link = &mut world.links[report.link];
             link.force = report.impulse.norm() / dt;
-            if let (LinkKind::Anc(anc), Some(turned)) = (&mut link.kind, report.turned) {
-                anc.turned = turned;
+            if let (LinkKind::Joint(joint), Some(angle)) = (&mut link.kind, report.angle) {
+                joint.unwrapped_angle = angle;
             }
-            if let (LinkKind::Constraint(constraint), Some(tally)) = (&mut link.kind, &report.tally) {
-                link.force = crate::math::dot(&tally.impulses, &tally.impulses).sqrt() / dt;
-                constraint.last.clone_from(tally);
+            if let (LinkKind::Constraint(constraint), Some(symbolic_result)) = (&mut link.kind, &report.symbolic_result)
+            {
+                link.force = crate::base::math::dot(&symbolic_result.impulses, &symbolic_result.impulses).sqrt() / dt;
+                constraint.last_result.clone_from(&**symbolic_result);
             }
         }
-        Ok(self.links.iter().filter(|report| report.is_overloaded).map(|report| report.link).collect())
+        Ok(links().filter(|report| report.is_overloaded).map(|report| report.link).collect())
     }
 }

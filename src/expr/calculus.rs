@@ -1,4 +1,5 @@
-//! Algebra that simplifies as it goes, and derivatives. Unlike the plain [`Algebra`], it may change how a result is rounded.
+//! Simplifying arithmetic on a [`Graph`], and symbolic differentiation by [`Graph::derivatives`]. Unlike the plain
+//! [`Algebra`], these methods may change how a result is rounded.
 //!
 //! Signs and constant factors are kept outermost, where they can cancel.
 
@@ -11,7 +12,7 @@ impl Graph {
         self.value_of(node) == Some(0.0)
     }
 
-    /// As a constant factor and the rest.
+    /// Splits a node into a constant factor and the rest.
     fn factored(&mut self, node: Node) -> (f64, Node) {
         match self.ops[node.0] {
             Op::Constant(bits) => (f64::from_bits(bits), self.constant(1.0)),
@@ -71,6 +72,7 @@ impl Graph {
         self.scale(if first < 0.0 && second < 0.0 { -common } else { common }, sum)
     }
 
+    /// Returns a − b, and simplifies (x + b) − b to x.
     fn difference(&mut self, a: Node, b: Node) -> Node {
         match self.ops[a.0] {
             Op::Binary(Binary::Add, x, y) if x == b || y == b => {
@@ -96,14 +98,14 @@ impl Graph {
         })
     }
 
-    /// a·b − c·d
-    pub fn cross(&mut self, [a, b]: [Node; 2], [c, d]: [Node; 2]) -> Node {
+    /// Returns a·b − c·d.
+    pub fn difference_of_products(&mut self, [a, b]: [Node; 2], [c, d]: [Node; 2]) -> Node {
         let (first, second) = (self.mul(a, b), self.mul(c, d));
         self.sub(first, second)
     }
 
-    /// The nodes that some are made of, and those themselves, with operands first.
-    pub fn ancestry(&self, nodes: &[Node]) -> Vec<Node> {
+    /// Returns these nodes and all that they depend on, in an order in which operands come before their uses.
+    pub fn reachable_from(&self, nodes: &[Node]) -> Vec<Node> {
         let (mut found, mut pending) = (std::collections::BTreeSet::new(), nodes.to_vec());
         while let Some(node) = pending.pop() {
             if found.insert(node) {
@@ -115,36 +117,42 @@ impl Graph {
 
     pub fn inputs_of(&self, nodes: &[Node]) -> Vec<usize> {
         let input = |node: Node| if let Op::Input(index) = self.ops[node.0] { Some(index) } else { None };
-        self.ancestry(nodes).into_iter().filter_map(input).collect()
+        self.reachable_from(nodes).into_iter().filter_map(input).collect()
     }
 
-    /// The rates of change of some nodes, given those of the inputs. Where a function has a corner, its slope counts as zero.
-    pub fn rates(&mut self, nodes: &[Node], mut of_input: impl FnMut(&mut Self, usize) -> Option<Node>) -> Vec<Node> {
-        let (mut rates, zero) = (HashMap::<Node, Node>::new(), self.constant(0.0));
-        for node in self.ancestry(nodes) {
-            let rate_of = |node: Node| rates.get(&node).copied().unwrap_or(zero);
-            let rate = match self.ops[node.0] {
+    /// Differentiates the nodes in forward mode. `of_input` gives the derivative of each input, with `None` for zero.
+    /// Where a function has a corner, its slope counts as zero.
+    pub fn derivatives(
+        &mut self,
+        nodes: &[Node],
+        mut of_input: impl FnMut(&mut Self, usize) -> Option<Node>,
+    ) -> Vec<Node> {
+        let (mut derivatives, zero) = (HashMap::<Node, Node>::new(), self.constant(0.0));
+        for node in self.reachable_from(nodes) {
+            let derivative_of = |node: Node| derivatives.get(&node).copied().unwrap_or(zero);
+            let derivative = match self.ops[node.0] {
                 Op::Input(index) => of_input(self, index).unwrap_or(zero),
-                Op::Unary(op, x) if rate_of(x) != zero => {
-                    let slope = self.slope(op, x, node);
-                    self.mul(slope, rate_of(x))
+                Op::Unary(op, x) if derivative_of(x) != zero => {
+                    let slope = self.unary_derivative(op, x, node);
+                    self.mul(slope, derivative_of(x))
                 }
-                Op::Binary(op, a, b) if rate_of(a) != zero || rate_of(b) != zero => {
-                    self.rate(op, [a, b], [rate_of(a), rate_of(b)], node)
+                Op::Binary(op, a, b) if derivative_of(a) != zero || derivative_of(b) != zero => {
+                    self.binary_derivative(op, [a, b], [derivative_of(a), derivative_of(b)], node)
                 }
                 _ => zero,
             };
-            rates.insert(node, rate);
+            derivatives.insert(node, derivative);
         }
-        nodes.iter().map(|node| rates[node]).collect()
+        nodes.iter().map(|node| derivatives[node]).collect()
     }
 
+    /// Returns the partial derivatives of the nodes with respect to one input.
     pub fn partials(&mut self, nodes: &[Node], input: usize) -> Vec<Node> {
-        self.rates(nodes, |graph, index| (index == input).then(|| graph.constant(1.0)))
+        self.derivatives(nodes, |graph, index| (index == input).then(|| graph.constant(1.0)))
     }
 
-    /// Of y = op(x), for the operations that constraints have.
-    fn slope(&mut self, op: Unary, x: Node, y: Node) -> Node {
+    /// Returns dy/dx for y = op(x). It covers the operations that constraints can use, and gives zero for the others.
+    fn unary_derivative(&mut self, op: Unary, x: Node, y: Node) -> Node {
         let (factor, slope) = match op {
             Unary::Neg => (-1.0, self.constant(1.0)),
             Unary::Abs => (1.0, self.unary(Unary::Sign, x)),
@@ -163,8 +171,9 @@ impl Graph {
         self.scale(factor, slope)
     }
 
-    /// Of y = a op b, likewise.
-    fn rate(&mut self, op: Binary, [a, b]: [Node; 2], [da, db]: [Node; 2], y: Node) -> Node {
+    /// Returns the derivative of y = a op b from da and db, the derivatives of a and b. It too covers only what
+    /// constraints can use.
+    fn binary_derivative(&mut self, op: Binary, [a, b]: [Node; 2], [da, db]: [Node; 2], y: Node) -> Node {
         match op {
             Binary::Add => self.add(da, db),
             Binary::Sub => self.sub(da, db),
@@ -175,13 +184,13 @@ impl Graph {
                 self.div(left, b)
             }
             Binary::Pow => {
-                let less = self.with(Binary::Sub, b, 1.0);
+                let less = self.binary_with_constant(Binary::Sub, b, 1.0);
                 let (lower, log) = (self.power(a, less), self.unary(Unary::Ln, a));
                 let slopes = [self.mul(b, lower), self.mul(y, log)];
                 self.dot(&slopes, &[da, db])
             }
             Binary::Atan2 => {
-                let (turning, square) = (self.cross([b, da], [a, db]), self.dot(&[a, b], &[a, b]));
+                let (turning, square) = (self.difference_of_products([b, da], [a, db]), self.dot(&[a, b], &[a, b]));
                 let inverse = self.unary(Unary::Inverse, square);
                 self.mul(turning, inverse)
             }

@@ -1,10 +1,11 @@
-//! An expression graph in which equal subexpressions are one node and constants are folded.
+//! [`Graph`], an expression graph that is built through the [`Algebra`] trait. Equal subexpressions become one node
+//! (hash consing), and operations on constants are folded.
 
 use super::ops::{Algebra, Binary, Unary};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// Operands always come before the node that uses them.
+/// An index into a graph. Operands always have smaller indices than the node that uses them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node(pub(super) usize);
 
@@ -38,7 +39,7 @@ impl Op {
 pub struct Graph {
     pub(super) ops: Vec<Op>,
     pub(super) opaques: Vec<Opaque>,
-    known: HashMap<Op, Node>,
+    interned: HashMap<Op, Node>,
 }
 
 impl Graph {
@@ -62,7 +63,7 @@ impl Graph {
         self.intern(Op::Opaque(self.opaques.len() - 1, arguments))
     }
 
-    /// The node's value, if it depends on no input.
+    /// Returns the node's value if it is a constant.
     pub fn value_of(&self, node: Node) -> Option<f64> {
         match self.ops[node.0] {
             Op::Constant(bits) => Some(f64::from_bits(bits)),
@@ -71,7 +72,7 @@ impl Graph {
     }
 
     fn intern(&mut self, op: Op) -> Node {
-        *self.known.entry(op).or_insert_with(|| {
+        *self.interned.entry(op).or_insert_with(|| {
             self.ops.push(op);
             Node(self.ops.len() - 1)
         })

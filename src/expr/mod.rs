@@ -1,4 +1,8 @@
-//! Numeric expressions: recorded once as a graph, then evaluated for many inputs from a flat tape.
+//! Numeric expressions, which are recorded once and then evaluated many times.
+//!
+//! A [`Graph`] records an expression through the [`Algebra`] trait, and can differentiate it. A [`Tape`] evaluates a
+//! graph for blocks of inputs with SIMD, as closures over pixels and vertices need. A [`Routine`] evaluates it for one
+//! set of inputs, as symbolic constraints need. [`Notation`] prints it as formulas.
 
 mod calculus;
 mod graph;
@@ -11,6 +15,6 @@ mod tape;
 
 pub use graph::{Graph, Node};
 pub use notation::Notation;
-pub use ops::{Algebra, Binary, Numbers, Unary};
-pub use routine::{Results, Routine};
-pub use tape::{Evaluator, LANES, Tape};
+pub use ops::{Algebra, Binary, FloatAlgebra, Unary};
+pub use routine::{Routine, RoutineOutputs};
+pub use tape::{Evaluator, TAPE_LANES, Tape};

@@ -1,6 +1,9 @@
-//! The operations on numbers. Scripts and tapes both compute through these, so they agree to the bit.
+//! The operations on numbers, [`Unary`] and [`Binary`], and the [`Algebra`] trait that applies or records them.
+//!
+//! The interpreter and the tapes both compute through `apply`, so they agree to the bit, except for the functions that
+//! a tape approximates in `lanewise`.
 
-/// Truth is 1.0 and falsehood 0.0.
+/// An operation on one number. Its name in lower case is how `Notation` prints it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     Neg,
@@ -28,11 +31,12 @@ pub enum Unary {
     Fraction,
     ToRadians,
     ToDegrees,
-    /// These two make zero of zero.
+    /// `Sign` and `Inverse` both return zero for zero.
     Sign,
     Inverse,
 }
 
+/// An operation on two numbers. Comparisons return 1.0 for true and 0.0 for false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
@@ -108,7 +112,7 @@ impl Binary {
     }
 }
 
-/// Arithmetic that is either done at once ([`Numbers`]) or recorded ([`super::Graph`]), so that a formula is
+/// Arithmetic that is either done at once ([`FloatAlgebra`]) or recorded ([`super::Graph`]), so that a formula is
 /// written once for both.
 pub trait Algebra {
     type Number: Copy;
@@ -118,16 +122,17 @@ pub trait Algebra {
     fn binary(&mut self, op: Binary, a: Self::Number, b: Self::Number) -> Self::Number;
     fn select(&mut self, condition: Self::Number, yes: Self::Number, no: Self::Number) -> Self::Number;
 
-    /// `x op constant`.
-    fn with(&mut self, op: Binary, x: Self::Number, constant: f64) -> Self::Number {
+    /// Computes `x op constant`.
+    fn binary_with_constant(&mut self, op: Binary, x: Self::Number, constant: f64) -> Self::Number {
         let constant = self.constant(constant);
         self.binary(op, x, constant)
     }
 }
 
-pub struct Numbers;
+/// The algebra that computes with `f64` at once.
+pub struct FloatAlgebra;
 
-impl Algebra for Numbers {
+impl Algebra for FloatAlgebra {
     type Number = f64;
 
     fn constant(&mut self, value: f64) -> f64 {

@@ -1,12 +1,12 @@
-//! A graph flattened to a list of steps, for one set of inputs at a time.
+//! [`Routine`], a graph compiled to straight-line code. [`Routine::run`] evaluates it for one set of inputs.
 
 use super::graph::{Graph, Node, Op};
 use super::ops::{Binary, Unary};
 use std::collections::HashMap;
 
-/// Operands are the results of earlier steps, counted from the first of the inputs.
+/// Operands are indices of registers. The first registers hold the inputs, and each instruction writes the next one.
 #[derive(Clone, Copy, Debug)]
-enum Step {
+enum Instruction {
     Constant(f64),
     Add(u32, u32),
     Sub(u32, u32),
@@ -15,65 +15,66 @@ enum Step {
     Binary(Binary, u32, u32),
 }
 
-/// `I` says what an input stands for. The graph must have no choices and no opaque functions.
+/// `I` is the label that says what an input stands for. The graph must have no `select` and no opaque functions.
 #[derive(Clone, Debug)]
 pub struct Routine<I> {
     inputs: Vec<I>,
-    steps: Vec<Step>,
+    instructions: Vec<Instruction>,
     outputs: Vec<u32>,
 }
 
-pub struct Results<'a> {
+pub struct RoutineOutputs<'a> {
     registers: &'a [f64],
     outputs: &'a [u32],
 }
 
 impl<I: Copy> Routine<I> {
-    pub fn new(graph: &Graph, outputs: &[Node], meanings: &[I]) -> Self {
-        let mut nodes = graph.ancestry(outputs);
+    pub fn new(graph: &Graph, outputs: &[Node], input_labels: &[I]) -> Self {
+        let mut nodes = graph.reachable_from(outputs);
         nodes.sort_by_key(|node| !matches!(graph.ops[node.0], Op::Input(_)));
         let at: HashMap<Node, u32> = nodes.iter().copied().zip(0..).collect();
-        let (mut inputs, mut steps) = (Vec::new(), Vec::new());
+        let (mut inputs, mut instructions) = (Vec::new(), Vec::new());
         for node in nodes {
             match graph.ops[node.0] {
-                Op::Input(index) => inputs.push(meanings[index]),
-                Op::Unary(op, x) => steps.push(Step::Unary(op, at[&x])),
-                Op::Binary(Binary::Add, a, b) => steps.push(Step::Add(at[&a], at[&b])),
-                Op::Binary(Binary::Sub, a, b) => steps.push(Step::Sub(at[&a], at[&b])),
-                Op::Binary(Binary::Mul, a, b) => steps.push(Step::Mul(at[&a], at[&b])),
-                Op::Binary(op, a, b) => steps.push(Step::Binary(op, at[&a], at[&b])),
-                _ => steps.push(Step::Constant(graph.value_of(node).unwrap_or(f64::NAN))),
+                Op::Input(index) => inputs.push(input_labels[index]),
+                Op::Unary(op, x) => instructions.push(Instruction::Unary(op, at[&x])),
+                Op::Binary(Binary::Add, a, b) => instructions.push(Instruction::Add(at[&a], at[&b])),
+                Op::Binary(Binary::Sub, a, b) => instructions.push(Instruction::Sub(at[&a], at[&b])),
+                Op::Binary(Binary::Mul, a, b) => instructions.push(Instruction::Mul(at[&a], at[&b])),
+                Op::Binary(op, a, b) => instructions.push(Instruction::Binary(op, at[&a], at[&b])),
+                _ => instructions.push(Instruction::Constant(graph.value_of(node).unwrap_or(f64::NAN))),
             }
         }
-        Self { inputs, steps, outputs: outputs.iter().map(|node| at[node]).collect() }
+        Self { inputs, instructions, outputs: outputs.iter().map(|node| at[node]).collect() }
     }
 
     pub fn inputs(&self) -> &[I] {
         &self.inputs
     }
 
-    /// Allocates nothing once `registers` have grown to its size.
+    /// Evaluates the outputs, with `read` supplying each input. It allocates nothing once `registers` has grown large
+    /// enough.
     #[inline]
-    pub fn run<'a>(&'a self, registers: &'a mut Vec<f64>, read: impl Fn(I) -> f64) -> Results<'a> {
+    pub fn run<'a>(&'a self, registers: &'a mut Vec<f64>, read: impl Fn(I) -> f64) -> RoutineOutputs<'a> {
         let first = self.inputs.len();
-        registers.resize(registers.len().max(first + self.steps.len()), 0.0);
+        registers.resize(registers.len().max(first + self.instructions.len()), 0.0);
         registers.iter_mut().zip(&self.inputs).for_each(|(register, &input)| *register = read(input));
-        for (index, step) in self.steps.iter().enumerate() {
+        for (index, instruction) in self.instructions.iter().enumerate() {
             let at = |register: u32| registers[register as usize];
-            registers[first + index] = match *step {
-                Step::Constant(value) => value,
-                Step::Add(a, b) => at(a) + at(b),
-                Step::Sub(a, b) => at(a) - at(b),
-                Step::Mul(a, b) => at(a) * at(b),
-                Step::Unary(op, x) => op.apply(at(x)),
-                Step::Binary(op, a, b) => op.apply(at(a), at(b)),
+            registers[first + index] = match *instruction {
+                Instruction::Constant(value) => value,
+                Instruction::Add(a, b) => at(a) + at(b),
+                Instruction::Sub(a, b) => at(a) - at(b),
+                Instruction::Mul(a, b) => at(a) * at(b),
+                Instruction::Unary(op, x) => op.apply(at(x)),
+                Instruction::Binary(op, a, b) => op.apply(at(a), at(b)),
             };
         }
-        Results { registers, outputs: &self.outputs }
+        RoutineOutputs { registers, outputs: &self.outputs }
     }
 }
 
-impl Results<'_> {
+impl RoutineOutputs<'_> {
     #[inline(always)]
     pub fn get(&self, output: usize) -> f64 {
         self.registers[self.outputs[output] as usize]

@@ -1,37 +1,40 @@
-//! A graph flattened to a list of steps, each applied to a whole block of inputs at once.
+//! [`Tape`], a graph compiled to a list of steps, each of which works on a whole block of inputs. Each thread takes an
+//! [`Evaluator`], sets its inputs, and calls [`Evaluator::evaluate`].
 
 use super::graph::{Graph, Node, Op, Opaque};
 use super::lanewise;
-use crate::simd::level;
-use fearless_simd::{Simd, dispatch};
+use crate::base::simd::{dispatch, level};
+use fearless_simd::Simd;
 
-/// Inputs per block: enough to hide the cost of decoding a step, few enough to stay in the cache.
-pub const LANES: usize = 256;
+/// The number of lanes in a block. It is large enough to hide the cost of decoding a step, and small enough for the
+/// registers to stay in the cache.
+pub const TAPE_LANES: usize = 256;
 /// Lanes are computed in multiples of this.
-const FEWEST: usize = 8;
+const MIN_LANES: usize = 8;
 
 #[derive(Clone)]
 #[repr(align(64))]
-struct Register([f64; LANES]);
+struct Register([f64; TAPE_LANES]);
 
 #[derive(Clone, Copy)]
-struct Step {
-    /// Its operands are registers.
+struct TapeStep {
+    /// The operation, whose operands here are indices of registers and not of nodes.
     op: Op,
     register: usize,
     /// One bit for each input that the step depends on.
     inputs: u32,
-    /// Whether it is an output, or is used beside other inputs. If not, a uniform value need not fill all lanes.
+    /// Whether it is an output, or is read by a step that depends on further inputs. If neither, a value that is the
+    /// same in all lanes need not be copied to all of them.
     is_shared: bool,
 }
 
 pub struct Tape {
-    steps: Vec<Step>,
+    steps: Vec<TapeStep>,
     opaques: Vec<Opaque>,
-    /// Those that are used.
-    inputs: Vec<Option<Step>>,
+    /// The step of each input, or `None` if the outputs do not depend on it.
+    inputs: Vec<Option<TapeStep>>,
     outputs: Vec<usize>,
-    /// The first value of each register.
+    /// The initial value of each register, which is how constants are loaded.
     initial: Vec<f64>,
 }
 
@@ -40,13 +43,15 @@ pub struct Tape {
 pub struct Evaluator<'a> {
     tape: &'a Tape,
     registers: Vec<Register>,
+    /// One bit for each input that was set since the last evaluation.
     changed: u32,
-    /// The inputs that differ from lane to lane. A step that depends on none of them is computed for the fewest lanes.
+    /// One bit for each input that differs from lane to lane. A step that depends on none of them computes only
+    /// `MIN_LANES`.
     varying: u32,
 }
 
 impl Tape {
-    /// Keeps only the nodes that `outputs` need.
+    /// Compiles the nodes that `outputs` depend on, and allocates registers to them.
     pub fn new(graph: &Graph, outputs: &[Node]) -> Self {
         let mut ops = graph.ops.clone();
         let mut inputs_of: Vec<u32> = Vec::new();
@@ -65,26 +70,27 @@ impl Tape {
         }
         let mut tape =
             Self { steps: vec![], opaques: graph.opaques.clone(), inputs: vec![], outputs: vec![], initial: vec![] };
-        // What depends on every input is computed each time, so its register is free after its last use.
+        // A step that depends on every input is recomputed each time, so its register can be reused after its last use.
+        // The others keep their registers, which cache their values.
         let (mut register_of, mut free) = (vec![0; ops.len()], Vec::new());
         for (index, mut op) in ops.into_iter().enumerate().filter(|(index, _)| last_use[*index].is_some()) {
             let operands: Vec<Node> = op.operands_mut().into_iter().map(|node| *node).collect();
-            let is_passing = |node: usize| {
+            let is_temporary = |node: usize| {
                 inputs_of[node] == all_inputs && !matches!(graph.ops[node], Op::Input(_) | Op::Constant(_))
             };
-            let reused = if is_passing(index) { free.pop() } else { None };
+            let reused = if is_temporary(index) { free.pop() } else { None };
             let register = reused.unwrap_or_else(|| {
                 tape.initial.push(graph.value_of(Node(index)).unwrap_or_default());
                 tape.initial.len() - 1
             });
             register_of[index] = register;
             for node in operands.into_iter().filter(|node| last_use[node.0] == Some(index)) {
-                if is_passing(node.0) && !free.contains(&register_of[node.0]) {
+                if is_temporary(node.0) && !free.contains(&register_of[node.0]) {
                     free.push(register_of[node.0]);
                 }
             }
             op.operands_mut().into_iter().for_each(|node| node.0 = register_of[node.0]);
-            let step = Step { op, register, inputs: inputs_of[index], is_shared: is_shared[index] };
+            let step = TapeStep { op, register, inputs: inputs_of[index], is_shared: is_shared[index] };
             match op {
                 Op::Constant(_) => {}
                 Op::Input(input) => {
@@ -99,7 +105,7 @@ impl Tape {
     }
 
     pub fn evaluator(&self) -> Evaluator<'_> {
-        let registers = self.initial.iter().map(|&value| Register([value; LANES])).collect();
+        let registers = self.initial.iter().map(|&value| Register([value; TAPE_LANES])).collect();
         Evaluator { tape: self, registers, changed: u32::MAX, varying: 0 }
     }
 }
@@ -117,7 +123,7 @@ impl Evaluator<'_> {
     #[inline(always)]
     pub fn set_uniform(&mut self, input: usize, value: f64) {
         if let Some(Some(step)) = self.tape.inputs.get(input) {
-            self.registers[step.register].0[..if step.is_shared { LANES } else { FEWEST }].fill(value);
+            self.registers[step.register].0[..if step.is_shared { TAPE_LANES } else { MIN_LANES }].fill(value);
         }
         self.changed |= 1 << input;
         self.varying &= !(1 << input);
@@ -129,7 +135,7 @@ impl Evaluator<'_> {
             let (before, rest) = self.registers.split_at_mut(step.register);
             let Some((Register(out), after)) = rest.split_first_mut() else { continue };
             let is_uniform = step.inputs & self.varying == 0;
-            let lanes = if is_uniform { FEWEST } else { count.next_multiple_of(FEWEST) };
+            let lanes = if is_uniform { MIN_LANES } else { count.next_multiple_of(MIN_LANES) };
             apply(simd, step.op, [before, after], &self.tape.opaques, &mut out[..lanes]);
             if is_uniform && step.is_shared {
                 let value = out[0];
@@ -140,12 +146,13 @@ impl Evaluator<'_> {
     }
 
     #[inline(always)]
-    pub fn output(&self, index: usize) -> &[f64; LANES] {
+    pub fn output(&self, index: usize) -> &[f64; TAPE_LANES] {
         &self.registers[self.tape.outputs[index]].0
     }
 }
 
-/// The registers come as those before the one that is written, and those after it.
+/// Runs one step. `out` is the register that it writes, and `before` and `after` are the registers on either side of
+/// it.
 #[inline(always)]
 fn apply<S: Simd>(simd: S, op: Op, [before, after]: [&[Register]; 2], opaques: &[Opaque], out: &mut [f64]) {
     let read = |Node(register)| &before.get(register).unwrap_or_else(|| &after[register - before.len() - 1]).0[..];

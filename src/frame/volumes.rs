@@ -1,118 +1,108 @@
-//! Stage 7 for the volumes.
+//! Stage 7 for the volumes: [`advance`] brings collision and the solver up to date with the world, takes the substeps,
+//! and writes the result back.
 
-use super::{Aftermath, Fault, Host, Sim};
-use crate::collision::raycast;
-use crate::dynamics::{self, Outcome, Sampler, Solver};
-use crate::interrupt::{Interrupt, Interrupted};
-use crate::math::Vec3;
+use super::{FrameCallbacks, FrameError, Sim};
+use crate::base::interrupt::{Interrupt, Interrupted};
+use crate::base::math::Vec3;
+use crate::collision::{SoftContact, raycast};
+use crate::dynamics::{self, FieldSampler, SolverStats};
 use crate::world::{Handle, Switch, Volume, World};
 
-pub(super) fn advance<H: Host>(host: &H) -> Result<Aftermath, H::Error> {
-    let mut failure = None;
-    let outcome = if dynamics::has_closure_fields(&host.sim().borrow().world) {
-        // The closures read the world while the solver works, so that has a copy. Whatever they did to theirs is dropped.
-        let memory = std::mem::take(&mut host.sim().borrow_mut().solver);
-        let mut copy = Sim { solver: memory, ..host.sim().borrow().clone() };
-        let outcome = solve(&mut copy, host.interrupt(), &mut |closure, states, time| {
-            host.sample(closure, states, time).map_err(|error| failure = Some(error)).ok()
-        });
-        host.sim().replace(copy);
-        outcome
-    } else {
-        solve(&mut host.sim().borrow_mut(), host.interrupt(), &mut |_, _, _| None)
-    };
-    host.sim().borrow_mut().world.volumes.active_mut().for_each(|(_, volume)| {
-        volume.carried_from = None;
-        volume.vertices.iter_mut().for_each(|vertices| vertices.steered.clear());
-    });
-    failure.map_or_else(|| outcome.map_err(|fault| host.fail(fault)), Err)
+/// What stage 7 leaves for stage 9 to report: the pairs that may have begun or ceased to touch, and the broken links.
+#[derive(Default)]
+pub(super) struct PendingEvents {
+    pub pairs: Vec<usize>,
+    pub soft_contacts: Vec<SoftContact>,
+    pub broken: Vec<Handle>,
+    pub stats: SolverStats,
 }
 
-/// A closure that fails ends the stage early, and its caller knows why.
+pub(super) fn advance<H: FrameCallbacks>(callbacks: &H) -> Result<PendingEvents, H::Error> {
+    let mut failure = None;
+    let outcome = if dynamics::has_closure_fields(&callbacks.sim().borrow().world) {
+        // The closures read the world while the solver works, so the solver gets a copy, which then replaces the
+        // original. Whatever the closures wrote is thereby dropped.
+        let solver_state = std::mem::take(&mut callbacks.sim().borrow_mut().solver);
+        let mut copy = Sim { solver: solver_state, ..callbacks.sim().borrow().clone() };
+        let outcome = solve(&mut copy, callbacks.interrupt(), &mut |closure, states, time| {
+            callbacks.sample_field(closure, states, time).map_err(|error| failure = Some(error)).ok()
+        });
+        callbacks.sim().replace(copy);
+        outcome
+    } else {
+        solve(&mut callbacks.sim().borrow_mut(), callbacks.interrupt(), &mut |_, _, _| None)
+    };
+    end_kinematic_motion(&mut callbacks.sim().borrow_mut().world);
+    failure.map_or_else(|| outcome.map_err(|error| callbacks.fail(error)), Err)
+}
+
+/// If a field's closure fails, the stage ends early without an error of its own; `advance` holds the closure's error.
 fn solve(
-    Sim { world, collisions, solver: memory }: &mut Sim,
+    Sim { world, collisions, solver: solver_state }: &mut Sim,
     interrupt: &Interrupt,
-    sampler: Sampler,
-) -> Result<Aftermath, Fault> {
+    sampler: FieldSampler,
+) -> Result<PendingEvents, FrameError> {
     let is_moving = world.settings.is_on(Switch::Dynamic);
-    world.prepare_constraints().map_err(Fault::Unsolvable)?;
+    world.prepare_constraints().map_err(FrameError::Unsolvable)?;
     let mut broken = if is_moving { world.break_links(&[]) } else { Vec::new() };
-    world.refresh_shapes();
-    world.seat_links();
+    world.flush_vertex_edits();
+    world.update_link_clusters();
     dynamics::wake_in_fields(world);
-    collisions.synchronise(world);
-    memory.catch_up(world);
-    let is_busy = |volume: &Volume| volume.is_disturbed || (volume.is_dynamic() && volume.is_soft());
-    if memory.awake().is_empty() && !world.volumes.active().any(|(_, volume)| is_busy(volume)) {
-        settle(world);
-        return Ok(Aftermath { broken, ..Aftermath::default() });
+    collisions.sync(world);
+    solver_state.sync(world);
+    let has_changes = world.volumes.dirty().any(|(_, volume)| volume.is_changed);
+    let has_soft_motion = world.volumes_with_vertices().any(|(_, volume)| volume.is_soft() && volume.is_dynamic());
+    if solver_state.awake().is_empty() && !has_changes && !has_soft_motion {
+        world.clear_changes();
+        return Ok(PendingEvents { broken, ..PendingEvents::default() });
     }
-    // Without `yes dynamic` it takes no step, and only finds what touches.
+    // Without `yes dynamic` the solver takes no step, and only finds what touches.
     if !is_moving {
-        memory.awake().iter().for_each(|&slot| world.volumes.carry_on(slot).into_iter().for_each(forget_accs));
+        solver_state
+            .awake()
+            .iter()
+            .for_each(|&slot| world.volumes.get_mut_untracked(slot).into_iter().for_each(Volume::clear_measured_accs));
     }
     collisions.interrupt = Some(interrupt.clone());
-    let outcome = take_steps(Solver::begin(world, collisions, memory), world, interrupt, sampler);
+    let outcome = dynamics::solve_frame(world, collisions, solver_state, interrupt, sampler);
     collisions.interrupt = None;
     if interrupt.check().is_err() {
-        collisions.distrust(world);
+        collisions.invalidate(world);
         return Err(Interrupted.into());
     }
-    let Some(mut outcome) = outcome else { return Ok(Aftermath::default()) };
-    settle(world);
+    let Some(outcome) = outcome else { return Ok(PendingEvents::default()) };
+    world.clear_changes();
     if is_moving {
         let overloaded = outcome.commit(world)?;
         broken.extend(world.break_links(&overloaded));
         emit(world);
     }
-    let aftermath = Aftermath { brushings: outcome.brushings(), pairs: std::mem::take(&mut outcome.pairs), broken };
-    if is_moving {
-        memory.keep(outcome);
+    Ok(PendingEvents { soft_contacts: outcome.soft_contacts(), pairs: outcome.pairs, broken, stats: outcome.stats })
+}
+
+/// A trajectory's motion lasts for one frame.
+fn end_kinematic_motion(world: &mut World) {
+    world.end_kinematic_motion();
+    for handle in world.select_with_vertices(Volume::is_soft) {
+        world.volumes[handle].vertices_mut().kinematic_vertices.clear();
     }
-    Ok(aftermath)
 }
 
-fn take_steps(mut solver: Solver, world: &World, interrupt: &Interrupt, sampler: Sampler) -> Option<Outcome> {
-    for _ in 0..if world.settings.is_on(Switch::Dynamic) { world.settings.substeps } else { 0 } {
-        solver.sample_fields(sampler)?;
-        solver.advance(interrupt).ok()?;
-    }
-    interrupt.check().ok().map(|()| solver.finish())
-}
-
-fn forget_accs(volume: &mut Volume) {
-    (volume.acc.measured, volume.spin_acc.measured) = Default::default();
-}
-
-/// Leaves each volume undisturbed and without acceleration, until the solver says otherwise.
-fn settle(world: &mut World) {
-    world.volumes.let_lie(|volume| {
-        forget_accs(volume);
-        volume.is_disturbed = false;
-        volume.is_idle()
-    });
-}
-
-/// A new particle has flown freely for the part of the frame since it was due, but not past a solid.
+/// Adds the particles that the emitters sent out in this frame. Each has flown freely since the moment at which it
+/// was due, but stops short of any solid in its way.
 fn emit(world: &mut World) {
-    let emitters: Vec<Handle> = world
-        .volumes
-        .active()
-        .filter(|(_, volume)| volume.emitter().is_some() && volume.is_dynamic())
-        .map(|entry| entry.0)
-        .collect();
-    for handle in emitters {
+    for handle in world.select_with_vertices(|volume| volume.emitter().is_some() && volume.is_dynamic()) {
         let born = world.volumes[handle].age_particles(world.settings.dt(), world.settings.is_on(Switch::Planar));
         let volume = &world.volumes[handle];
-        let (acc, collides) = (
-            volume.acc_with(Vec3::zeros(), &world.settings),
-            volume.surface.collides && world.settings.is_on(Switch::Collision),
-        );
-        let flown = |([from, speed], age): ([Vec3; 2], f64)| {
-            let way = (speed + acc * (0.5 * age)) * age;
-            let hit = way.try_normalize(0.0).filter(|_| collides).and_then(|direction| raycast(world, from, direction));
-            let part = hit.map_or(1.0, |hit| (0.9 * hit.distance / way.norm()).min(1.0));
-            [from + way * part, speed + acc * (age * part)]
+        let (acc, collides) =
+            (world.free_acc(handle, Vec3::zeros()), volume.surface.collides && world.settings.is_on(Switch::Collision));
+        let flown = |([from, velocity], age): ([Vec3; 2], f64)| {
+            let displacement = (velocity + acc * (0.5 * age)) * age;
+            let hit = displacement.try_normalize(0.0).filter(|_| collides).and_then(|direction| {
+                raycast(world, from, direction, |other| !world.ignore_each_other([handle, other]))
+            });
+            let fraction = hit.map_or(1.0, |hit| (0.9 * hit.distance / displacement.norm()).min(1.0));
+            [from + displacement * fraction, velocity + acc * (age * fraction)]
         };
         let states = born.into_iter().map(flown).collect();
         world.volumes[handle].add_particles(states);

@@ -1,20 +1,18 @@
-//! Triangle meshes, which may be open, concave or cut through themselves.
+//! `Mesh`: a triangle mesh, which may be open or concave, or intersect itself. `Mesh::new` makes one from any faces.
 
-use super::polytope::Polytope;
-use super::{BadShape, Uv, from_parry, mass, to_parry};
-use crate::math::{Vec3, perpendiculars};
-use parry3d_f64::transformation::vhacd::{VHACD, VHACDParameters};
+use super::common::{ShapeError, Uv};
+use crate::base::math::{Vec3, perpendiculars};
 use std::collections::HashMap;
 
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
-    /// For each triangle; or empty, if it has no texture coordinates.
+    /// The texture coordinates of each triangle's corners. It is empty if the mesh has none.
     pub uvs: Vec<[Uv; 3]>,
 }
 
-/// Cuts a face of any number of corners, concave too, into triangles that face the same way.
+/// Cuts a polygon, which may be concave, into triangles with the same winding. Returns indices into `corners`.
 pub(super) fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
     if corners.len() == 3 {
         return vec![[0, 1, 2]];
@@ -37,25 +35,25 @@ pub(super) fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
 }
 
 impl Mesh {
-    /// Joins points that coincide, and drops triangles without area and points without a triangle.
-    pub fn new(points: &[Vec3], faces: impl IntoIterator<Item = impl AsRef<[usize]>>) -> Result<Self, BadShape> {
+    /// Triangulates the faces, welds points that coincide, and drops degenerate triangles and unused points.
+    pub fn new(points: &[Vec3], faces: impl IntoIterator<Item = impl AsRef<[usize]>>) -> Result<Self, ShapeError> {
         Self::textured(points, &[], faces)
     }
 
-    /// `uvs` count only if there is one for each point.
+    /// Like `new`, with texture coordinates. `uvs` is ignored unless it has one entry for each point.
     pub(super) fn textured(
         points: &[Vec3],
         uvs: &[Uv],
         faces: impl IntoIterator<Item = impl AsRef<[usize]>>,
-    ) -> Result<Self, BadShape> {
+    ) -> Result<Self, ShapeError> {
         if let Some(index) = points.iter().position(|point| !point.iter().all(|x| x.abs() <= 1e15)) {
-            return Err(BadShape(format!("point {index} of the mesh is not finite")));
+            return Err(ShapeError(format!("point {index} of the mesh is not finite")));
         }
         let (mut mesh, mut index_of) =
             (Self { points: Vec::new(), triangles: Vec::new(), uvs: Vec::new() }, HashMap::new());
         for (number, face) in faces.into_iter().enumerate() {
             let missing = |index: usize| {
-                BadShape(format!(
+                ShapeError(format!(
                     "face {number} of the mesh uses point {index}, but there are {} points, counted from 0",
                     points.len()
                 ))
@@ -66,13 +64,13 @@ impl Mesh {
                 .map(|&index| points.get(index).copied().ok_or_else(|| missing(index)))
                 .collect::<Result<Vec<_>, _>>()?;
             if corners.len() < 3 {
-                return Err(BadShape(format!(
+                return Err(ShapeError(format!(
                     "face {number} of the mesh has {} corners; a face needs three or more",
                     corners.len()
                 )));
             }
-            for cut in triangulate(&corners) {
-                let [a, b, c] = cut.map(|corner| corners[corner]);
+            for indices in triangulate(&corners) {
+                let [a, b, c] = indices.map(|corner| corners[corner]);
                 if (b - a).cross(&(c - a)).norm() > 1e-12 * (b - a).norm() * (c - a).norm() {
                     let triangle = [a, b, c].map(|point| {
                         *index_of.entry(point.map(|x| (x + 0.0).to_bits())).or_insert_with(|| {
@@ -81,11 +79,12 @@ impl Mesh {
                         })
                     });
                     mesh.triangles.push(triangle);
-                    mesh.uvs.extend((uvs.len() == points.len()).then(|| cut.map(|corner| uvs[face.as_ref()[corner]])));
+                    mesh.uvs
+                        .extend((uvs.len() == points.len()).then(|| indices.map(|corner| uvs[face.as_ref()[corner]])));
                 }
             }
         }
-        if mesh.triangles.is_empty() { Err(BadShape("the mesh has no face with any area".into())) } else { Ok(mesh) }
+        if mesh.triangles.is_empty() { Err(ShapeError("the mesh has no face with any area".into())) } else { Ok(mesh) }
     }
 
     pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
@@ -97,42 +96,17 @@ impl Mesh {
         self
     }
 
-    pub(super) fn shifted(mut self, by: Vec3) -> Self {
+    pub(super) fn translated(mut self, by: Vec3) -> Self {
         self.points.iter_mut().for_each(|point| *point += by);
         self
     }
 
-    /// Whether every edge is run through as often one way as the other.
+    /// Whether the mesh is watertight: the triangles run along every edge as often in one direction as in the other.
     pub fn is_closed(&self) -> bool {
         let mut balance = HashMap::<[u32; 2], i32>::new();
         for [from, to] in self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
             *balance.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 };
         }
         balance.values().all(|&count| count == 0)
-    }
-
-    /// Its hull, if it is closed and fills that.
-    pub(super) fn as_convex(&self) -> Option<Polytope> {
-        let own = mass::of_solid(&self.points, &self.triangles).filter(|_| self.is_closed())?.1.volume;
-        Polytope::new(&self.points).filter(|hull| {
-            mass::of_solid(&hull.points, &hull.triangles)
-                .is_some_and(|(_, mass)| (mass.volume - own).abs() < 1e-6 * own)
-        })
-    }
-
-    /// A few convex solids that together come close to it.
-    pub(super) fn convex_parts(&self) -> Vec<Polytope> {
-        if Polytope::new(&self.points).is_none() {
-            return Vec::new();
-        }
-        let scale = self.points.iter().map(Vec3::norm).fold(0.0, f64::max);
-        let points: Vec<_> = self.points.iter().map(|point| to_parry(point / scale)).collect();
-        let settings = VHACDParameters { resolution: 48, max_convex_hulls: 32, ..VHACDParameters::default() };
-        let parts = VHACD::decompose(&settings, &points, &self.triangles, true)
-            .compute_primitive_intersections(&points, &self.triangles);
-        parts
-            .iter()
-            .filter_map(|part| Polytope::new(&part.iter().map(|point| from_parry(*point) * scale).collect::<Vec<_>>()))
-            .collect()
     }
 }

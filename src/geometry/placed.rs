@@ -1,74 +1,78 @@
-//! Makes shapes from points that are given in the world's coordinates.
+//! `PlacedShape` makes a shape from points in world coordinates, and moves the shape's origin to its centre of mass.
 
-use super::outline::Outline;
+use super::polyline::Polyline;
 use super::polytope::Polytope;
-use super::{BadShape, Form, Mesh, Part, Shape, mass};
-use crate::math::{Pose, Quat, Vec3};
+use super::{Mesh, Part, Shape, ShapeError, ShapeKind, mass};
+use crate::base::math::{Pose, Quat, Vec3};
 use std::sync::Arc;
 
-/// A shape that was given in the world's coordinates, with where its centre of mass came to lie.
+/// A shape, and the pose that puts it where its points were given.
 #[derive(Clone)]
-pub struct Placed {
+pub struct PlacedShape {
     pub shape: Shape,
     pub pose: Pose,
 }
 
-impl From<Form> for Placed {
-    fn from(form: Form) -> Self {
-        Self::at(Vec3::zeros(), form)
+impl From<ShapeKind> for PlacedShape {
+    fn from(kind: ShapeKind) -> Self {
+        Self::at(Vec3::zeros(), kind)
     }
 }
 
-impl Placed {
-    fn at(position: Vec3, form: Form) -> Self {
-        Self { shape: Shape::new(form), pose: Pose { position, rotation: Quat::identity() } }
+impl PlacedShape {
+    fn at(position: Vec3, kind: ShapeKind) -> Self {
+        Self { shape: Shape::new(kind), pose: Pose { position, rotation: Quat::identity() } }
     }
 
-    pub fn hull(points: &[Vec3]) -> Result<Self, BadShape> {
+    pub fn hull(points: &[Vec3]) -> Result<Self, ShapeError> {
         let flat = || {
-            BadShape(
+            ShapeError(
                 "a hull needs four or more points that do not lie in one plane; for a flat shape use `polygon`".into(),
             )
         };
-        let hull = Polytope::new(points).ok_or_else(flat)?;
-        let centre = mass::of_solid(&hull.points, &hull.triangles).ok_or_else(flat)?.0;
-        Ok(Self::at(centre, Form::Hull(Arc::new(hull.shifted(-centre)))))
+        Polytope::new(points).and_then(Self::polytope).ok_or_else(flat)
+    }
+
+    /// This is `None` for one that has almost no volume.
+    pub(super) fn polytope(hull: Polytope) -> Option<Self> {
+        let center = mass::of_solid(&hull.points, &hull.triangles)?.0;
+        Some(Self::at(center, ShapeKind::Hull(Arc::new(hull.translated(-center)))))
     }
 
     pub fn mesh(mesh: Mesh) -> Self {
-        let centre = mass::of_mesh(&mesh).0;
-        Self::at(centre, Form::Mesh(mesh.shifted(-centre)))
+        let center = mass::of_mesh(&mesh).0;
+        Self::at(center, ShapeKind::Mesh(mesh.translated(-center)))
     }
 
-    pub fn polygon(points: &[Vec3]) -> Result<Self, BadShape> {
-        let outline = Outline::polygon(points)?;
-        let centre = mass::of_polygon(&outline).0;
-        Ok(Self::at(centre, Form::Polygon(outline.shifted(-centre))))
+    pub fn polygon(points: &[Vec3]) -> Result<Self, ShapeError> {
+        let polyline = Polyline::polygon(points)?;
+        let center = mass::of_polygon(&polyline).0;
+        Ok(Self::at(center, ShapeKind::Polygon(polyline.translated(-center))))
     }
 
-    pub fn chain(points: &[Vec3], is_closed: bool) -> Result<Self, BadShape> {
-        let outline = Outline::chain(points, is_closed)?;
-        let centre = mass::of_chain(&outline).0;
-        Ok(Self::at(centre, Form::Chain(outline.shifted(-centre))))
+    pub fn chain(points: &[Vec3], is_closed: bool) -> Result<Self, ShapeError> {
+        let polyline = Polyline::chain(points, is_closed)?;
+        let center = mass::of_chain(&polyline).0;
+        Ok(Self::at(center, ShapeKind::Chain(polyline.translated(-center))))
     }
 
-    /// Solid where normal · x + offset < 0.
+    /// A half-space that is solid at the points x with normal · x + offset < 0.
     pub fn plane(normal: Vec3, offset: f64) -> Self {
         let up = normal.normalize();
         Self {
-            shape: Shape::new(Form::Plane),
+            shape: Shape::new(ShapeKind::Plane),
             pose: Pose {
                 position: up * (-offset / normal.norm()),
-                rotation: crate::math::rotation_between(Vec3::y(), up),
+                rotation: crate::base::math::rotation_between(Vec3::y(), up),
             },
         }
     }
 
-    /// The parts have their poses in the world.
+    /// The poses of the parts must be in world coordinates.
     pub fn compound(mut parts: Vec<Part>) -> Self {
-        let centre = parts.iter().map(|part| part.pose.position * part.mass).sum::<Vec3>()
+        let center = parts.iter().map(|part| part.pose.position * part.mass).sum::<Vec3>()
             / parts.iter().map(|part| part.mass).sum::<f64>();
-        parts.iter_mut().for_each(|part| part.pose.position -= centre);
-        Self::at(centre, Form::Compound(parts))
+        parts.iter_mut().for_each(|part| part.pose.position -= center);
+        Self::at(center, ShapeKind::Compound(parts))
     }
 }

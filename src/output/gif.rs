@@ -1,6 +1,6 @@
-//! Animated GIF. Each frame holds only the pixels that changed, in a palette of its own.
+//! `Gif` encodes an animated GIF. Each frame holds only the pixels that changed, with a palette of its own.
 
-use super::film::Shot;
+use super::film::TimedFrame;
 use crate::canvas::Size;
 use crate::render::Frame;
 use gif::{DisposalMethod, Encoder, Repeat};
@@ -8,67 +8,80 @@ use quantette::PaletteSize;
 use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3};
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Write};
 use std::sync::Arc;
 
-/// In hundredths of a second. Browsers show a shorter frame for a whole tenth, so a faster film loses frames instead.
-const SHORTEST: u64 = 2;
-/// The index for pixels that are left as they are, and so the number of colours.
+/// The shortest delay of a frame, in hundredths of a second. Browsers show a frame with a shorter one for a whole
+/// tenth, so a faster film drops frames instead.
+const MIN_DELAY: u64 = 2;
+/// The transparent index, for pixels that do not change. The indices below it are the colours.
 const CLEAR: u8 = 255;
-/// In levels. An ordered dither keeps still from frame to frame, where error diffusion would crawl.
+/// Offsets to the 8-bit levels for ordered dithering. Its pattern stays still from frame to frame, whereas error
+/// diffusion would flicker.
 const DITHER: [[i16; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 1, -3, 0], [4, 0, 3, -1]];
 
-pub(super) struct Gif {
-    encoder: Encoder<BufWriter<File>>,
+pub struct Gif<W: Write> {
+    encoder: Encoder<W>,
+    /// The seconds of all frames so far.
+    elapsed: f64,
+    /// The sum of the delays that have been given to frames, in hundredths of a second.
+    written: u64,
+    /// A frame with its delay. It is held back until the next one arrives, which decides whether it must be erased
+    /// after it is shown.
+    ready: Option<(Arc<Frame>, u64)>,
+    /// The latest frame, if its delay is too short to show it.
+    unshown: Option<(Arc<Frame>, u64)>,
     /// What the viewer still shows when the next frame is drawn.
     beneath: Option<Arc<Frame>>,
 }
 
-fn is_hole(pixel: &[u8; 4]) -> bool {
+fn is_transparent(pixel: &[u8; 4]) -> bool {
     pixel[3] < 128
 }
 
-impl Gif {
-    pub fn write(path: &Path, size: Size, shots: impl Iterator<Item = Shot>) -> io::Result<()> {
+impl<W: Write> Gif<W> {
+    pub fn new(output: W, size: Size) -> io::Result<Self> {
         let side = |pixels: usize| {
             u16::try_from(pixels).map_err(|_| io::Error::other("a side of a GIF has at most 65535 pixels"))
         };
-        let mut encoder = Encoder::new(BufWriter::new(File::create(path)?), side(size.width)?, side(size.height)?, &[])
-            .map_err(io::Error::other)?;
+        let mut encoder = Encoder::new(output, side(size.width)?, side(size.height)?, &[]).map_err(io::Error::other)?;
         encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-        let mut gif = Self { encoder, beneath: None };
+        Ok(Self { encoder, elapsed: 0.0, written: 0, ready: None, unshown: None, beneath: None })
+    }
+
+    pub fn push(&mut self, TimedFrame { frame, seconds }: TimedFrame) -> io::Result<()> {
         // Each frame ends at the hundredth nearest to its true end, so the roundings do not add up.
-        let (mut elapsed, mut written, mut ready) = (0.0, 0, None::<(Arc<Frame>, u64)>);
-        let mut unshown = None;
-        for Shot { frame, seconds } in shots {
-            elapsed += seconds;
-            let delay = ((elapsed * 100.0).round() as u64).saturating_sub(written);
-            unshown = Some((frame.clone(), delay));
-            if delay >= SHORTEST {
-                written += delay;
-                if let Some((last, delay)) = std::mem::replace(&mut ready, unshown.take()) {
-                    gif.add(last, delay, frame.pixels().iter().any(is_hole))?;
-                }
+        self.elapsed += seconds;
+        let delay = ((self.elapsed * 100.0).round() as u64).saturating_sub(self.written);
+        self.unshown = Some((frame.clone(), delay));
+        if delay >= MIN_DELAY {
+            self.written += delay;
+            if let Some((last, delay)) = std::mem::replace(&mut self.ready, self.unshown.take()) {
+                self.add(last, delay, frame.pixels().iter().any(is_transparent))?;
             }
         }
-        let last = match (ready, unshown) {
+        Ok(())
+    }
+
+    /// Writes the last frame and the end of the file, and gives the output back.
+    pub fn finish(mut self) -> io::Result<W> {
+        let last = match (self.ready.take(), self.unshown.take()) {
             (Some((frame, delay)), rest) => Some((frame, delay + rest.map_or(0, |rest| rest.1))),
             (None, only) => only,
         };
         if let Some((frame, delay)) = last {
-            let has_holes = frame.pixels().iter().any(is_hole);
-            gif.add(frame, delay.max(SHORTEST), has_holes)?;
+            let has_transparency = frame.pixels().iter().any(is_transparent);
+            self.add(frame, delay.max(MIN_DELAY), has_transparency)?;
         }
-        gif.encoder.into_inner().map_err(io::Error::other)?.flush()
+        self.encoder.into_inner().map_err(io::Error::other)
     }
 
-    /// A frame `is_wiped` afterwards if the next one has holes, through which it would show.
-    fn add(&mut self, frame: Arc<Frame>, delay: u64, is_wiped: bool) -> io::Result<()> {
+    /// Encodes one frame. With `is_erased` it is erased after it is shown, so that it does not show through the
+    /// transparent pixels of the next.
+    fn add(&mut self, frame: Arc<Frame>, delay: u64, is_erased: bool) -> io::Result<()> {
         let (pixels, width) = (frame.pixels(), frame.size().width);
         let beneath = self.beneath.as_ref().map_or(&[][..], |beneath| beneath.pixels());
-        let is_drawn = |index: usize| !is_hole(&pixels[index]) && beneath.get(index) != Some(&pixels[index]);
+        let is_drawn = |index: usize| !is_transparent(&pixels[index]) && beneath.get(index) != Some(&pixels[index]);
         let color = |index: usize| [pixels[index][0], pixels[index][1], pixels[index][2]];
         let mut palette = Palette::of((0..pixels.len()).filter(|&index| is_drawn(index)).map(color).collect());
         let index_of = |index: usize| match is_drawn(index) {
@@ -80,7 +93,7 @@ impl Gif {
         colors.resize(3 * 256, 0);
         let image = gif::Frame {
             delay: delay.min(u16::MAX.into()) as u16,
-            dispose: if is_wiped { DisposalMethod::Background } else { DisposalMethod::Keep },
+            dispose: if is_erased { DisposalMethod::Background } else { DisposalMethod::Keep },
             transparent: Some(CLEAR),
             width: frame.width() as u16,
             height: frame.height() as u16,
@@ -88,7 +101,7 @@ impl Gif {
             buffer: buffer.into(),
             ..gif::Frame::default()
         };
-        self.beneath = (!is_wiped).then_some(frame);
+        self.beneath = (!is_erased).then_some(frame);
         self.encoder.write_frame(&image).map_err(io::Error::other)
     }
 }
@@ -96,12 +109,13 @@ impl Gif {
 struct Palette {
     colors: Vec<[u8; 3]>,
     is_exact: bool,
-    /// Recent answers, by a hash of the colour.
+    /// A cache of recent results of `nearest`, indexed by a hash of the colour.
     found: Vec<Option<([u8; 3], u8)>>,
 }
 
 impl Palette {
-    /// The colours themselves if they are few, else by Wu's method, which cuts the colour cube where that lowers the error most.
+    /// Uses the pixels' own colours if they fit. Otherwise it quantises them by cutting the colour cube wherever that
+    /// lowers the error most (Wu 1991, "Efficient statistical computations for optimal color quantization").
     fn of(pixels: Vec<[u8; 3]>) -> Self {
         let mut distinct = BTreeSet::new();
         let is_exact =

@@ -1,9 +1,12 @@
-//! A destination for frames, with the choice of which to write.
+//! `Recorder` writes the frames of a run to a sequence of files, one picture or a film. `FrameSelection` says which
+//! frames it should be given.
 
-use super::encoder::Encoder;
-use super::film::{Film, Format, Shot};
-use super::still::size_of_whole_png;
-use super::{OutputError, Target, save, video};
+use super::encoders::{Encoders, FilmWriter, SequenceWriter};
+use super::error::OutputError;
+use super::film::{FilmFormat, TimedFrame};
+use super::still::{is_intact_png, save};
+use super::target::FrameTarget;
+use crate::base::files::Files;
 use crate::canvas::Size;
 use crate::render::Frame;
 use std::num::NonZeroU64;
@@ -11,59 +14,77 @@ use std::sync::Arc;
 
 /// Frames `from`, `from + every`, and so on.
 #[derive(Clone, Copy, Debug)]
-pub struct Selection {
+pub struct FrameSelection {
     pub from: u64,
     pub every: NonZeroU64,
 }
 
-impl Default for Selection {
+impl Default for FrameSelection {
     fn default() -> Self {
         Self { from: 0, every: NonZeroU64::MIN }
     }
 }
 
-impl Selection {
+impl FrameSelection {
     pub fn contains(self, number: u64) -> bool {
         number.checked_sub(self.from).is_some_and(|since| since % self.every == 0)
     }
 }
 
+struct Film {
+    /// The size that every frame must have.
+    size: Size,
+    writer: Box<dyn FilmWriter>,
+}
+
 enum Sink {
-    Files(Encoder),
-    /// The frame that is the last so far.
+    Files(Box<dyn SequenceWriter>),
+    /// Holds the latest frame, which is the only one to be written.
     Last(Option<Arc<Frame>>),
-    /// It starts with its first frame.
-    Film(Format, Option<Film>),
+    /// The film is `None` until its first frame arrives.
+    Film(FilmFormat, Option<Film>),
+    /// A film whose encoder failed, with the cause. It takes no more frames, or a film that lacks its beginning would
+    /// replace the file.
+    FailedFilm(String),
 }
 
 pub struct Recorder {
-    target: Target,
+    files: Arc<dyn Files>,
+    encoders: Arc<dyn Encoders>,
+    target: FrameTarget,
     sink: Sink,
-    pub frames_taken: u64,
+    pub frames_written: u64,
 }
 
 impl Recorder {
-    pub fn open(target: Target) -> Result<Self, OutputError> {
-        if let Target::Film(path, Format::Mp4 | Format::WebM) = &target {
-            video::require_ffmpeg(path)?;
+    pub fn open(files: Arc<dyn Files>, encoders: Arc<dyn Encoders>, target: FrameTarget) -> Result<Self, OutputError> {
+        if let FrameTarget::Film(path, format) = &target {
+            encoders.check_format(*format).map_err(OutputError::io(path))?;
         }
-        target.prepare()?;
+        target.prepare(&*files)?;
         let sink = match target {
-            Target::Sequence { .. } => Sink::Files(Encoder::new().map_err(OutputError::io(&target.path_of(0)))?),
-            Target::Last(_) => Sink::Last(None),
-            Target::Film(_, format) => Sink::Film(format, None),
+            FrameTarget::Sequence { .. } => {
+                Sink::Files(encoders.start_sequence().map_err(OutputError::io(&target.path_of(0)))?)
+            }
+            FrameTarget::Last(_) => Sink::Last(None),
+            FrameTarget::Film(_, format) => Sink::Film(format, None),
         };
-        Ok(Self { target, sink, frames_taken: 0 })
+        Ok(Self { files, encoders, target, sink, frames_written: 0 })
     }
 
-    pub fn sequence(&self) -> Option<&Target> {
+    pub fn target(&self) -> &FrameTarget {
+        &self.target
+    }
+
+    pub fn sequence(&self) -> Option<&FrameTarget> {
         matches!(self.sink, Sink::Files(_)).then_some(&self.target)
     }
 
-    /// Takes the frame as written if its file is there, whole and of this size.
-    pub fn keep_if_there(&mut self, number: u64, size: Size) -> bool {
-        let is_there = self.sequence().is_some_and(|target| size_of_whole_png(&target.path_of(number)) == Some(size));
-        self.frames_taken += u64::from(is_there);
+    /// For `--resume`: counts the frame as written, and returns true, if its file exists, is intact and has this
+    /// size.
+    pub fn keep_existing(&mut self, number: u64, size: Size) -> bool {
+        let is_there = self.sequence().is_some_and(|target| is_intact_png(&*self.files, &target.path_of(number), size));
+        self.frames_written += u64::from(is_there);
         is_there
     }
 
@@ -80,16 +101,26 @@ impl Recorder {
         if let Sink::Film(_, Some(film)) = &self.sink { Some(film.size) } else { None }
     }
 
-    /// In a film the frame stays for so many `seconds`.
-    pub fn take(&mut self, number: u64, frame: Arc<Frame>, seconds: f64) -> Result<(), OutputError> {
-        self.frames_taken += 1;
+    /// Writes one frame. `seconds` is how long it stays on the screen in a film.
+    pub fn write_frame(&mut self, number: u64, frame: Arc<Frame>, seconds: f64) -> Result<(), OutputError> {
+        self.frames_written += 1;
         let path = self.target.path_of(number);
         match &mut self.sink {
             Sink::Files(encoder) => encoder.submit(frame, path)?,
             Sink::Last(latest) => *latest = Some(frame),
-            Sink::Film(format, film @ None) => *film = Some(Film::start(&path, *format, Shot { frame, seconds })?),
-            Sink::Film(_, Some(film)) if film.push(Shot { frame, seconds }) => {}
-            Sink::Film(..) => self.finish()?,
+            Sink::Film(format, film @ None) => {
+                let (size, first) = (frame.size(), TimedFrame { frame, seconds });
+                match self.encoders.start_film(&path, *format, first) {
+                    Ok(writer) => *film = Some(Film { size, writer }),
+                    Err(cause) => return Err(self.fail_film(cause)),
+                }
+            }
+            Sink::Film(_, Some(film)) => {
+                if !film.writer.push(TimedFrame { frame, seconds }) {
+                    self.finish()?;
+                }
+            }
+            Sink::FailedFilm(_) => {}
         }
         Ok(())
     }
@@ -98,13 +129,26 @@ impl Recorder {
     pub fn drain(&mut self) -> Result<(), OutputError> {
         match &mut self.sink {
             Sink::Files(encoder) => encoder.drain(),
-            Sink::Last(latest) => latest.take().map_or(Ok(()), |frame| save(&frame, &self.target.path_of(0))),
-            Sink::Film(..) => Ok(()),
+            Sink::Last(latest) => {
+                latest.take().map_or(Ok(()), |frame| save(&*self.files, &frame, &self.target.path_of(0)))
+            }
+            Sink::Film(..) | Sink::FailedFilm(_) => Ok(()),
         }
     }
 
-    /// Closes a film too.
+    /// Like `drain`, but also closes a film.
     pub fn finish(&mut self) -> Result<(), OutputError> {
-        if let Sink::Film(_, film) = &mut self.sink { film.take().map_or(Ok(()), Film::finish) } else { self.drain() }
+        match &mut self.sink {
+            Sink::Film(_, film) => {
+                film.take().map_or(Ok(()), |film| film.writer.finish()).map_err(|cause| self.fail_film(cause))
+            }
+            Sink::FailedFilm(cause) => Err(OutputError::rejected(&self.target.path_of(0), cause.clone())),
+            Sink::Files(_) | Sink::Last(_) => self.drain(),
+        }
+    }
+
+    fn fail_film(&mut self, cause: std::io::Error) -> OutputError {
+        self.sink = Sink::FailedFilm(cause.to_string());
+        OutputError::io(&self.target.path_of(0))(cause)
     }
 }

@@ -1,18 +1,20 @@
-//! Writes one picture file, whole or not at all.
+//! `save` writes one picture file, either completely or not at all.
 
-use super::partial::write_whole;
-use super::{OutputError, extension_of};
+use super::error::OutputError;
+use crate::base::files::{Files, extension_of};
 use crate::canvas::Size;
 use crate::render::Frame;
-use image::{DynamicImage, ImageFormat, RgbaImage};
-use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use image::codecs::jpeg::JpegEncoder;
+use image::{ExtendedColorType, ImageFormat};
+use std::io::{self, Cursor};
 use std::path::Path;
+use tiff::encoder::{TiffEncoder, colortype};
+use tiff::tags::ExtraSamples;
 
 fn format_of(path: &Path) -> Result<ImageFormat, OutputError> {
     let format = ImageFormat::from_extension(extension_of(path)).filter(ImageFormat::writing_enabled);
     format.ok_or_else(|| {
-        OutputError::refused(path, "a picture's name must end in .png, .jpg, .gif, .webp, .bmp, .tiff or .tga")
+        OutputError::rejected(path, "a picture's name must end in .png, .jpg, .gif, .webp, .bmp, .tiff or .tga")
     })
 }
 
@@ -20,11 +22,15 @@ pub fn check_picture_name(path: &Path) -> Result<(), OutputError> {
     format_of(path).map(drop)
 }
 
-/// In the format that the extension names.
-pub fn save(frame: &Frame, path: &Path) -> Result<(), OutputError> {
-    let format = format_of(path)?;
-    let bytes = if format == ImageFormat::Png { encode_png(frame) } else { encode_other(frame, format) };
-    bytes.and_then(|bytes| write_whole(path, &bytes)).map_err(OutputError::io(path))
+/// Writes a frame in the format that the path's extension names.
+pub fn save(files: &dyn Files, frame: &Frame, path: &Path) -> Result<(), OutputError> {
+    let bytes = match format_of(path)? {
+        ImageFormat::Png => encode_png(frame),
+        ImageFormat::Jpeg => encode_jpeg(frame).map_err(io::Error::other),
+        ImageFormat::Tiff => encode_tiff(frame).map_err(io::Error::other),
+        format => encode_other(frame, format).map_err(io::Error::other),
+    };
+    bytes.and_then(|bytes| files.write(path, &bytes)).map_err(OutputError::io(path))
 }
 
 pub(super) fn encode_png(frame: &Frame) -> io::Result<Vec<u8>> {
@@ -40,25 +46,48 @@ pub(super) fn encode_png(frame: &Frame) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A power cut can leave a file that has its name and not its end.
-pub(super) fn size_of_whole_png(path: &Path) -> Option<Size> {
-    const END: &[u8; 8] = b"IEND\xae\x42\x60\x82";
-    let (mut file, mut end) = (BufReader::new(File::open(path).ok()?), [0; END.len()]);
-    let (width, height) = png::Decoder::new(&mut file).read_header_info().ok()?.size();
-    file.seek(SeekFrom::End(-(END.len() as i64))).and_then(|_| file.read_exact(&mut end)).ok()?;
-    Size::new(width.into(), height.into()).ok().filter(|_| end == *END)
+/// Whether the file is a PNG of this size whose checksums all hold. After a power cut or a bad copy it may be cut
+/// short, or have its full length and a hole.
+pub(super) fn is_intact_png(files: &dyn Files, path: &Path, size: Size) -> bool {
+    let check = || -> Result<bool, png::DecodingError> {
+        let mut decoder = png::Decoder::new(files.open(path)?);
+        decoder.ignore_checksums(false);
+        let mut reader = decoder.read_info()?;
+        if reader.info().size() != (size.width as u32, size.height as u32) {
+            return Ok(false);
+        }
+        while reader.next_row()?.is_some() {}
+        reader.finish().map(|()| true)
+    };
+    check().unwrap_or(false)
 }
 
-fn encode_other(frame: &Frame, format: ImageFormat) -> io::Result<Vec<u8>> {
-    let pixels = RgbaImage::from_raw(frame.width(), frame.height(), frame.rgba().to_vec());
-    let pixels = DynamicImage::from(pixels.ok_or(io::ErrorKind::InvalidData)?);
+/// Returns how a pixel looks on a black background, for the formats that have no alpha.
+pub fn over_black([r, g, b, alpha]: [u8; 4]) -> [u8; 4] {
+    let [r, g, b] = [r, g, b].map(|level| ((u16::from(level) * u16::from(alpha) + 127) / 255) as u8);
+    [r, g, b, 255]
+}
+
+fn encode_jpeg(frame: &Frame) -> image::ImageResult<Vec<u8>> {
+    let rgb: Vec<[u8; 3]> = frame.pixels().iter().copied().map(over_black).map(|[r, g, b, _]| [r, g, b]).collect();
+    let mut bytes = Vec::new();
+    let mut encoder = JpegEncoder::new_with_quality(&mut bytes, 92);
+    encoder.encode(rgb.as_flattened(), frame.width(), frame.height(), ExtendedColorType::Rgb8)?;
+    Ok(bytes)
+}
+
+/// The image crate leaves out the tag that marks the fourth sample as straight alpha, so that readers must guess.
+fn encode_tiff(frame: &Frame) -> tiff::TiffResult<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
-    match format {
-        ImageFormat::Jpeg => {
-            pixels.into_rgb8().write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 92))
-        }
-        _ => pixels.write_to(&mut bytes, format),
-    }
-    .map_err(io::Error::other)?;
+    let mut encoder = TiffEncoder::new(&mut bytes)?;
+    let mut image = encoder.new_image::<colortype::RGB8>(frame.width(), frame.height())?;
+    image.extra_samples(&[ExtraSamples::UnassociatedAlpha])?;
+    image.write_data(frame.rgba())?;
+    Ok(bytes.into_inner())
+}
+
+fn encode_other(frame: &Frame, format: ImageFormat) -> image::ImageResult<Vec<u8>> {
+    let (mut bytes, color) = (Cursor::new(Vec::new()), ExtendedColorType::Rgba8);
+    image::write_buffer_with_format(&mut bytes, frame.rgba(), frame.width(), frame.height(), color, format)?;
     Ok(bytes.into_inner())
 }

@@ -1,11 +1,14 @@
-//! Where frames go, as read from the path that the user gave.
+//! `FrameTarget`: where frames are written. `FrameTarget::parse` infers it from the path that the user gave.
 
-use super::film::Format;
-use super::{OutputError, extension_of};
+use super::error::OutputError;
+use super::film::FilmFormat;
+use super::paths::is_same_file;
+use crate::base::files::{FileKind, Files, extension_of};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Target {
+pub enum FrameTarget {
     /// One file for each frame: `prefix`, the frame's number in at least `digits` digits, `suffix`.
     Sequence {
         folder: PathBuf,
@@ -15,26 +18,36 @@ pub enum Target {
     },
     /// One file, which holds the last frame.
     Last(PathBuf),
-    Film(PathBuf, Format),
+    Film(PathBuf, FilmFormat),
 }
 
-/// Endings that ask for a file which frames cannot be written as. Any other name is a folder's.
-const OTHER_FORMATS: [&str; 13] =
-    ["mov", "avi", "mkv", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "tga", "exr", "csv", "rhai"];
+/// The extensions that clearly name a file, but not one that frames can be written to: models, films, pages, pictures,
+/// and data. A path with any other extension, such as `take.2` or `scene.final`, is taken for a folder.
+const OTHER_FORMATS: [&str; 5] = [
+    "3dm 3ds 3mf abc blend bvh c4d dae dxf fbx glb gltf iges lwo mdd obj pc2 ply stl stp usd usda usdc usdz vdb vrml \
+     vtk vtu wrl x3d",
+    "3g2 3gp apng asf avi flv h264 h265 hevc m2ts m2v m4v mjpeg mjpg mkv mng mov mpeg mpg mts mxf ogg ogv qt swf vob \
+     wmv y4m",
+    "doc docx eps epub htm html mhtml odp odt pdf ppt pptx svg svgz tex xhtml",
+    "avif bmp dds dpx exr hdr heic heif ico jp2 jpeg jpg jxl pbm pgm pnm ppm psd qoi tga tif tiff webp",
+    "csv json lottie mp3 npy npz rhai tsv txt wav xls xlsx zip",
+];
 
-impl Target {
-    pub fn parse(path: &Path) -> Result<Self, OutputError> {
+impl FrameTarget {
+    pub fn parse(files: &dyn Files, path: &Path) -> Result<Self, OutputError> {
         let name = path.file_name().map(|name| name.to_string_lossy()).unwrap_or_default();
         let extension = extension_of(path);
-        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        let is_folder =
+            files.kind(path) == Some(FileKind::Folder) || path.to_string_lossy().ends_with(std::path::is_separator);
         if path.as_os_str().is_empty() {
-            return Err(OutputError::refused(Path::new("frames"), "the path is empty"));
+            return Err(OutputError::rejected(Path::new("frames"), "the path is empty"));
         }
-        let films = [("gif", Format::Gif), ("mp4", Format::Mp4), ("webm", Format::WebM)];
+        let films = [("gif", FilmFormat::Gif), ("mp4", FilmFormat::Mp4), ("webm", FilmFormat::WebM)];
         if let Some((_, format)) = films.into_iter().find(|(ending, _)| !is_folder && *ending == extension) {
             return Ok(Self::Film(path.into(), format));
         }
-        if is_folder || (extension != "png" && !name.contains('#') && !OTHER_FORMATS.contains(&extension.as_str())) {
+        let is_other_format = OTHER_FORMATS.iter().flat_map(|list| list.split(' ')).any(|other| other == extension);
+        if is_folder || (extension != "png" && !name.contains('#') && !is_other_format) {
             return Ok(Self::Sequence {
                 folder: path.into(),
                 prefix: "frame_".into(),
@@ -43,9 +56,10 @@ impl Target {
             });
         }
         if extension != "png" {
-            return Err(OutputError::refused(
+            return Err(OutputError::rejected(
                 path,
-                "frames go to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4 or .webm film",
+                "frames go to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4 or .webm film; \
+                 for a folder of this name, end it with /",
             ));
         }
         let Some((before, suffix)) = name.rsplit_once('#') else { return Ok(Self::Last(path.into())) };
@@ -68,46 +82,63 @@ impl Target {
         }
     }
 
-    /// In ascending order, the numbers from `first` on of the frames that are on the disk.
-    pub fn numbers_from(&self, first: u64) -> Vec<u64> {
-        let Self::Sequence { folder, prefix, suffix, .. } = self else { return Vec::new() };
-        let number_of = |entry: std::fs::DirEntry| {
-            let number = entry.file_name().to_str()?.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok()?;
-            (number >= first && self.path_of(number).file_name()? == entry.file_name()).then_some(number)
-        };
-        let mut numbers: Vec<u64> =
-            folder.join(".").read_dir().into_iter().flatten().flatten().filter_map(number_of).collect();
+    /// Returns the number of the frame that a sequence would give this file name.
+    fn number_of(&self, name: &OsStr) -> Option<u64> {
+        let Self::Sequence { prefix, suffix, .. } = self else { return None };
+        let number = name.to_str()?.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok()?;
+        (self.path_of(number).file_name()? == name).then_some(number)
+    }
+
+    /// Lists the numbers of the frames on the disk, from `first` on, in ascending order.
+    pub fn numbers_from(&self, files: &dyn Files, first: u64) -> Vec<u64> {
+        let Self::Sequence { folder, .. } = self else { return Vec::new() };
+        let mut numbers: Vec<u64> = files.list(folder).iter().filter_map(|name| self.number_of(name)).collect();
+        numbers.retain(|&number| number >= first);
         numbers.sort_unstable();
         numbers
     }
 
-    pub(super) fn prepare(&self) -> Result<(), OutputError> {
+    /// Whether the two would write the same file, however their paths are spelt.
+    pub fn overlaps(&self, files: &dyn Files, other: &Self) -> bool {
+        self.writes(files, &other.path_of(0)) || other.writes(files, &self.path_of(0))
+    }
+
+    fn writes(&self, files: &dyn Files, file: &Path) -> bool {
+        let number = file.file_name().and_then(|name| self.number_of(name));
+        is_same_file(files, &self.path_of(number.unwrap_or(0)), file)
+    }
+
+    pub(super) fn prepare(&self, files: &dyn Files) -> Result<(), OutputError> {
         let first = self.path_of(0);
-        try_beside(&first, if let Self::Sequence { folder, .. } = self { folder } else { &first })
+        probe_write(files, &first, if let Self::Sequence { folder, .. } = self { folder } else { &first })
     }
 }
 
-/// Makes the folder of a file and tries it, so that a bad place is found before any time is spent.
-pub fn try_place(file: &Path) -> Result<(), OutputError> {
-    if file.is_dir() { Err(OutputError::refused(file, "it is a folder")) } else { try_beside(file, file) }
+/// Creates the folder of a file and tries to write there, so that a bad path is found before any time is spent.
+pub fn check_writable(files: &dyn Files, file: &Path) -> Result<(), OutputError> {
+    if files.kind(file) == Some(FileKind::Folder) {
+        Err(OutputError::rejected(file, "it is a folder"))
+    } else {
+        probe_write(files, file, file)
+    }
 }
 
-/// An error names `place`.
-fn try_beside(file: &Path, place: &Path) -> Result<(), OutputError> {
-    let tried = super::partial::Partial::new(file).and_then(|probe| std::fs::write(&probe.path, [0]));
-    tried.map_err(|error| match error.kind() {
-        std::io::ErrorKind::AlreadyExists => OutputError::refused(place, "a file is in the way of the folder"),
-        _ => OutputError::io(place)(error),
+/// Tests whether `file` can be written. An error names `reported_path`.
+fn probe_write(files: &dyn Files, file: &Path, reported_path: &Path) -> Result<(), OutputError> {
+    files.probe_write(file).map_err(|error| match error.kind() {
+        std::io::ErrorKind::AlreadyExists => OutputError::rejected(reported_path, "a file is in the way of the folder"),
+        _ => OutputError::io(reported_path)(error),
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::files::NoFiles;
 
     #[test]
     fn the_path_decides_the_names_of_the_frames() {
-        let path = |given: &str| Target::parse(Path::new(given)).map(|target| target.path_of(12)).ok();
+        let path = |given: &str| FrameTarget::parse(&NoFiles, Path::new(given)).map(|target| target.path_of(12)).ok();
         assert_eq!(path("take.2"), Some("take.2/frame_00012.png".into()));
         assert_eq!(path("a#b/shot_####_x.PNG"), Some("a#b/shot_0012_x.PNG".into()));
         assert_eq!(path("#.png"), Some("12.png".into()));

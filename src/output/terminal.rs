@@ -1,10 +1,10 @@
-//! A frame as text for a terminal.
+//! Turns a frame into text that a terminal shows as a picture, with `half_blocks` or `kitty`.
 
 use super::still::encode_png;
 use crate::render::Frame;
 use base64::Engine;
 
-/// Two pixels to a character, in 24-bit colour. What is transparent shows the terminal.
+/// Draws two pixels in each character cell, in 24-bit colour. Transparent pixels show the terminal's background.
 pub fn half_blocks(frame: &Frame) -> String {
     let width = frame.size().width;
     let row = |pair: &[[u8; 4]]| {
@@ -21,7 +21,7 @@ pub fn half_blocks(frame: &Frame) -> String {
     frame.pixels().chunks(2 * width).map(row).collect::<Vec<_>>().join("\n")
 }
 
-/// In kitty's graphics protocol: a PNG file in chunks, so many `columns` wide, asking for no answer.
+/// Encodes the frame as a PNG in kitty's graphics protocol, `columns` cells wide. The terminal is told not to reply.
 pub fn kitty(frame: &Frame, columns: usize) -> std::io::Result<String> {
     const CHUNK: usize = 3 * 1024;
     let file = encode_png(frame)?;

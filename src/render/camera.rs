@@ -1,19 +1,19 @@
-//! Places the camera, and maps between the world and the pixels.
+//! [`Camera::new`] places the camera for a frame. Its other methods map between the world, view space and pixels.
 
-use crate::canvas::{Point, Size};
-use crate::math::{Mat3, Vec3};
-use crate::world::{Lens, Shot};
+use crate::base::math::{Mat3, Vec3};
+use crate::canvas::{PixelPoint, Size};
+use crate::world::{CameraSetup, Projection};
 use std::f64::consts::FRAC_PI_2;
 
-/// The part of the frame's width or height that the subject may fill.
+/// The fraction of the frame's width or height that an automatically framed scene may fill.
 const FILL: f64 = 0.88;
-/// From where a scene is seen by default, in radians about y from +z, and above the horizon.
+/// The default direction of the eye, in radians: the yaw about y from +z, and the pitch above the horizon.
 const YAW: f64 = 0.4;
 const PITCH: f64 = 0.33;
-/// In units of the camera: nothing nearer is drawn in perspective.
-pub const NEAREST: f64 = 1e-4;
+/// A perspective camera draws nothing nearer than this, in units of view space.
+pub const NEAR_PLANE: f64 = 1e-4;
 
-/// How the mouse has moved the camera from where the scene puts it.
+/// How the mouse has moved the camera from where the script puts it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Orbit {
     pub yaw: f64,
@@ -23,54 +23,67 @@ pub struct Orbit {
     pub pan: Vec3,
 }
 
-/// Its own coordinates run right, down and forward, in a `unit` that keeps a scene of any size within `f32`.
+/// In view space, x runs right, y down and z forward. Its unit of length is the distance to the target, which keeps a
+/// scene of any size within the range of `f32`.
 #[derive(Clone, Debug)]
 pub struct Camera {
     pub eye: Vec3,
-    /// As rows.
+    /// The rows are the axes of view space, in world coordinates.
     pub axes: Mat3,
-    /// In metres: the distance to the aim.
+    /// The unit of view space in metres, which is the distance from the eye to the target.
     pub unit: f64,
-    /// Pixels per unit, at the aim.
-    pub focal: f64,
+    /// The pixels that one unit of view space spans at the depth of the target.
+    pub focal_length: f64,
     pub is_ortho: bool,
     pub size: Size,
 }
 
-/// Rows for a camera that looks along `forward`, with y up; or with -z up, if it looks straight down.
+/// Returns the axes of a camera that looks along `forward` with y up, or with -z up if it looks straight down.
 pub fn axes_along(forward: Vec3) -> Mat3 {
     let right = forward.cross(&Vec3::y()).try_normalize(1e-9).unwrap_or(Vec3::x());
     Mat3::from_columns(&[right, forward.cross(&right), forward]).transpose()
 }
 
 impl Camera {
-    pub fn new(shot: &Shot, size: Size, orbit: &Orbit) -> Self {
+    pub fn new(shot: &CameraSetup, size: Size, orbit: &Orbit) -> Self {
         let given = shot.eye.map(|eye| eye - shot.aim).filter(|back| back.norm() > 0.0);
         let (yaw, pitch) = match given {
             Some(back) => (libm::atan2(back.x, back.z), libm::atan2(back.y, libm::hypot(back.x, back.z))),
             None if shot.is_flat => (0.0, 0.0),
             None => (YAW, PITCH),
         };
-        let looking = |yaw: f64, pitch: f64| {
+        let axes_for = |yaw: f64, pitch: f64| {
             let ((x, z), (up, out)) = (libm::sincos(yaw), libm::sincos(pitch.clamp(-FRAC_PI_2, FRAC_PI_2)));
             let (right, forward) = (Vec3::new(z, 0.0, -x), -Vec3::new(x * out, up, z * out));
             Mat3::from_columns(&[right, forward.cross(&right), forward]).transpose()
         };
-        let is_square_on = shot.is_flat && yaw.abs().max(pitch.abs()) < 1e-9;
-        let lens = shot.lens.unwrap_or(if is_square_on { Lens::Orthographic(None) } else { Lens::Perspective });
+        let is_face_on = shot.is_flat && yaw.abs().max(pitch.abs()) < 1e-9;
+        let lens = shot.projection.unwrap_or(if is_face_on {
+            Projection::Orthographic(None)
+        } else {
+            Projection::Perspective
+        });
         let (tangent, aspect) = (libm::tan(0.5 * shot.fov), size.width as f64 / size.height as f64);
-        let needed = shot.subject.corners().map(|corner| {
-            let at = looking(yaw, pitch) * (corner - shot.aim);
-            at.y.abs().max(at.x.abs() / aspect) / (FILL * tangent) - if lens == Lens::Perspective { at.z } else { 0.0 }
+        let needed = shot.bounds.corners().map(|corner| {
+            let at = axes_for(yaw, pitch) * (corner - shot.aim);
+            at.y.abs().max(at.x.abs() / aspect) / (FILL * tangent)
+                - if lens == Projection::Perspective { at.z } else { 0.0 }
         });
         let distance = match (lens, given) {
-            (Lens::Orthographic(Some(height)), _) => 0.5 * height / tangent,
+            (Projection::Orthographic(Some(height)), _) => 0.5 * height / tangent,
             (_, Some(back)) => back.norm(),
             (_, None) => needed.into_iter().fold(1e-15, f64::max),
         };
-        let (axes, unit) = (looking(yaw + orbit.yaw, pitch + orbit.pitch), distance * libm::exp(-orbit.zoom));
+        let (axes, unit) = (axes_for(yaw + orbit.yaw, pitch + orbit.pitch), distance * libm::exp(-orbit.zoom));
         let eye = shot.aim + orbit.pan - axes.row(2).transpose() * unit;
-        Self { eye, axes, unit, focal: 0.5 * size.height as f64 / tangent, is_ortho: lens != Lens::Perspective, size }
+        Self {
+            eye,
+            axes,
+            unit,
+            focal_length: 0.5 * size.height as f64 / tangent,
+            is_ortho: lens != Projection::Perspective,
+            size,
+        }
     }
 
     pub fn axis(&self, index: usize) -> Vec3 {
@@ -81,52 +94,53 @@ impl Camera {
         self.axis(2)
     }
 
-    pub fn aim(&self) -> Vec3 {
+    pub fn target(&self) -> Vec3 {
         self.eye + self.forward() * self.unit
     }
 
     /// Whether it looks along -z without perspective.
-    pub fn is_square_on(&self) -> bool {
+    pub fn is_face_on(&self) -> bool {
         self.is_ortho && (self.forward() + Vec3::z()).norm() < 1e-9
     }
 
-    /// In metres, at the aim.
+    /// Returns the height of the view in metres, at the depth of the target.
     pub fn height(&self) -> f64 {
-        self.size.height as f64 / self.focal * self.unit
+        self.size.height as f64 / self.focal_length * self.unit
     }
 
-    pub fn centre(&self) -> Point {
-        0.5 * Point::new(self.size.width as f64, self.size.height as f64)
+    pub fn center(&self) -> PixelPoint {
+        0.5 * PixelPoint::new(self.size.width as f64, self.size.height as f64)
     }
 
-    pub fn local(&self, point: Vec3) -> Vec3 {
+    pub fn to_view(&self, point: Vec3) -> Vec3 {
         self.axes * (point - self.eye) / self.unit
     }
 
-    /// What the x and y of a local point are divided by.
-    pub fn divisor(&self, local: Vec3) -> f64 {
+    /// Returns what the x and y of a point in view space are divided by to project it.
+    pub fn perspective_divisor(&self, local: Vec3) -> f64 {
         if self.is_ortho { 1.0 } else { local.z }
     }
 
-    /// The top left corner of the frame is (0, 0), so a pixel's middle is at a half.
-    pub fn pixel_of(&self, local: Vec3) -> Point {
-        self.centre() + local.xy() * (self.focal / self.divisor(local))
+    /// Projects a point of view space. The top left corner of the frame is (0, 0), so pixel centres lie at
+    /// half-integers.
+    pub fn pixel_of(&self, local: Vec3) -> PixelPoint {
+        self.center() + local.xy() * (self.focal_length / self.perspective_divisor(local))
     }
 
-    /// `None` behind the eye.
-    pub fn project(&self, point: Vec3) -> Option<Point> {
-        let local = self.local(point);
-        (self.divisor(local) > NEAREST).then(|| self.pixel_of(local))
+    /// Projects a point of the world, or returns `None` if it is behind the eye.
+    pub fn project(&self, point: Vec3) -> Option<PixelPoint> {
+        let local = self.to_view(point);
+        (self.perspective_divisor(local) > NEAR_PLANE).then(|| self.pixel_of(local))
     }
 
-    /// Pixels per metre at a point.
+    /// Returns the pixels per metre at the depth of a point.
     pub fn scale_at(&self, point: Vec3) -> f64 {
-        self.focal / (self.unit * self.divisor(self.local(point)).max(NEAREST))
+        self.focal_length / (self.unit * self.perspective_divisor(self.to_view(point)).max(NEAR_PLANE))
     }
 
-    /// The start and the unit direction of the ray through a place in the frame.
-    pub fn ray(&self, pixel: Point) -> (Vec3, Vec3) {
-        let across = self.axes.transpose() * ((pixel - self.centre()) / self.focal).push(0.0);
+    /// Returns the origin and the unit direction of the ray through a pixel.
+    pub fn ray(&self, pixel: PixelPoint) -> (Vec3, Vec3) {
+        let across = self.axes.transpose() * ((pixel - self.center()) / self.focal_length).push(0.0);
         if self.is_ortho {
             (self.eye + (across - self.forward() * 100.0) * self.unit, self.forward())
         } else {
@@ -134,10 +148,10 @@ impl Camera {
         }
     }
 
-    /// The point at a place in the frame that is as deep as `guide`.
-    pub fn unproject(&self, pixel: Point, guide: Vec3) -> Vec3 {
-        let local = self.local(guide);
-        let across = (pixel - self.centre()) * (self.divisor(local) / self.focal);
+    /// Returns the point of the world that appears at a pixel and has the same depth as `depth_reference`.
+    pub fn unproject(&self, pixel: PixelPoint, depth_reference: Vec3) -> Vec3 {
+        let local = self.to_view(depth_reference);
+        let across = (pixel - self.center()) * (self.perspective_divisor(local) / self.focal_length);
         self.eye + self.axes.transpose() * across.push(local.z) * self.unit
     }
 }

@@ -1,34 +1,38 @@
-//! Draws images: refracted, stretched, laid over each other, and rounded to bytes.
+//! Draws images. [`draw`] refracts them, stretches them to the frame, composites them, and rounds the result to bytes.
 
-use super::Frame;
+use super::frame::Frame;
+use crate::base::simd::vectorized;
 use crate::canvas::{ALPHA, Border, Image, Layer, Picture, Plane, Size, Taps};
-use crate::simd::vectorised;
 use rayon::prelude::*;
 
-/// The images, bottom first, over a backdrop if there is one.
+/// Draws the images, which are listed bottom first, over a backdrop if there is one.
 pub(super) fn draw(images: &[&Image], backdrop: Option<Picture>, size: Size) -> Frame {
     if let ([only], None) = (images, &backdrop)
         && size == only.size()
         && only.opacity == 1.0
         && only.refract == 0.0
     {
-        return quantise(size, [0, 1, 2, 3].map(|channel| only.terms(Layer::Color, channel)));
+        return quantize(size, [0, 1, 2, 3].map(|channel| only.terms(Layer::Color, channel)));
     }
-    let layers = images.iter().map(|image| fit(&appearance(image), image.opacity as f32, size));
+    let layers = images.iter().map(|image| {
+        let picture = if image.is_smooth { appearance(image) } else { in_squares(&appearance(image), size) };
+        fit(&picture, image.opacity as f32, size)
+    });
     let planes = backdrop.iter().map(|backdrop| fit(backdrop, 1.0, size)).chain(layers).reduce(over);
     to_frame(&Picture::rgba(size, planes.unwrap_or([Plane::ZERO; 4])))
 }
 
-/// How an image looks: its colours, or with `refract` its rest picture bent by the waves.
+/// Returns how an image looks: its colours, or if it has `refract`, its rest picture as seen through the waves.
 pub fn appearance(image: &Image) -> Picture {
     if image.refract == 0.0 { image.read(Layer::Color) } else { refracted(image) }
 }
 
 pub fn to_frame(picture: &Picture) -> Frame {
-    quantise(picture.size, picture.planes().each_ref().map(|plane| [plane, &Plane::ZERO]))
+    quantize(picture.size, picture.planes().each_ref().map(|plane| [plane, &Plane::ZERO]))
 }
 
-/// Each pixel shows the rest picture at p + refract·∇h, where the height h is the mean offset of the dynamic channels.
+/// The pixel at p shows the rest picture at p + refract·∇h. The height h is the mean displacement of the dynamic
+/// channels, and its gradient is taken by central differences.
 fn refracted(image: &Image) -> Picture {
     let (size, rest) = (image.size(), image.read(Layer::Rest));
     let offsets = || (0..4).filter(|&c| image.dynamic().contains(c)).map(|c| image.terms(Layer::Color, c)[1]);
@@ -39,9 +43,10 @@ fn refracted(image: &Image) -> Picture {
         _ => [at.saturating_sub(1), (at + 1).min(count - 1)],
     };
     let sources = rest.planes();
-    let mut bent = sources.each_ref().map(|plane| matches!(plane, Plane::Dense(_)).then(|| vec![0.0; size.pixels()]));
+    let mut refracted_planes =
+        sources.each_ref().map(|plane| matches!(plane, Plane::Dense(_)).then(|| vec![0.0; size.pixels()]));
     let mut rows: Vec<Vec<(&[f32], &mut [f32])>> = (0..size.height).map(|_| Vec::new()).collect();
-    for (source, values) in sources.iter().zip(&mut bent) {
+    for (source, values) in sources.iter().zip(&mut refracted_planes) {
         rows.iter_mut()
             .zip(values.iter_mut().flat_map(|values| values.chunks_mut(size.width)))
             .for_each(|(row, out)| row.push((source.values(), out)));
@@ -53,29 +58,44 @@ fn refracted(image: &Image) -> Picture {
         padded.push(middle[neighbours(0, size.width)[0]]);
         padded.extend_from_slice(middle);
         padded.push(middle[neighbours(size.width - 1, size.width)[1]]);
-        vectorised(
+        vectorized(
             #[inline(always)]
             || {
                 let (left, right) = (&padded[..size.width], &padded[2..size.width + 2]);
-                taps.aim(size, size.width, |x| {
+                taps.set_points(size, size.width, |x| {
                     [x as i32 as f32 + shift * (right[x] - left[x]), y as f32 + shift * (below[x] - above[x])]
                 });
                 outputs.iter_mut().for_each(|(source, out)| taps.read(source, out));
             },
         );
     });
-    let mut bent = bent.into_iter();
-    Picture::rgba(size, sources.map(|source| bent.next().flatten().map_or(source, Plane::from)))
+    let mut refracted_planes = refracted_planes.into_iter();
+    Picture::rgba(size, sources.map(|source| refracted_planes.next().flatten().map_or(source, Plane::from)))
 }
 
-/// The picture at `size`, with its alpha clamped and multiplied by `opacity`.
+/// Enlarges the picture to `size` by repeating its pixels. It is left as it is along an axis on which it is larger.
+fn in_squares(picture: &Picture, size: Size) -> Picture {
+    let from = picture.size;
+    let to = Size { width: size.width.max(from.width), height: size.height.max(from.height) };
+    let nearest = |at: usize, from: usize, to: usize| (2 * at + 1) * from / (2 * to);
+    let source = |at: usize| {
+        nearest(at / to.width, from.height, to.height) * from.width + nearest(at % to.width, from.width, to.width)
+    };
+    let enlarge = |plane: Plane| match plane {
+        Plane::Flat(_) => plane,
+        Plane::Dense(_) => (0..to.pixels()).into_par_iter().map(|at| plane.at(source(at))).collect::<Vec<_>>().into(),
+    };
+    Picture::rgba(to, picture.planes().map(enlarge))
+}
+
+/// Returns the picture stretched to `size`, with its alpha clamped and multiplied by `opacity`.
 fn fit(picture: &Picture, opacity: f32, size: Size) -> [Plane; 4] {
     let mut planes = picture.planes();
     planes[ALPHA] = Plane::zip([&planes[ALPHA]], |[alpha]| alpha.clamp(0.0, 1.0) * opacity);
     if picture.size == size || matches!(planes[ALPHA], Plane::Flat(_)) {
         return Picture::rgba(picture.size, planes).stretched(size).planes();
     }
-    // Weighted by alpha, so that the colour of invisible pixels does not bleed into visible ones.
+    // Alpha is premultiplied while stretching, so that the colour of invisible pixels does not bleed into visible ones.
     let weigh = |planes: [Plane; 4], op: fn(f32, f32) -> f32| {
         [0, 1, 2, 3].map(|c| {
             if c == ALPHA { planes[c].clone() } else { Plane::zip([&planes[c], &planes[ALPHA]], |[v, a]| op(v, a)) }
@@ -85,7 +105,7 @@ fn fit(picture: &Picture, opacity: f32, size: Size) -> [Plane; 4] {
     weigh(stretched.planes(), |level, alpha| if alpha > 0.0 { level / alpha } else { 0.0 })
 }
 
-/// Porter and Duff's "over", in straight alpha.
+/// The "over" operator for straight alpha (Porter and Duff 1984, "Compositing Digital Images").
 fn over(under: [Plane; 4], top: [Plane; 4]) -> [Plane; 4] {
     let alpha = Plane::zip([&under[ALPHA], &top[ALPHA]], |[under, top]| under + (1.0 - under) * top);
     let share = Plane::zip([&top[ALPHA], &alpha], |[top, total]| if total > 0.0 { top / total } else { 0.0 });
@@ -97,15 +117,17 @@ fn over(under: [Plane; 4], top: [Plane; 4]) -> [Plane; 4] {
     [blend(0), blend(1), blend(2), alpha]
 }
 
-/// Each channel is the sum of two planes, which saves a pass over memory for a plain dynamic image.
-fn quantise(size: Size, channels: [[&Plane; 2]; 4]) -> Frame {
+/// Rounds levels to bytes. Each channel is given as the sum of two planes, so that a dynamic image's rest picture and
+/// displacement need no separate pass over memory to add them.
+fn quantize(size: Size, channels: [[&Plane; 2]; 4]) -> Frame {
     const RUN: usize = 1 << 13;
-    /// From here up, floats are whole numbers: adding it rounds, and leaves the result in the low bits.
+    /// This is 2²³, above which an `f32` has no fraction. Adding it rounds a number and leaves the result in the low
+    /// bits.
     const ROUNDER: f32 = 8_388_608.0;
     let readers = channels.map(|terms| terms.map(|plane| plane.reader(RUN)));
     let mut rgba = vec![0; size.pixels() * 4];
     rgba.par_chunks_mut(RUN * 4).enumerate().with_min_len(4).for_each(|(run, bytes)| {
-        vectorised(
+        vectorized(
             #[inline(always)]
             || {
                 let (pixels, _) = bytes.as_chunks_mut::<4>();

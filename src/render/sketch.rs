@@ -1,24 +1,27 @@
-//! Flat drawing: a list of filled outlines, laid over a frame band by band.
+//! Vector drawing in two dimensions. A [`Sketch`] collects filled paths, and [`Sketch::composite_over`] paints them on
+//! a frame with tiny-skia, in bands of rows that run in parallel.
 
-use super::{Frame, font};
-use crate::canvas::{Color, Point};
+use super::font;
+use super::frame::Frame;
+use crate::canvas::{Color, PixelPoint};
 use rayon::prelude::*;
 use std::sync::Arc;
 use tiny_skia::{
-    FillRule, FilterQuality, LineCap, LineJoin, Paint, Path, PathBuilder, Pattern, Pixmap, SpreadMode, Stroke,
-    Transform,
+    FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pattern, Pixmap, PixmapPaint, SpreadMode, Stroke, Transform,
 };
 
-/// In rows. It is fixed, since where a curve is cut shows in the last bit of its edge.
-const BAND: usize = 64;
-/// In pixels. Far beyond any frame, and within what the rasteriser takes.
-const FARTHEST: f64 = 1e6;
+/// The rows in a band. This must not depend on the number of threads, because the place where a curve is cut changes
+/// the last bit of its anti-aliased edge.
+const BAND_HEIGHT: usize = 64;
+/// Pixel coordinates are clamped to this, which is far beyond any frame but within the range that tiny-skia accepts.
+const MAX_COORDINATE: f64 = 1e6;
 
-/// Which point of a text stands at its place, in parts of its width and height from its top left.
+/// The point of a text that is put at its position, in fractions of the text's width and height from its top left
+/// corner.
 #[derive(Clone, Copy)]
-pub struct Anchor(pub f64, pub f64);
+pub struct TextAnchor(pub f64, pub f64);
 
-impl Anchor {
+impl TextAnchor {
     pub const TOP_LEFT: Self = Self(0.0, 0.0);
     pub const TOP: Self = Self(0.5, 0.0);
     pub const LEFT: Self = Self(0.0, 0.5);
@@ -30,21 +33,21 @@ impl Anchor {
 
 enum Fill {
     Color(Color),
-    Picture(Arc<Pixmap>, Transform, f32),
+    Picture(Arc<Pixmap>, Transform, PixmapPaint),
 }
 
 #[derive(Default)]
 pub struct Sketch(Vec<(Path, Fill)>);
 
-fn single(point: Point) -> [f32; 2] {
-    [point.x, point.y].map(|at| at.clamp(-FARTHEST, FARTHEST) as f32)
+fn to_f32(point: PixelPoint) -> [f32; 2] {
+    [point.x, point.y].map(|at| at.clamp(-MAX_COORDINATE, MAX_COORDINATE) as f32)
 }
 
-/// One path of several lines, which are closed if they end where they start.
-pub fn path_through<L: IntoIterator<Item = Point>>(lines: impl IntoIterator<Item = L>) -> Option<Path> {
+/// Makes one path of several polylines. Each is closed if it ends where it starts.
+pub fn path_through<L: IntoIterator<Item = PixelPoint>>(lines: impl IntoIterator<Item = L>) -> Option<Path> {
     let mut path = PathBuilder::new();
     for line in lines {
-        let mut points = line.into_iter().map(single).filter(|[x, y]| !(x + y).is_nan());
+        let mut points = line.into_iter().map(to_f32).filter(|[x, y]| !(x + y).is_nan());
         let Some(first @ [x, y]) = points.next() else { continue };
         path.move_to(x, y);
         if points.inspect(|&[x, y]| path.line_to(x, y)).last() == Some(first) {
@@ -54,13 +57,13 @@ pub fn path_through<L: IntoIterator<Item = Point>>(lines: impl IntoIterator<Item
     path.finish()
 }
 
-pub fn circle(centre: Point, radius: f64) -> Option<Path> {
-    let [x, y] = single(centre);
-    PathBuilder::from_circle(x, y, radius.min(FARTHEST) as f32)
+pub fn circle(center: PixelPoint, radius: f64) -> Option<Path> {
+    let [x, y] = to_f32(center);
+    PathBuilder::from_circle(x, y, radius.min(MAX_COORDINATE) as f32)
 }
 
-pub fn rectangle(low: Point, high: Point) -> Option<Path> {
-    path_through([[low, Point::new(high.x, low.y), high, Point::new(low.x, high.y), low]])
+pub fn rectangle(low: PixelPoint, high: PixelPoint) -> Option<Path> {
+    path_through([[low, PixelPoint::new(high.x, low.y), high, PixelPoint::new(low.x, high.y), low]])
 }
 
 impl Sketch {
@@ -68,9 +71,15 @@ impl Sketch {
         self.0.extend(path.map(|path| (path, Fill::Color(color))));
     }
 
-    /// `place` takes the picture's pixels to the frame's.
-    pub fn fill_with(&mut self, path: Option<Path>, picture: Arc<Pixmap>, place: Transform, opacity: f64) {
-        self.0.extend(path.map(|path| (path, Fill::Picture(picture, place, opacity as f32))));
+    /// `transform` maps the picture's pixels to those of the frame.
+    pub fn fill_with_picture(
+        &mut self,
+        path: Option<Path>,
+        picture: Arc<Pixmap>,
+        transform: Transform,
+        paint: PixmapPaint,
+    ) {
+        self.0.extend(path.map(|path| (path, Fill::Picture(picture, transform, paint))));
     }
 
     pub fn stroke(&mut self, path: Option<&Path>, width: f64, color: Color) {
@@ -79,46 +88,51 @@ impl Sketch {
         self.fill(path.and_then(|path| path.stroke(&stroke, 1.0)), color);
     }
 
-    pub fn line(&mut self, points: impl IntoIterator<Item = Point>, width: f64, color: Color) {
+    pub fn line(&mut self, points: impl IntoIterator<Item = PixelPoint>, width: f64, color: Color) {
         self.stroke(path_through([points]).as_ref(), width, color);
     }
 
-    pub fn arrow(&mut self, from: Point, to: Point, width: f64, color: Color) {
+    pub fn arrow(&mut self, from: PixelPoint, to: PixelPoint, width: f64, color: Color) {
         let length = (to - from).norm();
         if length > 0.5 {
             let head = (to - from) * ((4.5 * width + 2.0).min(0.7 * length) / length);
-            let (neck, barb) = (to - head, Point::new(-head.y, head.x) * 0.42);
+            let (neck, barb) = (to - head, PixelPoint::new(-head.y, head.x) * 0.42);
             self.line([from, neck], width.min(barb.norm()), color);
             self.fill(path_through([[to, neck + barb, neck - barb, to]]), color);
         }
     }
 
-    fn set(text: &str, at: Point, Anchor(across, down): Anchor, size: f64) -> Option<Path> {
+    fn text_path(text: &str, at: PixelPoint, TextAnchor(across, down): TextAnchor, size: f64) -> Option<Path> {
         let (mut path, leading) = (PathBuilder::new(), size * f64::from(font::LEADING));
         let top = at.y - down * leading * text.lines().count() as f64;
         for (row, line) in text.lines().take(1024).enumerate() {
             let left = at.x - if across == 0.0 { 0.0 } else { across * font::width(line, size) };
-            font::set_line(line, size as f32, single(Point::new(left, top + leading * row as f64)), Some(&mut path));
+            font::layout_line(
+                line,
+                size as f32,
+                to_f32(PixelPoint::new(left, top + leading * row as f64)),
+                Some(&mut path),
+            );
         }
         path.finish()
     }
 
-    pub fn text(&mut self, text: &str, at: Point, anchor: Anchor, size: f64, color: Color) {
-        self.fill(Self::set(text, at, anchor, size), color);
+    pub fn text(&mut self, text: &str, at: PixelPoint, anchor: TextAnchor, size: f64, color: Color) {
+        self.fill(Self::text_path(text, at, anchor, size), color);
     }
 
-    /// With a rim that sets it off from whatever lies behind.
-    pub fn caption(&mut self, text: &str, at: Point, anchor: Anchor, size: f64, color: Color) {
-        let path = Self::set(text, at, anchor, size);
+    /// Draws text with a contrasting halo, so that it can be read on any background.
+    pub fn caption(&mut self, text: &str, at: PixelPoint, anchor: TextAnchor, size: f64, color: Color) {
+        let path = Self::text_path(text, at, anchor, size);
         let rim = Color::grey(if color.towards(Color::grey(0.0), 0.25).is_dark() { 1.0 } else { 0.0 });
         self.stroke(path.as_ref(), 0.16 * size, rim.faded(0.55 * color.opacity()));
         self.fill(path, color);
     }
 
-    pub fn lay_over(&self, frame: &mut Frame) {
+    pub fn composite_over(&self, frame: &mut Frame) {
         let width = frame.size.width;
-        frame.pixels_mut().par_chunks_mut(BAND * width).enumerate().for_each(|(band, pixels)| {
-            let (top, rows) = ((band * BAND) as f32, pixels.len() / width);
+        frame.pixels_mut().par_chunks_mut(BAND_HEIGHT * width).enumerate().for_each(|(band, pixels)| {
+            let (top, rows) = ((band * BAND_HEIGHT) as f32, pixels.len() / width);
             let is_here = |path: &Path| path.bounds().bottom() >= top && path.bounds().top() <= top + rows as f32;
             let mut items = self.0.iter().filter(|(path, _)| is_here(path)).peekable();
             let Some(mut layer) = items.peek().and_then(|_| Pixmap::new(width as u32, rows as u32)) else { return };
@@ -129,14 +143,9 @@ impl Sketch {
                         let [r, g, b, alpha] = color.to_bytes();
                         paint.set_color_rgba8(r, g, b, alpha);
                     }
-                    Fill::Picture(picture, place, opacity) => {
-                        paint.shader = Pattern::new(
-                            Pixmap::as_ref(picture),
-                            SpreadMode::Pad,
-                            FilterQuality::Bilinear,
-                            *opacity,
-                            *place,
-                        );
+                    Fill::Picture(picture, transform, PixmapPaint { opacity, quality, .. }) => {
+                        paint.shader =
+                            Pattern::new(Pixmap::as_ref(picture), SpreadMode::Pad, *quality, *opacity, *transform);
                     }
                 }
                 layer.fill_path(path, &paint, FillRule::Winding, Transform::from_translate(0.0, -top), None);
@@ -147,7 +156,7 @@ impl Sketch {
     }
 }
 
-/// `over` is weighted by its alpha, and `under` and the result are not.
+/// Composites one pixel. `over` has premultiplied alpha, while `under` and the result have straight alpha.
 fn blend(under: [u8; 4], over: [u8; 4]) -> [u8; 4] {
     if over[3] == 255 {
         return over;

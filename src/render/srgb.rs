@@ -1,43 +1,47 @@
-//! Between stored levels and linear light, by the sRGB curve.
+//! Converts between stored levels and linear light by the sRGB curve. [`linear`] computes the curve, and [`TABLES`]
+//! holds look-up tables for use at each pixel.
 
 use crate::canvas::Color;
 use std::sync::LazyLock;
 
-/// The steps of the table that encodes. It is indexed by the square root of the light, which is nearly the level.
-pub const STEPS: usize = 4096;
+/// The number of entries in the encoding table. It is indexed by the square root of the light, which is close to the
+/// sRGB curve and so spaces the entries evenly over the bytes.
+pub const ENCODE_STEPS: usize = 4096;
 
-pub struct Tables {
+pub struct SrgbTables {
+    /// The linear light of each byte.
     pub light: [f32; 256],
-    pub level: [u8; STEPS],
+    /// The byte for each step of the square root of the light.
+    pub level: [u8; ENCODE_STEPS],
 }
 
-pub static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables {
-    light: std::array::from_fn(|byte| to_light(byte as f64 / 255.0) as f32),
+pub static TABLES: LazyLock<SrgbTables> = LazyLock::new(|| SrgbTables {
+    light: std::array::from_fn(|byte| to_linear(byte as f64 / 255.0) as f32),
     level: std::array::from_fn(|step| {
-        let light = libm::pow(step as f64 / (STEPS - 1) as f64, 2.0);
+        let light = libm::pow(step as f64 / (ENCODE_STEPS - 1) as f64, 2.0);
         let level = if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 };
         (level * 255.0).round() as u8
     }),
 });
 
-fn to_light(level: f64) -> f64 {
+fn to_linear(level: f64) -> f64 {
     if level <= 0.040_45 { level.max(0.0) / 12.92 } else { libm::pow((level + 0.055) / 1.055, 2.4) }
 }
 
 pub fn linear(color: Color) -> [f32; 3] {
-    color.rgb.map(|level| to_light(level.min(100.0)) as f32)
+    color.rgb.map(|level| to_linear(level.min(100.0)) as f32)
 }
 
-/// To the nearest byte, which is quick. Alpha stays as it is.
+/// Converts sRGB levels to linear light through the table, so each is first rounded to a byte. Alpha is unchanged.
 pub fn linear_levels([r, g, b, alpha]: [f32; 4]) -> [f32; 4] {
     let [r, g, b] = [r, g, b].map(|level| TABLES.light[usize::from((level * 255.0 + 0.5) as u8)]);
     [r, g, b, alpha]
 }
 
-impl Tables {
+impl SrgbTables {
     #[inline(always)]
     pub fn encode(&self, light: f32) -> u8 {
-        self.level[((light.sqrt() * (STEPS - 1) as f32 + 0.5) as usize).min(STEPS - 1)]
+        self.level[((light.sqrt() * (ENCODE_STEPS - 1) as f32 + 0.5) as usize).min(ENCODE_STEPS - 1)]
     }
 }
 

@@ -1,6 +1,6 @@
-//! Round numbers along an axis.
+//! [`Ticks`], the round numbers that label an axis of a plot or a figure.
 
-use crate::world::props::Short;
+use crate::world::props::ShortNumber;
 
 pub struct Ticks {
     step: f64,
@@ -8,13 +8,14 @@ pub struct Ticks {
 }
 
 impl Ticks {
-    /// At 1, 2 or 5 times a power of ten, and about `spacing` apart.
-    pub fn every(spacing: f64, range: [f64; 2]) -> Self {
+    /// Chooses a step near `spacing` that is 1, 2 or 5 times a power of ten.
+    pub fn with_spacing(spacing: f64, range: [f64; 2]) -> Self {
         let power = libm::exp10(libm::log10(spacing).floor());
         let factor = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power * 1.4 > spacing).unwrap_or(10.0);
         Self { step: factor * power, range }
     }
 
+    /// Returns the multiples of the step within the range. Adding 0.0 turns a negative zero into a plain one.
     pub fn values(&self) -> impl Iterator<Item = f64> {
         let first = (self.range[0] / self.step).ceil();
         (0..1000)
@@ -24,9 +25,9 @@ impl Ticks {
 
     pub fn label(&self, value: f64) -> String {
         let text = if value.abs() >= 1e6 && self.step >= 1e4 {
-            format!("{:e}", Short(value).to_string().parse().unwrap_or(value))
+            format!("{:e}", ShortNumber(value).to_string().parse().unwrap_or(value))
         } else {
-            Short(value).to_string()
+            ShortNumber(value).to_string()
         };
         text.replacen('-', "−", usize::from(value < 0.0))
     }

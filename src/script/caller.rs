@@ -1,4 +1,4 @@
-//! Calls a script's functions from native code.
+//! `Caller` calls a script's functions from native code.
 
 use super::Outcome;
 use rhai::{Caches, Dynamic, Engine, EvalContext, FnPtr, GlobalRuntimeState, NativeCallContext, Scope};
@@ -19,7 +19,8 @@ impl<'a> Caller<'a> {
         Self::new(context.engine(), context.global_runtime_state())
     }
 
-    /// Forgets the modules through which the call came, whose functions would hide the user's.
+    /// Makes `functions` the only ones that calls can find. If a module started the run, its own functions would
+    /// otherwise hide the user's callbacks.
     pub fn see_only(&self, functions: std::rc::Rc<rhai::Module>) {
         self.state.borrow_mut().0.lib = [functions].into_iter().collect();
     }
@@ -39,7 +40,7 @@ impl<'a> Caller<'a> {
         self.with_context(|context| context.call_fn_raw(name, false, false, &mut references)).map(Dynamic::flatten)
     }
 
-    /// For operators and getters, whose names are no identifiers.
+    /// Calls an operator or a getter, which `call_named` would reject because its name is not an identifier.
     pub fn call_native(&self, name: &str, mut arguments: Vec<Dynamic>) -> Outcome {
         let mut references: Vec<&mut Dynamic> = arguments.iter_mut().collect();
         self.with_context(|context| context.call_native_fn_raw(name, false, &mut references))

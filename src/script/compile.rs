@@ -1,62 +1,25 @@
-//! Compiles a text so that its functions can share its top-level variables.
+//! Compiles a text so that its functions can share its top-level variables. The entry is `compile`.
 //!
-//! Rhai's functions see only their parameters. The names that they use beyond those are found in a first compilation.
-//! In a second one, each top-level declaration of such a name is followed by a marker that turns the variable into a
-//! shared cell and files it here, where the variable resolver finds it.
+//! Rhai's functions see only their parameters. A first compilation finds the other names that they use. In a second
+//! one, each top-level declaration of such a name is followed by a marker, which turns the variable into a shared cell
+//! and stores that in `Globals`. There `resolve_variable` finds it while the function runs.
 
+use super::Outcome;
 use super::diagnostic::Diagnostic;
-use super::lower::{Names, SHARE, Tokens, lower};
+use super::globals::written_name;
+use super::lower::{SHARE, ScriptNames, Tokens, lower};
 use super::session::Session;
 use super::source::{Location, Source};
+use super::syntax_errors::syntax_error;
 use super::words;
-use super::{Outcome, explain};
-use rhai::{
-    AST, ASTNode, Dynamic, Engine, EvalAltResult, EvalContext, Expr, Module, Position, Scope, ScriptFuncDef, Stmt,
-};
-use std::collections::{BTreeSet, HashMap};
+use rhai::{AST, ASTNode, Dynamic, Engine, EvalAltResult, EvalContext, Expr, Module, Position, ScriptFuncDef, Stmt};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-/// Follows a module's shared names, with the module's number.
-const MODULE_MARK: &str = "__in_module_";
-
-/// No variable can have this name.
+/// No variable can have this name, so among the shared names it can record that some function calls `eval`.
 const EVAL: &str = "eval";
 
-pub fn module_suffix(number: usize) -> String {
-    format!("{MODULE_MARK}{number}")
-}
-
-/// A variable's name as the user wrote it.
-pub fn written_name(name: &str) -> &str {
-    name.split_once(MODULE_MARK).map_or(name, |(written, _)| written)
-}
-
-#[derive(Default)]
-pub struct Globals {
-    /// The names that the user's functions use and do not declare.
-    pub wanted: BTreeSet<String>,
-    cells: HashMap<String, Dynamic>,
-    /// Closures capture `time` like any variable, so each bare word is a cell that is refreshed before every read.
-    bare_words: HashMap<&'static str, Dynamic>,
-}
-
-impl Globals {
-    pub fn share(&mut self, scope: &mut Scope, name: &str) {
-        let cell = match scope.get_mut(name) {
-            Some(variable) => {
-                *variable = variable.take().into_shared();
-                variable.clone()
-            }
-            None => match scope.get(name) {
-                Some(constant) => constant.flatten_clone().into_read_only().into_shared(),
-                None => return,
-            },
-        };
-        self.cells.insert(name.into(), cell);
-    }
-}
-
-/// The value of a name that is no local variable.
+/// Looks up a name that is not a local variable: a shared variable, a bare word such as `time`, or a constant.
 pub fn global_value(session: &Session, name: &str) -> Outcome<Option<Dynamic>> {
     if let Some(cell) = session.globals.borrow().cells.get(name) {
         return if cell.is_locked() {
@@ -102,16 +65,23 @@ pub fn resolve_variable(
     global_value(session, name)
 }
 
-/// Adds to `names` what the text defines and shares. On success the text stays among the session's sources.
-pub fn compile(engine: &Engine, session: &Session, source: &Rc<Source>, names: &mut Names) -> Result<AST, Diagnostic> {
+/// Compiles `source`, and adds the functions that it defines and the variables that it shares to `names`. On success
+/// the text stays among the session's sources, so that later errors can point into it.
+pub fn compile(
+    engine: &Engine,
+    session: &Session,
+    source: &Rc<Source>,
+    names: &mut ScriptNames,
+) -> Result<AST, Diagnostic> {
     let tokens = Tokens::new(&source.text);
-    let attempt = |names: &Names| {
-        let lowered = lower(&tokens, names).map_err(|mistake| {
+    let attempt = |names: &ScriptNames| {
+        let takes_reference = |name: &str, arity| session.by_reference.contains(engine, name, arity);
+        let lowered = lower(&tokens, names, &takes_reference).map_err(|mistake| {
             Diagnostic::at(Location { source: source.clone(), span: mistake.span }, mistake.message)
         })?;
         let text = session.sources.borrow_mut().add(source, lowered);
         engine.compile(text).map_err(|error| {
-            let diagnostic = explain::syntax_error(session, &error);
+            let diagnostic = syntax_error(session, &error);
             session.sources.borrow_mut().release(source);
             diagnostic
         })
@@ -121,7 +91,7 @@ pub fn compile(engine: &Engine, session: &Session, source: &Rc<Source>, names: &
     ast.iter_fn_def().for_each(|function| collect_free_names(function, &mut free));
     names.functions.extend(ast.iter_functions().map(|function| function.name.to_string()));
     if !names.suffix.is_empty() {
-        // A function's own name, used as a pointer, must keep it.
+        // A module's shared names get a suffix. A function's name that is used as a function pointer must not.
         let is_declared = |name: &str| {
             (0..tokens.list.len()).any(|at| {
                 tokens.word(at) == Some(name) && matches!(tokens.before(at), rhai::Token::Let | rhai::Token::Const)
@@ -129,7 +99,7 @@ pub fn compile(engine: &Engine, session: &Session, source: &Rc<Source>, names: &
         };
         free.retain(|name| !names.functions.contains(name) || is_declared(name));
     }
-    // Once a function has an `eval`, it may read any variable that a text names.
+    // A function that calls `eval` may read any variable whose name occurs in a string.
     if names.suffix.is_empty() && (names.shared.contains(EVAL) || ast.iter_fn_def().any(calls_eval)) {
         let texts = tokens.list.iter().filter_map(|lexeme| match &lexeme.token {
             rhai::Token::StringConstant(text) | rhai::Token::InterpolatedString(text) => Some(text.as_str()),
@@ -146,7 +116,7 @@ pub fn compile(engine: &Engine, session: &Session, source: &Rc<Source>, names: &
     attempt(names)
 }
 
-/// Rhai does not export the type of a function's body, so it is gathered by a walk.
+/// Returns the statements of a function. Rhai does not export the type of its body, so a walk collects them.
 pub fn statements_of(function: &Rc<ScriptFuncDef>) -> Vec<Stmt> {
     let (mut module, mut statements) = (Module::new(), Vec::new());
     module.set_script_fn(function.clone());
@@ -160,11 +130,11 @@ pub fn statements_of(function: &Rc<ScriptFuncDef>) -> Vec<Stmt> {
 }
 
 fn calls_eval(function: &Rc<ScriptFuncDef>) -> bool {
-    let mut goes_on = |path: &[ASTNode]| match path.last() {
+    let mut is_not_eval = |path: &[ASTNode]| match path.last() {
         Some(ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _))) => call.name != EVAL,
         _ => true,
     };
-    statements_of(function).iter().any(|statement| !statement.walk(&mut Vec::new(), &mut goes_on))
+    statements_of(function).iter().any(|statement| !statement.walk(&mut Vec::new(), &mut is_not_eval))
 }
 
 fn collect_free_names(function: &Rc<ScriptFuncDef>, free: &mut BTreeSet<String>) {

@@ -1,15 +1,15 @@
-//! Between Rhai's values and the world's.
+//! Converts between Rhai's `Dynamic` and the world's `Value`. The main entries are `to_value` and `from_value`.
 
+pub use super::number::number_of;
 use super::session::Session;
+use crate::base::math::Vec3;
 use crate::canvas::{Color, Picture};
 use crate::expr::quantity::Quantity;
-use crate::math::Vec3;
 use crate::world::props::Value;
-use crate::world::{End, Handle, Kind, ScriptValue};
+use crate::world::{Anchor, Handle, ObjectKind};
 use rhai::Dynamic;
-use std::sync::{Arc, Weak};
 
-/// No value of the world is nested deeper than this.
+/// No property takes arrays that are nested deeper than this, so the conversion need not recurse further.
 const MAX_DEPTH: usize = 6;
 
 /// Each kind of handle is a type of its own in Rhai, so that `type_of` tells them apart.
@@ -22,7 +22,7 @@ macro_rules! for_each_kind {
         for_each_kind!(@ $index $body Volume Link Image Brush Field Fluid Trajectory Light View)
     };
     (@ $index:ident $body:block $($kind:ident)*) => {
-        $({ const $index: usize = $crate::world::Kind::$kind as usize; $body })*
+        $({ const $index: usize = $crate::world::ObjectKind::$kind as usize; $body })*
     };
 }
 pub(super) use for_each_kind;
@@ -38,7 +38,7 @@ pub fn handle_of(value: &Dynamic) -> Option<Handle> {
 
 pub fn from_handle(handle: Handle) -> Dynamic {
     for_each_kind!(KIND => {
-        if handle.kind == Kind::ALL[KIND] {
+        if handle.kind == ObjectKind::ALL[KIND] {
             return Dynamic::from(ScriptHandle::<KIND>(handle));
         }
     });
@@ -69,7 +69,7 @@ fn to_value_within(value: &Dynamic, depth: usize) -> Value {
         .or_else(|| value.as_bool().ok().map(Value::Bool))
         .or_else(|| value.as_immutable_string_ref().ok().map(|text| Value::Text(text.to_string())))
         .or_else(|| copy_of::<Color>(value).map(Value::Color))
-        .or_else(|| copy_of::<End>(value).map(Value::End))
+        .or_else(|| copy_of::<Anchor>(value).map(Value::Anchor))
         .or_else(|| copy_of::<Picture>(value).map(Value::picture))
         .unwrap_or_else(|| match value {
             _ if value.is_unit() => Value::None,
@@ -92,14 +92,10 @@ pub fn from_value(session: &Session, value: Value) -> Dynamic {
         Value::Color(color) => Dynamic::from(color),
         Value::List(items) => Dynamic::from_array(items.into_iter().map(|item| from_value(session, item)).collect()),
         Value::Handle(handle) => from_handle(handle),
-        Value::End(end) => Dynamic::from(end),
+        Value::Anchor(end) => Dynamic::from(end),
         Value::Picture(picture) => Dynamic::from(*picture),
-        Value::Script(token) => session.kept.borrow().entries[*token.0].1.clone(),
+        Value::Script(token) => session.retained.borrow().get(&token),
     }
-}
-
-pub fn number_of(value: &Dynamic) -> Option<f64> {
-    value.as_float().ok().or_else(|| value.as_int().ok().map(|whole| whole as f64))
 }
 
 pub fn to_quantity(value: &Dynamic) -> Option<Quantity<f64>> {
@@ -117,34 +113,5 @@ pub fn from_quantity(quantity: Quantity<f64>) -> Dynamic {
         Quantity::Vector(vector) => Dynamic::from(Vec3::from(vector)),
         Quantity::Color(rgb, alpha) => Dynamic::from(Color { rgb, alpha }),
         Quantity::List(numbers) => numbers.into(),
-    }
-}
-
-/// The script values that the world refers to. An entry is used again once no world or snapshot holds its token.
-#[derive(Default)]
-pub struct Kept {
-    entries: Vec<(Weak<usize>, Dynamic)>,
-    free: Vec<usize>,
-}
-
-impl Kept {
-    pub fn keep(&mut self, value: Dynamic) -> ScriptValue {
-        if self.free.is_empty() {
-            self.collect();
-        }
-        let index = self.free.pop().unwrap_or_default();
-        let token = Arc::new(index);
-        self.entries[index] = (Arc::downgrade(&token), value);
-        ScriptValue(token)
-    }
-
-    /// Leaves at least half of the entries free, so that the search costs a constant per value kept.
-    fn collect(&mut self) {
-        let live = self.entries.iter().filter(|(token, _)| token.strong_count() > 0).count();
-        self.entries.resize_with(self.entries.len().max(2 * live + 1), Default::default);
-        for (index, entry) in self.entries.iter_mut().enumerate().filter(|(_, (token, _))| token.strong_count() == 0) {
-            *entry = Default::default();
-            self.free.push(index);
-        }
     }
 }

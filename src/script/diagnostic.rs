@@ -1,4 +1,4 @@
-//! An error as the user sees it.
+//! `Failure` tells why a script ended early, and `Diagnostic` is an error as the user sees it.
 
 use super::source::Location;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -9,9 +9,10 @@ use std::fmt;
 pub enum Failure {
     Error(Diagnostic),
     Interrupted,
-    /// It ended early and well: by `exit`, because `--frames` were run or its window closed, or because its reader went away.
+    /// The script ended early without an error: it called `exit`, the frames of `--frames` were run, its window was
+    /// closed, or the pipe that it prints to was closed.
     Finished,
-    /// It is to run again from its start.
+    /// The script is to run again from its start.
     Restart,
 }
 
@@ -38,7 +39,7 @@ impl Diagnostic {
     }
 }
 
-/// `file:line:column: cause`, then the line with a caret, then the calls that led there.
+/// Prints `file:line:column: cause`, then the line with a caret, then the calls that led there.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Some(location) = &self.location else { return f.write_str(&self.message) };

@@ -1,78 +1,96 @@
-//! Puts Rhai's errors into the user's terms: their own places and names, and the nearest name to a wrong one.
+//! Puts Rhai's run-time errors into the user's terms: their own line and names, and a suggestion for a misspelt name.
+//! The entry is `failure`. It asks `slips/` whether the habit of another language is the cause.
 
-use super::compile::written_name;
 use super::diagnostic::{Diagnostic, Failure};
-use super::frames::{FRAME_MARK, Halt};
-use super::lower::{INTERNAL, Tokens, opens, written_operator};
+use super::error::{FRAME_MARK, Halt, MAX_CALL_DEPTH};
+use super::globals::written_name;
+use super::lower::{INTERNAL, Tokens};
+use super::module_cache::exports;
 use super::session::Session;
+use super::slips::{self, Fault, KnownNames};
 use super::source::{Location, Origin};
-use super::{MAX_CALL_DEPTH, Runtime, modules, words};
-use crate::suggest::did_you_mean;
-use rhai::{EvalAltResult, LexError, ParseError, ParseErrorType};
+use super::syntax_errors::{reword, without_closure_names};
+use super::words;
+use crate::base::suggest::did_you_mean;
+use rhai::{Dynamic, Engine, EvalAltResult, FuncInfo, GlobalRuntimeState, Scope};
 use std::any::Any;
 
 const MAX_NOTES: usize = 6;
 
-/// Rhai's wording, in the style of all other messages and without the names that lowering brought in.
-fn reword(message: &str) -> String {
-    let message = message.replace("&str | ImmutableString | String", "string").replace("Expecting", "expected");
-    let words = message.split_inclusive(|ch: char| !ch.is_alphanumeric() && ch != '_').map(|piece| {
-        let word = piece.trim_end_matches(|ch: char| !ch.is_alphanumeric() && ch != '_');
-        let plain = match word {
-            "i64" => "integer",
-            "f64" => "float",
-            _ if written_operator(word) != word => written_operator(word),
-            _ if word.starts_with(INTERNAL) => "value",
-            _ => written_name(word),
-        };
-        format!("{plain}{}", &piece[word.len()..])
-    });
-    let message: String = words.collect();
-    let mut letters = message.chars();
-    letters.next().map(|first| first.to_lowercase().chain(letters).collect()).unwrap_or_default()
+/// The functions that Rhai treats as keywords, and so does not list.
+const KEYWORD_FUNCTIONS: [&str; 7] = ["print", "debug", "type_of", "eval", "call", "curry", "Fn"];
+
+/// The state of the interpreter after an error, in which the names that the user may have meant are found.
+pub struct ErrorContext<'a> {
+    pub engine: &'a Engine,
+    pub scope: &'a Scope<'static>,
+    pub state: &'a GlobalRuntimeState,
+    pub session: &'a Session,
 }
 
-pub fn syntax_error(session: &Session, error: &ParseError) -> Diagnostic {
-    let mut location = session.locate(error.position());
-    let message = match error.err_type() {
-        ParseErrorType::BadInput(LexError::UnexpectedInput(found)) => match found.as_str() {
-            "“" | "”" | "„" | "‘" | "’" => format!("`{found}` is a curly quote; write \" instead"),
-            "\u{a0}" | "\u{202f}" => "this is a no-break space; write a plain one instead".into(),
-            "−" | "–" | "—" => format!("`{found}` is a typographic dash; write - instead"),
-            _ if found.is_ascii() => format!("unexpected `{found}`"),
-            _ => format!("unexpected `{found}` ({})", found.escape_unicode()),
-        },
-        ParseErrorType::MissingToken(token, _) if token == ";" => {
-            location = location.map(end_of_previous_line);
-            "expected `;` to end this statement".into()
+impl ErrorContext<'_> {
+    fn known_names(&self) -> KnownNames {
+        let functions = self.session.functions.borrow();
+        let own = functions.iter_script_fn_info().map(|info| info.2).chain(KEYWORD_FUNCTIONS).map(String::from);
+        let native = self.engine.collect_fn_metadata(None, |info: FuncInfo| Some(info.metadata.name.to_string()), true);
+        KnownNames {
+            variables: self.scope.iter_raw().map(|(name, ..)| name.to_string()).collect(),
+            functions: own.chain(native).filter(|name| !name.contains('$') && !name.contains(INTERNAL)).collect(),
         }
-        // Lowering makes calls and arrays of phrases, which the user never wrote as such.
-        ParseErrorType::MissingToken(token, purpose) if purpose.contains(INTERNAL) => {
-            format!("expected `{}` here", if token == "," { ";" } else { token })
+    }
+
+    /// Improves on the error of a text that did not compile.
+    pub fn explain_syntax(&self, diagnostic: Diagnostic) -> Diagnostic {
+        slips::explain_syntax(diagnostic, &self.known_names())
+    }
+
+    /// Whether the error is that a variable, a function or a module's alias does not exist at all.
+    pub fn is_unknown_name(&self, error: &EvalAltResult) -> bool {
+        match error.unwrap_inner() {
+            EvalAltResult::ErrorVariableNotFound(..) | EvalAltResult::ErrorModuleNotFound(..) => true,
+            EvalAltResult::ErrorFunctionNotFound(signature, _) => {
+                let (name, _) = split_signature(signature);
+                is_identifier(name) && !name.contains('$') && !self.known_names().functions.contains(name)
+            }
+            _ => false,
         }
-        ParseErrorType::ExprTooDeep => {
-            format!(
-                "this is nested too deeply; the limit is {} levels, of which a bracket takes two",
-                super::MAX_EXPRESSION_DEPTH
-            )
-        }
-        ParseErrorType::MissingToken(token, _) if token == "=>" => {
-            "expected `=>` here; in an arm of a `switch`, a list of values needs `[…]`".into()
-        }
-        other => reword(&other.to_string()),
-    };
-    let notes = location.iter().filter_map(unclosed_bracket).collect();
-    Diagnostic { message, location, notes }
+    }
 }
 
-fn unclosed_bracket(location: &Location) -> Option<String> {
-    let tokens = Tokens::new(&location.source.text);
-    let open = tokens.list.iter().rfind(|lexeme| tokens.is_open && opens(&lexeme.token) && lexeme.partner.is_none())?;
-    let place = Location { span: open.span.clone(), source: location.source.clone() };
-    Some(format!("the `{}` at {place} is never closed", &tokens.text[open.span.clone()]))
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|ch: char| ch.is_alphabetic() || ch == '_')
 }
 
-/// An unknown option is noticed at the call, and belongs at its key.
+/// Splits Rhai's `name (type, type)` into the name and the types as the user knows them.
+fn split_signature(signature: &str) -> (&str, Vec<String>) {
+    let (name, types) = signature
+        .split_once(" (")
+        .map_or((signature, ""), |(name, rest)| (name, rest.strip_suffix(')').unwrap_or(rest)));
+    let plain = |kind: &str| if kind == "Fn" { "closure".into() } else { reword(kind) };
+    (name, types.split(", ").filter(|kind| !kind.is_empty()).map(plain).collect())
+}
+
+fn fault(error: &EvalAltResult) -> Fault {
+    match error {
+        EvalAltResult::ErrorVariableNotFound(..) => Fault::UnknownVariable,
+        EvalAltResult::ErrorFunctionNotFound(signature, _) => {
+            let (name, types) = split_signature(signature);
+            Fault::NoSuchCall { name: name.into(), types }
+        }
+        EvalAltResult::ErrorAssignmentToConstant(name, _) if words::bare_word(name).is_some() => Fault::AssignedSetting,
+        _ => Fault::Other,
+    }
+}
+
+/// Returns the first line of the message, if this is the map that `catch` makes of one of Rhai's own errors.
+fn caught_message(value: &Dynamic) -> Option<String> {
+    let map = value.as_map_ref().ok().filter(|map| map.contains_key("error") && map.contains_key("line"))?;
+    let message = map.get("message")?.to_string();
+    // Rhai's position is that in the lowered text, which the user never sees.
+    message.lines().next()?.split(" (line ").next().map(reword)
+}
+
+/// Rhai reports an unknown option at the call. This moves the location to the option's key.
 fn at_option(location: Location, message: &str) -> Location {
     let name = message.split_once("has no option `").and_then(|(_, rest)| rest.split('`').next());
     let tokens = Tokens::new(&location.source.text);
@@ -81,18 +99,7 @@ fn at_option(location: Location, message: &str) -> Location {
     Location { span: key.map_or(location.span, |key| tokens.list[key].span.clone()), source: location.source.clone() }
 }
 
-/// Rhai notices a missing semicolon at the next statement; it belongs after the token before.
-fn end_of_previous_line(location: Location) -> Location {
-    let tokens = Tokens::new(&location.source.text);
-    match tokens.list.iter().position(|lexeme| lexeme.span.start == location.span.start) {
-        Some(index) if index > 0 && tokens.starts_line(index) => {
-            let end = tokens.list[index - 1].span.end;
-            Location { span: end..end, source: location.source.clone() }
-        }
-        _ => location,
-    }
-}
-
+/// Describes a panic that was caught while a script ran.
 pub fn panic(payload: &(dyn Any + Send)) -> Diagnostic {
     let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
     Diagnostic::new(format!(
@@ -101,14 +108,14 @@ pub fn panic(payload: &(dyn Any + Send)) -> Diagnostic {
     ))
 }
 
-/// A call that led to the error, with where it was made.
-struct Call {
+/// A call that led to the error, and where it was made.
+struct CallSite {
     what: String,
     from: Option<Location>,
 }
 
-pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
-    let session = &runtime.session;
+pub fn failure(context: &ErrorContext, mut error: EvalAltResult) -> Failure {
+    let session = context.session;
     let (mut calls, mut frame) = (Vec::new(), None);
     loop {
         let from = session.locate(error.position());
@@ -124,14 +131,19 @@ pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
             EvalAltResult::ErrorInModule(name, inner, _) => (format!("in {name}, imported"), inner),
             _ => break,
         };
-        calls.push(Call { what, from });
+        calls.push(CallSite { what, from });
         error = *inner;
     }
     let own = session.locate(error.take_position());
-    let mut message = match error {
+    let fault = fault(&error);
+    // The message on a `^` with a float says all that the warnings on `^` would.
+    if matches!(&fault, Fault::NoSuchCall { name, .. } if name == "^") {
+        session.held_warnings.take();
+    }
+    let message = match error {
         EvalAltResult::Exit(..) => return Failure::Finished,
         EvalAltResult::ErrorTerminated(token, _) => match token.try_cast::<Halt>() {
-            Some(Halt::Interrupted) | None => match session.interrupt.heed() {
+            Some(Halt::Interrupted) | None => match session.interrupt.acknowledge() {
                 Some(limit) => limit,
                 None => return Failure::Interrupted,
             },
@@ -141,19 +153,23 @@ pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
             Some(Halt::TooDeep) => "calls are nested too deeply; does a function call itself without end?".into(),
         },
         EvalAltResult::ErrorSystem(_, inner) => {
-            return inner.downcast::<Diagnostic>().map_or_else(Diagnostic::new, |inner| *inner).into();
+            let in_module = inner.downcast::<Diagnostic>();
+            return in_module.map_or_else(Diagnostic::new, |inner| context.explain_syntax(*inner)).into();
         }
-        other => cause(runtime, other, own.as_ref()),
+        other => cause(context, other, own.as_ref()),
     };
-    let own = session.pinpoint.take().filter(|(known, _)| *known == message).map(|(_, place)| place).or(own);
-    if let Some(frame) = frame {
-        message += &format!(" (in frame {frame})");
-    }
+    let own = session.error_in_string.take().filter(|(known, _)| *known == message).map(|(_, place)| place).or(own);
 
-    // The library's code is not the user's to mend, so the caret goes to their call of it.
+    // The user cannot change the standard library, so the caret goes to their own call into it.
     let places = || own.iter().chain(calls.iter().rev().filter_map(|call| call.from.as_ref()));
     let location = places().find(|place| !matches!(place.source.origin, Origin::Stdlib(_))).or(places().next());
     let location = location.map(|location| at_option(location.clone(), &message));
+    let slip =
+        location.as_ref().and_then(|place| slips::explain_fault(&fault, &message, place, &context.known_names()));
+    let mut message = without_closure_names(&slip.unwrap_or(message));
+    if let Some(frame) = frame {
+        message += &format!(" (in frame {frame})");
+    }
     let is_shown = |place: &Location| {
         location.as_ref().is_some_and(|shown| {
             shown.source.origin == place.source.origin && shown.line_and_column().0 == place.line_and_column().0
@@ -170,16 +186,19 @@ pub fn failure(runtime: &Runtime, mut error: EvalAltResult) -> Failure {
     Diagnostic { message, location, notes }.into()
 }
 
-fn cause(runtime: &Runtime, error: EvalAltResult, place: Option<&Location>) -> String {
+fn cause(context: &ErrorContext, error: EvalAltResult, place: Option<&Location>) -> String {
     match error {
         EvalAltResult::ErrorRuntime(value, _) if value.is_string() => value.to_string(),
-        EvalAltResult::ErrorRuntime(value, _) => format!("the script threw {}", words::readable(&value)),
-        EvalAltResult::ErrorVariableNotFound(name, _) => unknown_variable(runtime, written_name(&name), place),
-        EvalAltResult::ErrorFunctionNotFound(signature, _) => unknown_function(runtime, &signature),
+        EvalAltResult::ErrorRuntime(value, _) => match caught_message(&value) {
+            Some(message) => format!("the script threw an error that it had caught: {message}"),
+            None => format!("the script threw {}", words::readable(&value)),
+        },
+        EvalAltResult::ErrorVariableNotFound(name, _) => unknown_variable(context, written_name(&name), place),
+        EvalAltResult::ErrorFunctionNotFound(signature, _) => unknown_function(context, &signature),
         EvalAltResult::ErrorModuleNotFound(name, _) => {
             format!(
                 "no module is imported as `{name}`{}",
-                did_you_mean(&name, runtime.state.iter_imports().map(|(alias, _)| alias))
+                did_you_mean(&name, context.state.iter_imports().map(|(alias, _)| alias))
             )
         }
         EvalAltResult::ErrorDataRace(name, _) if name.contains(' ') => {
@@ -198,33 +217,49 @@ fn cause(runtime: &Runtime, error: EvalAltResult, place: Option<&Location>) -> S
         EvalAltResult::ErrorStackOverflow(_) => {
             format!("calls are nested more than {MAX_CALL_DEPTH} deep; does a function call itself without end?")
         }
+        EvalAltResult::ErrorDotExpr(message, _) if message.contains("No writable") && message.contains("'()'") => {
+            "this is (), which has no properties; an empty map is `#{}`".into()
+        }
         EvalAltResult::ErrorDotExpr(message, _) => reword(
             &message
                 .replace(" - a getter is not registered for", " of")
                 .replace(" - a setter is not registered for", " of"),
         ),
+        EvalAltResult::ErrorMismatchDataType(wanted, found, _) if wanted == "bool" => reword(&format!(
+            "expected bool, not {}; a condition is a comparison such as `n != 0`, `x != ()` or `list.len() > 0`",
+            context.engine.map_type_name(&found)
+        )),
+        EvalAltResult::ErrorMismatchDataType(wanted, found, _) if wanted == "i64" && found == "f64" => {
+            "expected integer, not float; `to_int(x)` drops the fraction".into()
+        }
+        EvalAltResult::ErrorArithmetic(message, _) if message.contains(" ** ") => {
+            format!("{}; `pow(x, y)` works with floats", reword(&message))
+        }
         EvalAltResult::ErrorMismatchDataType(wanted, found, _) => reword(&format!(
             "expected {}, not {}",
-            runtime.engine.map_type_name(&wanted),
-            runtime.engine.map_type_name(&found)
+            context.engine.map_type_name(&wanted),
+            context.engine.map_type_name(&found)
         )),
+        EvalAltResult::ErrorIndexingType(types, _) if types.starts_with("() ") => {
+            "this is (), which has no items; an empty map is `#{}`, and an empty array `[]`".into()
+        }
         EvalAltResult::ErrorIndexingType(types, _) => reword(&format!("this cannot be indexed so: {types}")),
         EvalAltResult::ErrorFor(_) => "`for` needs a range, an array or a text to go over".into(),
         other => reword(&other.to_string()),
     }
 }
 
-fn module_names(runtime: &Runtime, alias: &str) -> Vec<String> {
-    let loaded = runtime.session.modules.borrow();
-    let imported = runtime.state.iter_imports().filter(|(name, _)| *name == alias).map(|(_, module)| module).next();
+fn module_names(context: &ErrorContext, alias: &str) -> Vec<String> {
+    let loaded = context.session.modules.borrow();
+    let imported = context.state.iter_imports().filter(|(name, _)| *name == alias).map(|(_, module)| module).next();
     let modules: Vec<_> =
         imported.map_or_else(|| loaded.loaded.iter().map(|module| &*module.exported).collect(), |module| vec![module]);
-    modules.into_iter().flat_map(modules::exports).map(String::from).collect()
+    modules.into_iter().flat_map(exports).map(String::from).collect()
 }
 
-fn unknown_variable(runtime: &Runtime, name: &str, place: Option<&Location>) -> String {
+fn unknown_variable(context: &ErrorContext, name: &str, place: Option<&Location>) -> String {
     if let Some((alias, name)) = name.rsplit_once("::") {
-        return format!("module `{alias}` exports no `{name}`{}", did_you_mean(name, module_names(runtime, alias)));
+        return format!("module `{alias}` exports no `{name}`{}", did_you_mean(name, module_names(context, alias)));
     }
     if let Some(word) = words::find(name) {
         return format!("`{name}` is a function; write `{}`", word.forms[0]);
@@ -233,26 +268,23 @@ fn unknown_variable(runtime: &Runtime, name: &str, place: Option<&Location>) -> 
     let in_text = (0..tokens.list.len())
         .filter(|&at| tokens.is_variable(at) && tokens.word(at + 1).is_none())
         .filter_map(|at| tokens.word(at));
-    let known = runtime.scope.iter_raw().map(|(name, ..)| name).chain(in_text).chain(words::value_names());
+    let known = context.scope.iter_raw().map(|(name, ..)| name).chain(in_text).chain(words::value_names());
     format!("unknown name `{name}`{}", did_you_mean(name, known))
 }
 
-fn unknown_function(runtime: &Runtime, signature: &str) -> String {
-    let (name, types) = signature
-        .split_once(" (")
-        .map_or((signature, ""), |(name, rest)| (name, rest.strip_suffix(')').unwrap_or(rest)));
-    let count = types.split(", ").filter(|kind| !kind.is_empty()).count();
-    let (types, given) =
-        (reword(&format!("({types})")), format!("{count} argument{}", if count == 1 { "" } else { "s" }));
-    let functions = runtime.session.functions.borrow();
+fn unknown_function(context: &ErrorContext, signature: &str) -> String {
+    let (name, types) = split_signature(signature);
+    let given = format!("{} argument{}", types.len(), if types.len() == 1 { "" } else { "s" });
+    let types = format!("({})", types.join(", "));
+    let functions = context.session.functions.borrow();
     if name.contains('$') {
         return format!("this closure cannot be called with {types}: it has another number of parameters");
     }
-    if !name.starts_with(|ch: char| ch.is_alphabetic() || ch == '_') {
+    if !is_identifier(name) {
         return format!("`{name}` does not work on {types}");
     }
     if let Some((alias, name)) = name.rsplit_once("::") {
-        let names = module_names(runtime, alias);
+        let names = module_names(context, alias);
         let is_known = names.iter().any(|known| known == name);
         return if is_known {
             format!("`{alias}::{name}` does not take {given}")
@@ -268,27 +300,16 @@ fn unknown_function(runtime: &Runtime, signature: &str) -> String {
     if let Some(word) = words::find(name) {
         return format!("`{name}` does not take {types}; write {}", word.usage());
     }
-    let signatures = runtime.engine.gen_fn_signatures(true);
-    let natives: Vec<&str> = signatures
-        .iter()
-        .filter_map(|signature| signature.split('(').next())
-        .filter(|name| !name.contains('$') && !name.contains(INTERNAL))
-        .collect();
-    if natives.contains(&name) {
+    let known = context.known_names().functions;
+    if known.contains(name) {
         return format!("`{name}` does not take {types}");
     }
-    if let Some(prop) = crate::world::props::TABLE.props.iter().find(|prop| prop.name() == name) {
+    if let Some(prop) = crate::world::props::PROP_TABLE.props.iter().find(|prop| prop.name() == name) {
         return format!(
             "`{name}` is a property, not a function; write `{} {}(id)`, or `handle.{name}`",
             prop.words,
             prop.kind.word()
         );
     }
-    format!(
-        "unknown function `{name}`{}",
-        did_you_mean(
-            name,
-            natives.into_iter().chain(functions.iter_script_fn_info().map(|info| info.2)).chain(["print"])
-        )
-    )
+    format!("unknown function `{name}`{}", did_you_mean(name, known))
 }

@@ -1,96 +1,30 @@
-//! What a frame asks of a script: its callbacks and its display.
+//! Connects a frame to the script. `Player` implements `FrameCallbacks`: it calls F1 to F5, the event handlers and the
+//! closures that the world holds, and sends each frame to the window and the recorders.
 
 use super::caller::Caller;
 use super::convert::{from_handle, from_value, number_of, to_value};
+use super::error::Halt;
 use super::live::Live;
+use super::playback::CallbackSlot;
 use super::session::Session;
 use super::words::contact_map;
 use super::{Outcome, fail, kernel};
-use crate::frame::{Callback, Event, Fault, Host, Sim, Timings};
-use crate::interrupt::Interrupt;
-use crate::math::{Pose, Vec3};
-use crate::output::{Recorder, Target};
-use crate::render::{self, Frame, Viewing};
+use crate::base::interrupt::Interrupt;
+use crate::base::math::{Pose, Vec3};
+use crate::frame::{Callback, Event, FrameCallbacks, FrameError, Sim, Timings};
+use crate::output::Recorder;
+use crate::render::{self, Frame, RenderOptions};
 use crate::world::props::Value;
 use crate::world::{Handle, ScriptValue};
-use rhai::{Dynamic, EvalAltResult, FnPtr, Position, ScriptFuncDef};
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use rhai::{Dynamic, EvalAltResult, FnPtr, ScriptFuncDef};
+use std::cell::RefCell;
 use std::sync::Arc;
+use std::time::Duration;
 
-/// The source named in the error that wraps whatever goes wrong in a frame.
-pub const FRAME_MARK: &str = "<frame>";
 const ON_KEY: &str = "on_key";
 
-/// Why a script is ended in a way that it cannot catch.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Halt {
-    Interrupted,
-    /// `--frames` have been run, or the window was left.
-    Finished,
-    /// A file was saved, or the user asked for it.
-    Restart,
-    TooDeep,
-    CannotPrint(std::io::ErrorKind),
-}
-
-impl Halt {
-    pub fn of(error: &EvalAltResult) -> Option<Self> {
-        if let EvalAltResult::ErrorTerminated(token, _) = error { token.clone().try_cast() } else { None }
-    }
-}
-
-impl From<Halt> for Box<EvalAltResult> {
-    fn from(halt: Halt) -> Self {
-        EvalAltResult::ErrorTerminated(Dynamic::from(halt), Position::NONE).into()
-    }
-}
-
-#[derive(Clone, Default)]
-pub enum Slot {
-    /// The function of the callback's own name, if there is one.
-    #[default]
-    ByName,
-    Installed(FnPtr),
-    Empty,
-}
-
-#[derive(Default)]
-pub struct Playback {
-    /// The frames shown so far, which number the files. Unlike `frame`, it never goes back.
-    pub shown: Cell<u64>,
-    /// The sequences that `record` has closed, each with the number of frames shown by then.
-    pub(super) closed_sequences: RefCell<BTreeMap<Target, u64>>,
-    pub(super) slots: RefCell<[Slot; 5]>,
-    /// The name of the callback that is running.
-    pub(super) callback: Cell<Option<&'static str>>,
-    pub(super) is_simulating: Cell<bool>,
-    pub(super) is_stopping: Cell<bool>,
-    /// Whether any volume has been dynamic, though it may be gone by now.
-    pub(super) has_had_movers: Cell<bool>,
-    /// Whether `interaction` has played in a window.
-    pub has_interacted: Cell<bool>,
-    /// What the window beside the prompt restarts from.
-    pub(super) beginning: RefCell<Option<Sim>>,
-    /// Whether a closure over pixels is running.
-    pub(super) is_painting: Cell<bool>,
-}
-
-impl Playback {
-    pub(super) fn note_closed(&self, recorder: &Recorder) {
-        self.closed_sequences.borrow_mut().extend(recorder.sequence().map(|target| (target.clone(), self.shown.get())));
-    }
-
-    /// Leaves whatever frame a panic broke off.
-    pub(super) fn recover(&self, session: &Session) {
-        self.callback.set(None);
-        self.is_painting.set(false);
-        self.is_simulating.set(false);
-        session.world_mut().in_frame = false;
-    }
-}
-
-/// A newly defined `F2` takes its slot back from whatever was installed there.
+/// Is called for each function that a script defines. A new definition of F1 to F5 replaces whatever was installed in
+/// its slot, and a callback with the wrong number of parameters gets a warning.
 pub fn note_definition(session: &Session, function: &ScriptFuncDef) {
     if ["on_contact", "on_separate", "on_break", ON_KEY].contains(&function.name.as_str()) && function.params.len() != 1
     {
@@ -100,7 +34,7 @@ pub fn note_definition(session: &Session, function: &ScriptFuncDef) {
     }
     let Some(callback) = Callback::ALL.into_iter().find(|callback| callback.name() == function.name) else { return };
     if function.params.is_empty() {
-        session.playback.slots.borrow_mut()[callback as usize] = Slot::ByName;
+        session.playback.slots.borrow_mut()[callback as usize] = CallbackSlot::ByName;
     } else {
         session.warn_once("callback", function.body.start_position(), || {
             format!("{} has parameters, so frames will not call it", function.name)
@@ -108,17 +42,18 @@ pub fn note_definition(session: &Session, function: &ScriptFuncDef) {
     }
 }
 
+/// Returns the function that a frame would call for this callback, if there is one.
 pub fn callback_in(session: &Session, callback: Callback) -> Option<FnPtr> {
     match &session.playback.slots.borrow()[callback as usize] {
-        Slot::ByName => {
+        CallbackSlot::ByName => {
             session.functions.borrow().get_script_fn(callback.name(), 0).and_then(|_| FnPtr::new(callback.name()).ok())
         }
-        Slot::Installed(function) => Some(function.clone()),
-        Slot::Empty => None,
+        CallbackSlot::Installed(function) => Some(function.clone()),
+        CallbackSlot::Empty => None,
     }
 }
 
-pub fn refuse_in_frame(session: &Session, word: &str) -> Outcome<()> {
+pub fn forbid_in_frame(session: &Session, word: &str) -> Outcome<()> {
     if session.world().in_frame || session.playback.is_painting.get() {
         Err(fail(format!("`{word}` cannot be used inside a callback")))
     } else {
@@ -154,7 +89,7 @@ impl Player<'_> {
         result.map(drop)
     }
 
-    fn call_kept<T>(
+    fn call_retained<T>(
         &self,
         closure: &ScriptValue,
         name: &'static str,
@@ -169,39 +104,49 @@ impl Player<'_> {
         result
     }
 
-    /// A key is heard between frames, but under the rules of a callback.
-    pub fn hear_key(&self, name: &str) -> Outcome<()> {
+    /// Calls `on_key`. That happens between frames, but with the same restrictions as any other callback.
+    pub fn call_on_key(&self, name: &str) -> Outcome<()> {
         if !self.session.has_function(ON_KEY, 1) {
             return Ok(());
         }
         self.session.world_mut().in_frame = true;
-        let heard = self.as_callback(ON_KEY, || self.caller.call_named(ON_KEY, [name.into()]));
+        let result = self.as_callback(ON_KEY, || self.caller.call_named(ON_KEY, [name.into()]));
         self.session.world_mut().in_frame = false;
-        heard
+        result
     }
 
+    /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size share one drawing.
     pub fn record(&self, number: u64, is_wanted: impl Fn(&Recorder) -> bool) -> Outcome<()> {
         let (Session { config, sim, outputs, .. }, mut drawn) = (self.session, None::<Arc<Frame>>);
         for shared in outputs.recorders().into_iter().filter(|_| config.selection.contains(number)) {
             let (sim, mut held) = (sim.borrow(), shared.lock());
             let Some(recorder) = held.as_mut().filter(|recorder| is_wanted(recorder)) else { continue };
             let size = recorder.fixed_size().unwrap_or_else(|| render::frame_size(&sim.world, config.size));
-            if config.resumes && recorder.keep_if_there(number, size) {
+            if config.resumes && recorder.keep_existing(number, size) {
                 continue;
             }
             drop(held);
             let chart = self.session.chart();
-            let viewing = Viewing { size: config.size, surface: Some(size), chart: Some(&chart), ..Viewing::default() };
+            let viewing = RenderOptions {
+                size: config.size,
+                surface_size: Some(size),
+                chart: Some(&chart),
+                ..RenderOptions::default()
+            };
             let known = drawn.take().filter(|frame| frame.size() == size);
             let frame = drawn.insert(known.unwrap_or_else(|| Arc::new(render::draw(&sim, &viewing)))).clone();
             let seconds = config.selection.every.get() as f64 / sim.world.settings.fps;
-            shared.lock().as_mut().map_or(Ok(()), |recorder| recorder.take(number, frame, seconds)).map_err(fail)?;
+            shared
+                .lock()
+                .as_mut()
+                .map_or(Ok(()), |recorder| recorder.write_frame(number, frame, seconds))
+                .map_err(fail)?;
         }
         Ok(())
     }
 }
 
-impl Host for Player<'_> {
+impl FrameCallbacks for Player<'_> {
     type Error = Box<EvalAltResult>;
 
     fn sim(&self) -> &RefCell<Sim> {
@@ -216,12 +161,26 @@ impl Host for Player<'_> {
         &self.session.timings
     }
 
+    fn now(&self) -> Duration {
+        self.session.host.system.now()
+    }
+
     fn call(&self, callback: Callback) -> Outcome<()> {
         let Some(function) = callback_in(self.session, callback) else { return Ok(()) };
         self.as_callback(callback.name(), || self.caller.call(&function, []))
     }
 
-    fn tell(&self, event: Event) -> Outcome<()> {
+    /// It counts as part of F2, since it may do all that F2 may.
+    fn call_local(&self, function: &ScriptValue, volume: Handle) -> Outcome<()> {
+        self.call_retained(function, Callback::F2.name(), |closure| {
+            match kernel::find_script_fn(self.session, closure.fn_name(), closure.curry().len() + 1) {
+                Some(_) => self.caller.call(closure, [from_handle(volume)]).map(drop),
+                None => Err(fail(format!("the local function of {volume} must take one parameter, the volume: |me|"))),
+            }
+        })
+    }
+
+    fn notify(&self, event: Event) -> Outcome<()> {
         if !self.session.has_function(event.name(), 1) {
             return Ok(());
         }
@@ -232,18 +191,18 @@ impl Host for Player<'_> {
         self.as_callback(event.name(), || self.caller.call_named(event.name(), [subject]))
     }
 
-    fn pace(&self, closure: &ScriptValue, part: f64) -> Outcome<f64> {
-        let paced =
-            self.call_kept(closure, "a trajectory's law", |closure| self.caller.call(closure, [part.into()]))?;
-        let refusal =
-            || fail(format!("the law of a trajectory gave {} for {part}: expected a finite number", to_value(&paced)));
-        number_of(&paced).filter(|paced| paced.is_finite()).ok_or_else(refusal)
+    fn ease(&self, closure: &ScriptValue, part: f64) -> Outcome<f64> {
+        let eased =
+            self.call_retained(closure, "a trajectory's law", |closure| self.caller.call(closure, [part.into()]))?;
+        let error =
+            || fail(format!("the law of a trajectory gave {} for {part}: expected a finite number", to_value(&eased)));
+        number_of(&eased).filter(|eased| eased.is_finite()).ok_or_else(error)
     }
 
-    fn sample(&self, closure: &ScriptValue, states: &[[Vec3; 2]], time: f64) -> Outcome<Vec<Vec3>> {
+    fn sample_field(&self, closure: &ScriptValue, states: &[[Vec3; 2]], time: f64) -> Outcome<Vec<Vec3>> {
         self.session.is_world_written.set(false);
-        let forces = self.call_kept(closure, "a field's closure", |closure| {
-            kernel::sample(self.session, self.caller, closure, states, time)
+        let forces = self.call_retained(closure, "a field's closure", |closure| {
+            kernel::sample_field(self.session, self.caller, closure, states, time)
         })?;
         if self.session.is_world_written.get() {
             Err(fail("the closure of a field cannot change the world; do that in F2"))
@@ -260,15 +219,18 @@ impl Host for Player<'_> {
         context: Option<&ScriptValue>,
     ) -> Outcome<Value> {
         let context = from_value(self.session, context.cloned().map_or(Value::None, Value::Script));
-        let arguments = [(part as i64).into(), Dynamic::from(super::words::Matrix(volume, pose)), context];
-        let call =
-            |closure: &FnPtr| match kernel::definition(self.session, closure.fn_name(), closure.curry().len() + 3) {
-                Some(_) => self.caller.call(closure, arguments),
-                None => Err(fail(format!(
-                    "the plane callback of the fluid of {volume} must take three parameters: |part, matrix, context|"
-                ))),
-            };
-        self.call_kept(closure, "a fluid's plane", call).map(|answer| to_value(&answer))
+        let arguments = [(part as i64).into(), Dynamic::from(super::words::PartTransform(volume, pose)), context];
+        let call = |closure: &FnPtr| match kernel::find_script_fn(
+            self.session,
+            closure.fn_name(),
+            closure.curry().len() + 3,
+        ) {
+            Some(_) => self.caller.call(closure, arguments),
+            None => Err(fail(format!(
+                "the plane callback of the fluid of {volume} must take three parameters: |part, matrix, context|"
+            ))),
+        };
+        self.call_retained(closure, "a fluid's plane", call).map(|answer| to_value(&answer))
     }
 
     fn display(&self) -> Outcome<()> {
@@ -279,7 +241,7 @@ impl Host for Player<'_> {
         self.record(number, |recorder| may_be_last || !recorder.keeps_last_only())
     }
 
-    fn fail(&self, fault: Fault) -> Self::Error {
-        if matches!(fault, Fault::Interrupted(_)) { Halt::Interrupted.into() } else { fail(fault) }
+    fn fail(&self, fault: FrameError) -> Self::Error {
+        if matches!(fault, FrameError::Interrupted(_)) { Halt::Interrupted.into() } else { fail(fault) }
     }
 }

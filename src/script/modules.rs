@@ -1,49 +1,18 @@
-//! `import`: finds a module beside the script or in the standard library, and runs it once.
+//! Implements `import`. `Resolver` finds a module beside the script or in the standard library, and runs it once.
 
-use super::compile::{compile, module_suffix, written_name};
-use super::lower::Names;
+use super::compile::compile;
+use super::globals::{module_suffix, written_name};
+use super::lower::ScriptNames;
+use super::module_cache::{LoadedModule, STDLIB, add_closures};
 use super::session::Session;
 use super::source::{Origin, Source};
 use super::{Outcome, fail};
-use crate::suggest::did_you_mean;
-use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Module, ModuleResolver, Position, Scope};
+use crate::base::suggest::did_you_mean;
+use rhai::{
+    AST, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Module, ModuleResolver, Position, Scope,
+};
 use std::path::PathBuf;
 use std::rc::Rc;
-
-macro_rules! embed {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../stdlib/", $name, ".rhai")))),*] };
-}
-
-/// The name and text of each module of the standard library.
-pub const STDLIB: &[(&str, &str)] = embed!("billiards", "easing", "effects", "joints", "palettes", "rigs", "soft");
-
-pub struct Loaded {
-    identity: Origin,
-    text: String,
-    pub exported: Rc<Module>,
-    /// Private functions too.
-    pub functions: Rc<Module>,
-}
-
-#[derive(Default)]
-pub struct Modules {
-    pub loaded: Vec<Rc<Loaded>>,
-    /// The chain of imports that is under way.
-    loading: Vec<Origin>,
-    compiled: usize,
-}
-
-impl Modules {
-    /// The module in which a closure was written.
-    pub fn owner_of(&self, closure: &str, arity: usize) -> Option<Rc<Loaded>> {
-        self.loaded.iter().find(|module| module.functions.get_script_fn(closure, arity).is_some()).cloned()
-    }
-}
-
-pub fn exports(module: &Module) -> impl Iterator<Item = &str> {
-    let variables = module.iter_var().map(|(name, _)| name).filter(|name| written_name(name) == *name);
-    module.iter_script_fn_info().map(|info| info.2).filter(|name| !name.contains('$')).chain(variables)
-}
 
 pub struct Resolver(pub Rc<Session>);
 
@@ -54,25 +23,25 @@ impl Resolver {
         let built_in =
             STDLIB.iter().find(|module| module.0 == bare).map(|(name, text)| Source::new(Origin::Stdlib(name), text));
         let importer = self.0.locate(position).map(|location| location.source.origin.clone());
-        // The library's own imports never pick up a user's file, and a scene may bear the name of a module that it uses.
+        // An import in the standard library never picks up a user's file. And a scene may have the same name as a
+        // standard module that it imports, in which case it does not mean itself.
         let prefers_built_in = |path: &PathBuf| {
             built_in.is_some()
                 && (matches!(importer, Some(Origin::Stdlib(_))) || importer == Some(Origin::File(path.clone())))
         };
         match self.0.find_file(&file, position).filter(|path| !prefers_built_in(path)) {
-            Some(path) => Source::read(&path).map_err(|error| fail(format!("cannot read {}: {error}", path.display()))),
+            Some(path) => Source::read(&*self.0.host.files, &path)
+                .map_err(|error| fail(format!("cannot read {}: {error}", path.display()))),
             None => built_in.ok_or_else(|| {
-                let folders =
-                    self.0.search_folders(position).into_iter().filter_map(|folder| folder.join(".").read_dir().ok());
-                let files = folders
-                    .flatten()
-                    .flatten()
-                    .filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(".rhai")?.to_string()));
-                let guess = did_you_mean(name, files.chain(STDLIB.iter().map(|module| module.0.to_string())));
-                fail(format!(
-                    "no module {name:?}: there is no {} beside the script, and none in the standard library{guess}",
-                    file.display()
-                ))
+                let files = &self.0.host.files;
+                let entries = self.0.search_folders(position).into_iter().flat_map(|folder| files.list(&folder));
+                let modules = entries.filter_map(|entry| Some(entry.to_str()?.strip_suffix(".rhai")?.to_string()));
+                let guess = did_you_mean(name, modules.chain(STDLIB.iter().map(|module| module.0.to_string())));
+                let no_file = format!("there is no {} beside the script", file.display());
+                fail(match files.why_unavailable() {
+                    Some(reason) => format!("no module {name:?} is in the standard library, and {reason}{guess}"),
+                    None => format!("no module {name:?}: {no_file}, and none in the standard library{guess}"),
+                })
             }),
         }
     }
@@ -80,11 +49,11 @@ impl Resolver {
     fn load(&self, engine: &Engine, source: Source, level: usize) -> Outcome<Rc<Module>> {
         let session = &self.0;
         let identity = match &source.origin {
-            Origin::File(path) => Origin::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Origin::File(path) => Origin::File(session.host.files.canonical(path).unwrap_or_else(|_| path.clone())),
             other => other.clone(),
         };
         let mut modules = session.modules.borrow_mut();
-        // A file that was edited since is run again, which is what the REPL needs.
+        // A file that has been edited since it was loaded is run again, so that the REPL can import it anew.
         if let Some(known) =
             modules.loaded.iter().rfind(|known| known.identity == identity && known.text == source.text)
         {
@@ -95,35 +64,44 @@ impl Resolver {
         }
         modules.loading.push(identity.clone());
         modules.compiled += 1;
-        let mut names = Names { suffix: module_suffix(modules.compiled), ..Names::default() };
+        let mut names = ScriptNames { suffix: module_suffix(modules.compiled), ..ScriptNames::default() };
         drop(modules);
 
         let source = Rc::new(source);
-        let compiled = compile(engine, session, &source, &mut names);
-        let result: Outcome<Loaded> = compiled
+        let result = compile(engine, session, &source, &mut names)
             .map_err(|diagnostic| EvalAltResult::ErrorSystem(String::new(), Box::new(diagnostic)).into())
-            .and_then(|ast| {
-                let mut state = engine.new_global_runtime_state();
-                state.level = level;
-                let module = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), &mut state, &ast);
-                let mut module = module.map_err(|error| match *error {
+            .and_then(|mut ast| {
+                super::slips::warn_of_slips(session, &source);
+                add_closures(&mut ast, &names.suffix);
+                let (text, functions) = (source.text.clone(), ast.shared_lib().clone());
+                let module =
+                    LoadedModule { identity, text, exported: functions.clone(), functions, suffix: names.suffix };
+                self.run(engine, &ast, module, level).map_err(|error| match *error {
                     _ if error.is_system_exception() => error,
                     _ => EvalAltResult::ErrorInModule(source.origin.to_string(), error, Position::NONE).into(),
-                })?;
-                let variables: Vec<_> =
-                    module.iter_var().map(|(name, value)| (written_name(name).to_string(), value.clone())).collect();
-                variables.into_iter().for_each(|(name, value)| _ = module.set_var(name, value));
-                module.build_index();
-                Ok(Loaded {
-                    identity,
-                    text: source.text.clone(),
-                    exported: Rc::new(module),
-                    functions: ast.shared_lib().clone(),
                 })
             });
-        let mut modules = session.modules.borrow_mut();
-        modules.loading.pop();
-        Ok(modules.loaded.push_mut(Rc::new(result?)).exported.clone())
+        session.modules.borrow_mut().loading.pop();
+        result
+    }
+
+    /// Runs a module's top level, and returns what it exports. Its closures can be called from the start, since it may
+    /// paint with them or install them.
+    fn run(&self, engine: &Engine, ast: &AST, module: LoadedModule, level: usize) -> Outcome<Rc<Module>> {
+        let module = Rc::new(module);
+        self.0.modules.borrow_mut().unfinished.push(module.clone());
+        let mut state = engine.new_global_runtime_state();
+        state.level = level;
+        let mut exported = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), &mut state, ast)?;
+        let variables: Vec<_> =
+            exported.iter_var().map(|(name, value)| (written_name(name).to_string(), value.clone())).collect();
+        variables.into_iter().for_each(|(name, value)| _ = exported.set_var(name, value));
+        exported.build_index();
+
+        let mut modules = self.0.modules.borrow_mut();
+        modules.unfinished.retain(|other| !Rc::ptr_eq(other, &module));
+        let loaded = LoadedModule { exported: Rc::new(exported), ..Rc::unwrap_or_clone(module) };
+        Ok(modules.loaded.push_mut(Rc::new(loaded)).exported.clone())
     }
 
     fn import(&self, engine: &Engine, name: &str, position: Position, level: usize) -> Outcome<Rc<Module>> {
@@ -151,7 +129,8 @@ impl ModuleResolver for Resolver {
     }
 }
 
-/// Rhai looks for a closure's code only among the caller's functions, and so misses one that a module handed back.
+/// Calls a closure that Rhai did not find. Rhai looks for a closure's code only among the caller's functions, and so
+/// misses one that a module returned. The names of closures contain a `$`.
 pub fn call_closure(
     session: &Session,
     name: &str,

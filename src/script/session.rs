@@ -1,122 +1,108 @@
-//! What the built-in words share while scripts run.
+//! `Session`: the state that all built-in words share, from the simulation to the open outputs. `Config` holds its
+//! options.
 
-use super::compile::Globals;
-use super::convert::Kept;
-use super::frames::Playback;
+use super::by_reference::ByReference;
+use super::globals::Globals;
+use super::host::Host;
 use super::live::Live;
-use super::modules::Modules;
+use super::mesh_cache::MeshCache;
+use super::module_cache::Modules;
 use super::outputs::Outputs;
+use super::params::Params;
+use super::playback::Playback;
+use super::random::RandomSource;
+use super::retained::RetainedValues;
 use super::source::{Location, Sources};
-use super::watch::Watch;
-use super::words::{Chance, MeshCache, Params};
+use super::watch::FileWatcher;
+use super::working_copy::WorkingCopies;
+use crate::base::files::FileKind;
+
+use crate::base::interrupt::Interrupt;
+use crate::base::memory::Budget;
 use crate::canvas::Size;
 use crate::frame::{Sim, Timings};
-use crate::interrupt::Interrupt;
-use crate::memory::Budget;
-use crate::output::{Selection, Target, WriteGuard};
+use crate::output::{FrameSelection, FrameTarget, OutputError, Recorder};
 use crate::render::Chart;
 use crate::symbolic::Program;
-use crate::world::World;
+use crate::world::{Handle, World};
 use rhai::{Module, Position};
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Where a session's words go.
-pub trait Console {
-    fn print(&self, line: &str) -> io::Result<()> {
-        writeln!(io::stdout(), "{line}")
-    }
-
-    fn warn(&self, message: &str) {
-        // With standard error closed there is nobody left to tell.
-        writeln!(io::stderr(), "warning: {message}").ok();
-    }
-
-    /// `done` of `total` frames have been run.
-    fn progress(&self, _done: u64, _total: u64) {}
-
-    fn end_progress(&self) {}
-
-    fn display(&self) -> Display {
-        Display::PLAIN
-    }
-}
-
-/// What `show` can draw on.
-pub struct Display {
-    pub columns: usize,
-    pub rows: usize,
-    /// Whether it speaks kitty's protocol for pictures.
-    pub has_graphics: bool,
-}
-
-impl Display {
-    pub const PLAIN: Self = Self { columns: 80, rows: 25, has_graphics: false };
-}
-
-pub struct StandardStreams;
-
-impl Console for StandardStreams {}
-
-/// What the command line decides.
+/// The options of a session, most of which come from the command line.
 #[derive(Default)]
 pub struct Config {
     pub frame_limit: Option<u64>,
-    pub selection: Selection,
+    pub selection: FrameSelection,
     pub size: Option<Size>,
-    /// The names and texts of `--set`.
+    /// The name and the unparsed value of each `--set`.
     pub overrides: Vec<(String, String)>,
     pub seed: i64,
-    pub guard: WriteGuard,
-    pub memory: Budget,
+    /// The limit on memory in bytes, if the user chose one.
+    pub max_memory: Option<u64>,
     /// Whether frames that are on the disk already stay as they are.
     pub resumes: bool,
-    /// If there is a screen.
+    /// The window, if the host has a screen.
     pub live: Option<Rc<Live>>,
-    pub watch: Option<Rc<Watch>>,
+    pub watch: Option<Rc<FileWatcher>>,
 }
+
+/// Returns the help on a topic, or the message of an error.
+type HelpLookup = fn(&str) -> Result<String, String>;
 
 pub struct Session {
     pub config: Config,
-    pub console: Rc<dyn Console>,
+    pub host: Host,
+    pub memory: Budget,
     pub interrupt: Interrupt,
     pub sim: RefCell<Sim>,
     pub timings: RefCell<Timings>,
     pub playback: Playback,
-    pub chance: RefCell<Chance>,
+    pub random: RefCell<RandomSource>,
     pub params: RefCell<Params>,
     pub outputs: Arc<Outputs>,
+    /// The word `help` is an entry of the tables that it describes, so it cannot import the code that reads them.
+    pub(super) help: HelpLookup,
     pub(super) sources: RefCell<Sources>,
     pub(super) globals: RefCell<Globals>,
+    pub(super) by_reference: ByReference,
+    pub(super) working_copies: RefCell<WorkingCopies>,
     pub(super) modules: RefCell<Modules>,
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
     pub(super) meshes: RefCell<MeshCache>,
-    /// The constraints that were compiled, by their text.
+    /// The compiled symbolic constraints, by their source text.
     pub(super) programs: RefCell<BTreeMap<String, Arc<Program>>>,
-    /// The message of the last error that lies inside a string, and its place there.
-    pub(super) pinpoint: RefCell<Option<(String, Location)>>,
-    pub(super) kept: RefCell<Kept>,
+    /// The message and location of the last error inside a string, such as a constraint's text. Rhai itself would point
+    /// only at the call.
+    pub(super) error_in_string: RefCell<Option<(String, Location)>>,
+    pub(super) retained: RefCell<RetainedValues>,
     /// Why closures ran in the slow interpreter, for `--stats`.
     pub slow_closures: RefCell<BTreeSet<String>>,
-    /// Set when standard output can take no more.
-    pub(super) print_error: Cell<Option<io::ErrorKind>>,
+    /// Set when printing has failed, which stops the script.
+    pub print_error: Cell<Option<io::ErrorKind>>,
     /// Set by each change that a script makes to the world.
     pub(super) is_world_written: Cell<bool>,
+    /// The fluids that `advice.rs` has yet to judge, each with the call that gave it a size; `None` once it is judged.
+    pub(super) sized_fluids: RefCell<BTreeMap<Handle, Option<Position>>>,
+    /// The warnings that wait for `give_held_warnings`.
+    pub(super) held_warnings: RefCell<Vec<String>>,
     warned: RefCell<BTreeSet<(&'static str, Position)>>,
 }
 
 impl Session {
-    pub(super) fn new(config: Config, console: Rc<dyn Console>, interrupt: Interrupt) -> Self {
+    pub(super) fn new(config: Config, host: Host, interrupt: Interrupt, help: HelpLookup) -> Self {
         Self {
-            chance: RefCell::new(Chance::new(config.seed)),
+            random: RefCell::new(RandomSource::new(config.seed)),
+            memory: Budget::new(config.max_memory, host.system.clone()),
             config,
-            console,
+            host,
             interrupt,
+            help,
             sim: RefCell::default(),
             timings: RefCell::default(),
             playback: Playback::default(),
@@ -124,15 +110,19 @@ impl Session {
             outputs: Arc::default(),
             sources: RefCell::default(),
             globals: RefCell::default(),
+            by_reference: ByReference::default(),
+            working_copies: RefCell::default(),
             modules: RefCell::default(),
             functions: RefCell::default(),
             meshes: RefCell::default(),
             programs: RefCell::default(),
-            pinpoint: RefCell::default(),
-            kept: RefCell::default(),
+            error_in_string: RefCell::default(),
+            retained: RefCell::default(),
             slow_closures: RefCell::default(),
             print_error: Cell::default(),
             is_world_written: Cell::default(),
+            sized_fluids: RefCell::default(),
+            held_warnings: RefCell::default(),
             warned: RefCell::default(),
         }
     }
@@ -147,7 +137,7 @@ impl Session {
     }
 
     pub fn print(&self, line: &str) {
-        if let Err(error) = self.console.print(line) {
+        if let Err(error) = self.host.console.print(line) {
             self.print_error.set(Some(error.kind()));
         }
     }
@@ -156,31 +146,32 @@ impl Session {
         self.functions.borrow().get_script_fn(name, arity).is_some()
     }
 
-    /// Goes on with the outputs that the command line gave to an earlier session.
-    pub fn take_outputs_of(&self, earlier: &Self) {
-        self.outputs.take_over(&earlier.outputs);
-        self.playback.shown.set(earlier.playback.shown.get());
+    /// Takes over the outputs that the command line gave to a previous session, and continues its numbering of frames.
+    pub fn take_outputs_of(&self, previous: &Self) {
+        self.outputs.take_over(&previous.outputs);
+        self.playback.shown.set(previous.playback.shown.get());
     }
 
-    /// All sequences of frames, each with the number at which it ends.
-    pub fn sequences(&self) -> BTreeMap<Target, u64> {
+    /// Returns every sequence of frames, open or closed, with the number after its last frame.
+    pub fn sequences(&self) -> BTreeMap<FrameTarget, u64> {
         let shown = self.playback.shown.get();
         let open =
             self.outputs.recorders().map(|recorder| Some((recorder.lock().as_ref()?.sequence()?.clone(), shown)));
         self.playback.closed_sequences.borrow().clone().into_iter().chain(open.into_iter().flatten()).collect()
     }
 
-    /// The traces as they are now, for drawing.
+    /// Returns the current traces, for drawing.
     pub fn chart(&self) -> Arc<Chart> {
         self.outputs.traces.lock().chart.clone()
     }
 
-    /// Lets go of all that can hold a value of the script.
+    /// Drops everything that can hold a value of the script.
     pub(super) fn drop_values(&self) {
         drop((
             self.globals.take(),
+            self.working_copies.take(),
             self.modules.take(),
-            self.kept.take(),
+            self.retained.take(),
             self.playback.slots.take(),
             self.params.take(),
         ));
@@ -194,20 +185,25 @@ impl Session {
         self.sources.borrow().locate(position)
     }
 
-    /// Warns once for each `topic` at each place.
+    /// Warns only once for each `topic` at each position.
     pub(super) fn warn_once(&self, topic: &'static str, position: Position, message: impl FnOnce() -> String) {
         if self.warned.borrow_mut().insert((topic, position)) {
             let place = self.locate(position).map(|location| format!("{location}: ")).unwrap_or_default();
-            self.console.warn(&format!("{place}{}", message()));
+            self.host.console.warn(&format!("{place}{}", message()));
         }
     }
 
-    /// Forgets the warnings at places whose text is gone, since new text will take over those lines.
+    pub(super) fn give_held_warnings(&self) {
+        self.held_warnings.take().iter().for_each(|warning| self.host.console.warn(warning));
+    }
+
+    /// Forgets the warnings whose source has been released, since new input will reuse its line numbers.
     pub(super) fn forget_released_warnings(&self) {
         self.warned.borrow_mut().retain(|(_, position)| position.is_none() || self.locate(*position).is_some());
     }
 
-    /// Where a path that is read at `position` may be: beside that file, beside the main script, or in the working folder.
+    /// Returns the folders in which to look for a file that is named at `position`: that of the code at `position`,
+    /// that of the main script, and the working folder.
     pub(super) fn search_folders(&self, position: Position) -> Vec<PathBuf> {
         let own = self.locate(position).and_then(|location| location.source.folder().map(PathBuf::from));
         let mut folders: Vec<PathBuf> =
@@ -219,6 +215,23 @@ impl Session {
 
     pub(super) fn find_file(&self, path: &Path, position: Position) -> Option<PathBuf> {
         let note = |path: &PathBuf| self.config.watch.iter().for_each(|watch| watch.note_read(path));
-        self.search_folders(position).iter().map(|folder| folder.join(path)).inspect(note).find(|path| path.is_file())
+        let is_file = |path: &PathBuf| self.host.files.kind(path) == Some(FileKind::File);
+        self.search_folders(position).iter().map(|folder| folder.join(path)).inspect(note).find(is_file)
+    }
+
+    /// Checks a path that a script wants to write.
+    pub(super) fn check_may_write(&self, path: &Path) -> Result<(), OutputError> {
+        self.host.files.check_script_may_write(path).map_err(OutputError::io(path))
+    }
+
+    pub fn open_recorder(&self, target: FrameTarget) -> Result<Recorder, OutputError> {
+        Recorder::open(self.host.files.clone(), self.host.encoders.clone(), target)
+    }
+
+    /// Runs `work` on the stack that the host keeps for scripts.
+    pub(super) fn on_script_stack<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (mut work, mut result) = (Some(work), None);
+        self.host.system.run_on_script_stack(self.memory.limit(), &mut || result = work.take().map(|work| work()));
+        result.expect("the host runs the work once")
     }
 }

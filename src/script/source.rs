@@ -1,9 +1,10 @@
-//! The texts that were compiled, and the way from one of Rhai's positions back to a place in them.
+//! `Sources` keeps the texts that were compiled, and maps one of Rhai's positions back to a `Location` in them.
 //!
 //! A position is only a line and a column. So each text is compiled as if it started below all earlier ones, and the
 //! line alone tells which file, module or REPL input a position is in.
 
 use super::lower::Lowered;
+use crate::base::files::Files;
 use rhai::Position;
 use std::fmt;
 use std::ops::Range;
@@ -34,8 +35,8 @@ impl Source {
         Self { origin, text }
     }
 
-    pub fn read(path: &Path) -> std::io::Result<Self> {
-        Ok(Self::new(Origin::File(path.into()), &crate::text::decode(&std::fs::read(path)?)?))
+    pub fn read(files: &dyn Files, path: &Path) -> std::io::Result<Self> {
+        Ok(Self::new(Origin::File(path.into()), &crate::base::text::decode(&files.read(path)?)?))
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -60,11 +61,11 @@ pub struct Location {
 }
 
 impl Location {
-    /// The word or the single character at a byte; at the end of the text, its last character.
+    /// Spans the word, or else the single character, at a byte offset. An offset past the end gives the last character.
     pub fn at(source: &Rc<Source>, offset: usize) -> Self {
         let text = source.text.trim_end();
         let start = text.floor_char_boundary(offset.min(text.len().saturating_sub(1)));
-        // An error in a property is reported at its dot.
+        // Rhai reports an error in a property at its dot, but the caret belongs under the name.
         let start =
             start + usize::from(text[start..].starts_with('.') && text[start + 1..].starts_with(char::is_alphabetic));
         let word = text[start..].find(|ch: char| !ch.is_alphanumeric() && ch != '_').unwrap_or(text.len() - start);
@@ -76,7 +77,7 @@ impl Location {
     }
 }
 
-/// Of a byte of a text. Both count from 1.
+/// Returns the line and the column of a byte offset in a text. Both count from 1.
 pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..offset];
     (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
@@ -89,7 +90,7 @@ impl fmt::Display for Location {
     }
 }
 
-struct Unit {
+struct CompiledSource {
     source: Rc<Source>,
     lowered: Lowered,
     lines_above: usize,
@@ -98,21 +99,22 @@ struct Unit {
 
 #[derive(Default)]
 pub struct Sources {
-    units: Vec<Unit>,
+    units: Vec<CompiledSource>,
 }
 
 impl Sources {
-    /// Returns the text for Rhai to compile.
+    /// Registers a source, and returns its lowered text for Rhai to compile, after as many empty lines as all earlier
+    /// texts have.
     pub fn add(&mut self, source: &Rc<Source>, lowered: Lowered) -> String {
         let lines_above =
             self.units.last().map_or(0, |last| last.lines_above + last.line_starts.len()).min(LAST_COUNTED);
         let text = "\n".repeat(lines_above) + lowered.text.as_str();
         let line_starts = [0].into_iter().chain(lowered.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.units.push(Unit { source: source.clone(), lowered, lines_above, line_starts });
+        self.units.push(CompiledSource { source: source.clone(), lowered, lines_above, line_starts });
         text
     }
 
-    /// Gives back the lines of a text that no code is left of, if nothing was added after it.
+    /// Frees the line numbers of a text whose code can no longer run. Only the text that was added last can be freed.
     pub fn release(&mut self, source: &Rc<Source>) {
         self.units.pop_if(|last| Rc::ptr_eq(&last.source, source));
     }
@@ -126,7 +128,7 @@ impl Sources {
         Some(Location::at(&unit.source, unit.lowered.source_offset(offset)))
     }
 
-    /// The folder of the first file that was run.
+    /// Returns the folder of the first source that was run, if that is a file.
     pub fn main_folder(&self) -> Option<&Path> {
         self.units.first()?.source.folder()
     }

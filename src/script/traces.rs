@@ -1,48 +1,54 @@
-//! Collects what `trace` is given, for the table and the plots.
+//! `Traces` collects the values that a script gives to `trace`, for the table and the plots.
 
+use crate::base::files::Files;
 use crate::canvas::Size;
-use crate::output::{self, Cell, OutputError, Table};
+use crate::output::{self, CsvTable, OutputError, TableCell};
 use crate::render::{self, Chart, Curve};
+use indexmap::IndexMap;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// A picture of the traces that is written when the run ends.
+pub struct PlotFile {
+    pub files: Arc<dyn Files>,
+    pub path: PathBuf,
+    pub size: Size,
+}
+
 #[derive(Default)]
 pub struct Traces {
     pub chart: Arc<Chart>,
-    /// For `--csv` and `--plot`.
-    pub table: Option<Table>,
-    pub plot: Option<(PathBuf, Size)>,
-    /// The tables of `row`, by their full paths.
-    pub(super) own_tables: BTreeMap<PathBuf, Table>,
+    /// The table that `--csv` asked for.
+    pub table: Option<CsvTable>,
+    /// The picture that `--plot` asked for.
+    pub plot: Option<PlotFile>,
+    /// The tables that the script writes with `row`, by their real paths.
+    pub(super) script_tables: BTreeMap<PathBuf, CsvTable>,
     /// A frame's row stays open until the next frame begins.
-    row: Vec<(String, Cell)>,
+    row: IndexMap<String, TableCell>,
     frame: Option<u64>,
     pub is_used: bool,
 }
 
 impl Traces {
-    /// Returns the curve that the value went to, if it is a number.
-    pub(super) fn add(&mut self, name: String, value: Cell, time: f64) -> Option<&mut Curve> {
+    /// Adds a value to this frame's row. A number is also added to its curve, which is returned.
+    pub(super) fn add(&mut self, name: String, value: TableCell, time: f64) -> Option<&mut Curve> {
         self.is_used = true;
         let number = match value {
-            Cell::Whole(whole) => Some(whole as f64),
-            Cell::Number(number) => Some(number),
-            Cell::Text(_) | Cell::Empty => None,
+            TableCell::Integer(integer) => Some(integer as f64),
+            TableCell::Number(number) => Some(number),
+            TableCell::Text(_) | TableCell::Empty => None,
         };
-        let frame = Cell::Whole(self.frame.unwrap_or(0) as i64);
-        for (name, value) in [("frame", frame), ("time", Cell::Number(time)), (&name, value)]
+        let frame = TableCell::Integer(self.frame.unwrap_or(0) as i64);
+        for (name, value) in [("frame", frame), ("time", TableCell::Number(time)), (&name, value)]
             .into_iter()
             .filter(|_| self.table.is_some())
         {
-            match self.row.iter_mut().find(|(known, _)| known == name) {
-                Some((_, cell)) => *cell = value,
-                None => self.row.push((name.into(), value)),
-            }
+            self.row.insert(name.into(), value);
         }
         let (number, curves) = (number?, &mut Arc::make_mut(&mut self.chart).curves);
-        let index = curves.iter().position(|curve| curve.name == name).unwrap_or(curves.len());
-        let curve = if index == curves.len() { curves.push_mut(Curve::new(name)) } else { &mut curves[index] };
+        let curve = curves.entry(name).or_insert_with_key(|name| Curve::new(name.clone()));
         curve.push(time, number);
         Some(curve)
     }
@@ -56,19 +62,26 @@ impl Traces {
     }
 
     fn close_row(&mut self) -> Result<(), OutputError> {
-        let row = std::mem::take(&mut self.row);
+        let row: Vec<_> = self.row.drain(..).collect();
         self.table.as_mut().filter(|_| !row.is_empty()).map_or(Ok(()), |table| table.add(&row))
     }
 
     pub(super) fn flush(&mut self) -> Result<(), OutputError> {
-        self.table.as_mut().map_or(Ok(()), Table::flush)
+        self.table.as_mut().map_or(Ok(()), CsvTable::flush)
     }
 
-    /// Writes the last row and the plot, and then no more.
+    /// Writes all rows, that of the latest frame too.
+    pub fn flush_open_row(&mut self) -> Result<(), OutputError> {
+        self.close_row().and(self.flush())
+    }
+
+    /// Writes the last row and the plot. Nothing is written after that.
     pub(super) fn finish(&mut self) -> Result<(), OutputError> {
-        let written = self.close_row().and(self.flush());
+        let written = self.flush_open_row();
         self.table = None;
         let plot = self.plot.take().filter(|_| !self.chart.curves.is_empty());
-        written.and(plot.map_or(Ok(()), |(path, size)| output::save(&render::plot(&self.chart, size), &path)))
+        written.and(plot.map_or(Ok(()), |PlotFile { files, path, size }| {
+            output::save(&*files, &render::plot(&self.chart, size), &path)
+        }))
     }
 }

@@ -1,52 +1,47 @@
-//! Notices when a file that the scene has read is saved.
+//! `FileWatcher` notices when a file that the scene has read is saved, for `--watch`.
 //!
-//! It looks at the files by name, ten times a second. So it does not matter whether an editor writes in place or renames
-//! a new file over the old one, nor what file system they are on.
+//! It polls the files by name, ten times a second. So it does not matter whether an editor writes in place or renames a
+//! new file over the old one, nor what file system they are on.
 
+use super::host::Host;
+use crate::base::files::Metadata;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp {
-    modified: Option<SystemTime>,
-    created: Option<SystemTime>,
-    length: u64,
-}
-
-fn stamp_of(path: &Path) -> Option<Stamp> {
-    path.metadata().ok().map(|file| Stamp {
-        modified: file.modified().ok(),
-        created: file.created().ok(),
-        length: file.len(),
-    })
-}
-
-struct Watched {
-    when_read: Option<Stamp>,
-    last_seen: Option<Stamp>,
-    /// The scene's own writes must not start it again.
+struct WatchedFile {
+    when_read: Option<Metadata>,
+    last_seen: Option<Metadata>,
+    /// Whether the scene writes this file, in which case a change must not restart it.
     is_output: bool,
 }
 
-#[derive(Default)]
-pub struct Watch {
-    files: RefCell<BTreeMap<PathBuf, Watched>>,
-    last_look: Cell<Option<Instant>>,
+pub struct FileWatcher {
+    host: Host,
+    files: RefCell<BTreeMap<PathBuf, WatchedFile>>,
+    last_poll: Cell<Option<Duration>>,
     has_changed: Cell<bool>,
 }
 
-impl Watch {
+impl FileWatcher {
+    pub fn new(host: Host) -> Self {
+        Self { host, files: RefCell::default(), last_poll: Cell::default(), has_changed: Cell::default() }
+    }
+
+    fn metadata(&self, path: &Path) -> Option<Metadata> {
+        self.host.files.metadata(path).ok()
+    }
+
     fn note(&self, path: &Path, is_output: bool) {
-        let (stamp, path) = (stamp_of(path), std::path::absolute(path).unwrap_or(path.into()));
-        let fresh = Watched { when_read: stamp, last_seen: stamp, is_output };
+        let (stamp, path) = (self.metadata(path), self.host.files.absolute(path).unwrap_or(path.into()));
+        let fresh = WatchedFile { when_read: stamp, last_seen: stamp, is_output };
         self.files.borrow_mut().entry(path).or_insert(fresh).is_output |= is_output;
     }
 
-    /// To be called before the file is read. It need not exist.
+    /// Starts to watch a file, which need not exist. Call this before reading it, so that no change is missed.
     pub fn note_read(&self, path: &Path) {
         self.note(path, false);
     }
@@ -55,18 +50,20 @@ impl Watch {
         self.note(path, true);
     }
 
-    /// Takes all files as they are now, for a new start.
-    pub fn rewind(&self) {
+    /// Takes the present state of all files as unchanged, for a new run of the scene.
+    pub fn reset(&self) {
         self.has_changed.set(false);
-        self.files.borrow_mut().iter_mut().for_each(|(path, file)| file.when_read = stamp_of(path));
+        self.files.borrow_mut().iter_mut().for_each(|(path, file)| file.when_read = self.metadata(path));
     }
 
-    /// A change counts once the file is there and has stayed the same between two looks, so not halfway through a save.
+    /// A change counts only once the file exists and has stayed the same between two polls, so never halfway through a
+    /// save.
     pub fn has_changed(&self) -> bool {
-        if self.last_look.get().is_none_or(|last| last.elapsed() >= INTERVAL) {
-            self.last_look.set(Some(Instant::now()));
+        let time = self.host.system.now();
+        if self.last_poll.get().is_none_or(|last| time - last >= INTERVAL) {
+            self.last_poll.set(Some(time));
             for (path, file) in self.files.borrow_mut().iter_mut().filter(|(_, file)| !file.is_output) {
-                let now = stamp_of(path);
+                let now = self.metadata(path);
                 if std::mem::replace(&mut file.last_seen, now) == now && now.is_some() && now != file.when_read {
                     self.has_changed.set(true);
                 }

@@ -1,27 +1,31 @@
-//! A constraint and what was derived from it, as mathematics.
+//! [`Program::describe`] prints a constraint as formulas, with its time derivative, its Jacobian and its effective
+//! mass.
 
 use super::elaborate::AXES;
-use super::program::{Input, Program, Row, State};
+use super::inputs::{BodyQuantity, ProgramInput};
+use super::program::{Program, ProgramRow};
+use super::syntax::VariableKind;
 use crate::expr::{Algebra, Graph, Node, Notation};
 
 /// The effective mass has an entry for each pair of rows, and is left out beyond this many.
-const MOST_ROWS_WITH_MASS: usize = 24;
+const MAX_ROWS_WITH_MASS: usize = 24;
 
-/// A piece of a line.
-enum Piece {
+/// A part of a line. Formulas are printed last, once it is known which subexpressions they share.
+enum Fragment {
     Text(String),
     Formula(Node),
 }
 
-use Piece::{Formula, Text};
+use Fragment::{Formula, Text};
 
 impl Program {
     pub fn describe(&self) -> String {
-        let (mut graph, mut lines) = (self.sheet.graph.clone(), Vec::<Vec<Piece>>::new());
-        let mut names: Vec<String> = self.sheet.meanings.iter().map(|&input| self.name_of(input)).collect();
+        let (mut graph, mut lines) = (self.labeled.graph.clone(), Vec::<Vec<Fragment>>::new());
+        let mut names: Vec<String> = self.labeled.input_labels.iter().map(|&input| self.name_of(input)).collect();
         let heading = |text: &str| vec![Text(format!("\n# {text}"))];
         let equation = |left: String, right: Node| vec![Text(left + " = "), Formula(right)];
-        let between = |[value, low, high]: [Piece; 3]| vec![low, Text(" <= ".into()), value, Text(" <= ".into()), high];
+        let between =
+            |[value, low, high]: [Fragment; 3]| vec![low, Text(" <= ".into()), value, Text(" <= ".into()), high];
         let rows = || self.rows.iter().zip(1..);
 
         lines.push(heading("constraint"));
@@ -32,35 +36,36 @@ impl Program {
         );
         lines.extend(self.limit_nodes.as_chunks::<3>().0.iter().map(|limit| between(limit.map(Formula))));
         lines.push(heading("time derivative"));
-        lines.extend(rows().map(|(row, n)| match row.holds_speeds {
+        lines.extend(rows().map(|(row, n)| match row.is_velocity_level {
             true => vec![Text(format!("# C{n} is a velocity itself"))],
             false => equation(format!("dC{n}/dt"), row.head[3]),
         }));
         lines.push(heading("Jacobian: the factor of each velocity; the others are 0"));
         for (row, n) in rows() {
             for (body, term) in row.jacobian.iter().enumerate() {
-                let entries = term.iter().zip(State::FREEDOMS).filter(|(node, _)| !graph.is_zero(**node));
-                lines.extend(
-                    entries.map(|(&node, state)| {
-                        equation(format!("J{n}[{}]", self.name_of(Input::Body(body, state))), node)
-                    }),
-                );
+                let entries = term.iter().zip(BodyQuantity::VELOCITIES).filter(|(node, _)| !graph.is_zero(**node));
+                lines.extend(entries.map(|(&node, state)| {
+                    equation(format!("J{n}[{}]", self.name_of(ProgramInput::Body(body, state))), node)
+                }));
             }
         }
         lines.push(heading("effective mass: the inverse of the symmetric matrix K = J * inverse(M) * transpose(J)"));
-        for (first, i) in rows().filter(|_| self.rows.len() <= MOST_ROWS_WITH_MASS) {
+        for (first, i) in rows().filter(|_| self.rows.len() <= MAX_ROWS_WITH_MASS) {
             for (second, j) in rows().skip(i - 1) {
-                lines.push(equation(format!("K[{i}, {j}]"), self.coupling([first, second], &mut graph, &mut names)));
+                lines.push(equation(
+                    format!("K[{i}, {j}]"),
+                    self.inv_effective_mass([first, second], &mut graph, &mut names),
+                ));
             }
         }
-        if self.rows.len() > MOST_ROWS_WITH_MASS {
-            lines.push(vec![Text(format!("# not written out for more than {MOST_ROWS_WITH_MASS} rows"))]);
+        if self.rows.len() > MAX_ROWS_WITH_MASS {
+            lines.push(vec![Text(format!("# not written out for more than {MAX_ROWS_WITH_MASS} rows"))]);
         }
 
         let nodes: Vec<Node> = lines
             .iter()
             .flatten()
-            .filter_map(|piece| if let Formula(node) = piece { Some(*node) } else { None })
+            .filter_map(|fragment| if let Formula(node) = fragment { Some(*node) } else { None })
             .collect();
         let mut prefix = String::from("t");
         while names
@@ -70,7 +75,7 @@ impl Program {
             prefix.push('_');
         }
         let notation = Notation::new(&graph, &nodes, &prefix, |number| names[number].clone());
-        let written = |piece: &Piece| match piece {
+        let written = |fragment: &Fragment| match fragment {
             Text(text) => text.clone(),
             Formula(node) => notation.text(*node).into(),
         };
@@ -79,8 +84,14 @@ impl Program {
         all.chain(lines.iter().map(|line| line.iter().map(written).collect())).collect::<Vec<_>>().join("\n")
     }
 
-    /// One entry of K. The masses become further inputs, with these `names`.
-    fn coupling(&self, [first, second]: [&Row; 2], graph: &mut Graph, names: &mut Vec<String>) -> Node {
+    /// Returns the entry of K = J·M⁻¹·Jᵀ for two rows, where J is the Jacobian and M the mass matrix. The masses and
+    /// inertias become further inputs of the graph, whose names are added to `names`.
+    fn inv_effective_mass(
+        &self,
+        [first, second]: [&ProgramRow; 2],
+        graph: &mut Graph,
+        names: &mut Vec<String>,
+    ) -> Node {
         let mut sum = graph.constant(0.0);
         for (body, (a, b)) in self.bodies.iter().zip(first.jacobian.iter().zip(&second.jacobian)) {
             let mut parts = vec![(graph.dot(&a[..3], &b[..3]), format!("{body}.mass"), true)];
@@ -107,22 +118,28 @@ impl Program {
         sum
     }
 
-    fn name_of(&self, input: Input) -> String {
+    fn name_of(&self, input: ProgramInput) -> String {
         match input {
-            Input::Time => "time".into(),
-            Input::Slot(slot) => {
+            ProgramInput::Time => "time".into(),
+            ProgramInput::Slot(slot) => {
                 let variable = &self.variables[self.variables.partition_point(|variable| variable.slots.end <= slot)];
-                let (name, axis) = (&variable.name, AXES[slot - variable.slots.start]);
-                if variable.slots.len() == 1 { name.clone() } else { format!("{name}.{axis}") }
+                let (name, entry) = (&variable.name, slot - variable.slots.start);
+                match variable.kind {
+                    VariableKind::Scalar => name.clone(),
+                    VariableKind::Vector | VariableKind::RowVector => format!("{name}.{}", AXES[entry]),
+                    VariableKind::Matrix => {
+                        format!("{name}.{}{}", AXES[entry / self.dimensions], AXES[entry % self.dimensions])
+                    }
+                }
             }
-            Input::Body(body, state) => {
+            ProgramInput::Body(body, state) => {
                 let field = match state {
-                    State::Position(axis) => format!("position.{}", AXES[axis]),
-                    State::Speed(axis) => format!("velocity.{}", AXES[axis]),
-                    State::Spin(_) if self.dimensions == 2 => "angularVel".into(),
-                    State::Spin(axis) => format!("angularVel.{}", AXES[axis]),
-                    State::Angle => "rotation".into(),
-                    State::Orientation([row, column]) => format!("rotation.{}{}", AXES[row], AXES[column]),
+                    BodyQuantity::Position(axis) => format!("position.{}", AXES[axis]),
+                    BodyQuantity::Velocity(axis) => format!("velocity.{}", AXES[axis]),
+                    BodyQuantity::AngularVelocity(_) if self.dimensions == 2 => "angularVel".into(),
+                    BodyQuantity::AngularVelocity(axis) => format!("angularVel.{}", AXES[axis]),
+                    BodyQuantity::Angle => "rotation".into(),
+                    BodyQuantity::Orientation([row, column]) => format!("rotation.{}{}", AXES[row], AXES[column]),
                 };
                 format!("{}.{field}", self.bodies[body])
             }

@@ -1,23 +1,24 @@
-//! Cuts a constraint's text into tokens. No word is reserved.
+//! [`tokens`] splits a constraint's text into tokens. No word is reserved, so keywords are left to the parser.
 
-use super::{Checked, refuse};
+use super::diagnostic::{CompileResult, error_at};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Number(f64),
     Word,
-    Sign,
+    Punctuation,
     End,
 }
 
 #[derive(Clone, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub span: Range<usize>,
-    /// Whether there is a space before it and none after.
-    pub leans_right: bool,
+    /// Whether there is a space before it and none after. This tells the two items of `[a -b]` from the difference `[a
+    /// - b]`.
+    pub has_space_only_before: bool,
 }
 
 fn is_in_word(ch: char) -> bool {
@@ -37,8 +38,8 @@ fn number_length(text: &str) -> usize {
     end
 }
 
-/// The last token is the end.
-pub fn tokens(text: &str) -> Checked<Vec<Token<'_>>> {
+/// The last token is always of the kind `End`.
+pub fn tokens(text: &str) -> CompileResult<Vec<Token<'_>>> {
     let (mut list, mut at) = (Vec::<Token>::new(), 0);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
@@ -49,30 +50,30 @@ pub fn tokens(text: &str) -> Checked<Vec<Token<'_>>> {
                 let length = number_length(rest);
                 match rest[..length].parse() {
                     Ok(number) if !rest[length..].starts_with(|ch| is_in_word(ch) || ch == '.') => {
-                        (Some(Kind::Number(number)), length)
+                        (Some(TokenKind::Number(number)), length)
                     }
                     _ => {
-                        return refuse(
+                        return error_at(
                             &(at..at + length),
                             "this number runs into what follows it; is a space or a `*` missing?",
                         );
                     }
                 }
             }
-            _ if is_in_word(first) => (Some(Kind::Word), rest.find(|ch| !is_in_word(ch)).unwrap_or(rest.len())),
-            _ if rest.starts_with("->") => (Some(Kind::Sign), 2),
-            _ if "+-*/()[]{}|;,=.".contains(first) => (Some(Kind::Sign), 1),
-            '^' => return refuse(&(at..at + 1), "there is no `^`; write pow(a, b)"),
-            _ => return refuse(&(at..at + first.len_utf8()), format!("unexpected `{first}`")),
+            _ if is_in_word(first) => (Some(TokenKind::Word), rest.find(|ch| !is_in_word(ch)).unwrap_or(rest.len())),
+            _ if rest.starts_with("->") => (Some(TokenKind::Punctuation), 2),
+            _ if "+-*/()[]{}|;,=.".contains(first) => (Some(TokenKind::Punctuation), 1),
+            '^' => return error_at(&(at..at + 1), "there is no `^`; write pow(a, b)"),
+            _ => return error_at(&(at..at + first.len_utf8()), format!("unexpected `{first}`")),
         };
         if let Some(kind) = kind {
-            let leans_right =
+            let has_space_only_before =
                 list.last().is_none_or(|last| last.span.end < at) && !rest[length..].starts_with(char::is_whitespace);
-            list.push(Token { kind, text: &rest[..length], span: at..at + length, leans_right });
+            list.push(Token { kind, text: &rest[..length], span: at..at + length, has_space_only_before });
         }
         at += length;
     }
     let span = list.last().map_or(0..0, |last| last.span.clone());
-    list.push(Token { kind: Kind::End, text: "", span, leans_right: false });
+    list.push(Token { kind: TokenKind::End, text: "", span, has_space_only_before: false });
     Ok(list)
 }

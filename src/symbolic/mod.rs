@@ -1,27 +1,23 @@
-//! The language of constraints: from its text to routines that give the rows, their bounds and their Jacobian.
+//! A compiler for the language of constraints. [`Program::compile`] turns a text into routines that compute the
+//! constraint's rows, their bounds and their Jacobian.
+//!
+//! `lexer` and `parser` make a syntax tree, `elaborate` checks its types while it records an expression graph, and
+//! `program` differentiates that graph. `describe` prints the result for the user.
 
 mod describe;
+mod diagnostic;
 mod elaborate;
+mod inputs;
 mod lexer;
 mod parser;
 mod program;
+mod signs;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod value;
 
-pub use program::{Input, Program, ROW_HEAD, TERM, Variable};
-
-use std::ops::Range;
-
-/// Something wrong with the text, or doubtful, at these bytes of it.
-#[derive(Clone, Debug)]
-pub struct Remark {
-    pub message: String,
-    pub span: Range<usize>,
-}
-
-type Checked<T> = Result<T, Remark>;
-
-fn refuse<T>(span: &Range<usize>, message: impl Into<String>) -> Checked<T> {
-    Err(Remark { message: message.into(), span: span.clone() })
-}
+pub use diagnostic::ConstraintDiagnostic;
+pub use inputs::ProgramInput;
+pub use program::{JACOBIAN_BLOCK, Program, ROW_HEAD, Variable};
+pub use syntax::VariableKind;

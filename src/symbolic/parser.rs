@@ -1,72 +1,41 @@
-//! From tokens to a syntax tree. Runs of operators and of `let` are lists, so only brackets make the tree deep.
+//! A recursive-descent parser. [`parse`] turns a constraint's text into a [`SyntaxTree`].
+//!
+//! Sequences of operators and of `let` are stored as lists, so only nesting makes the tree deep. Nesting is limited, so
+//! that no text can overflow the stack.
 
-use super::lexer::{Kind, Token, tokens};
-use super::{Checked, Remark, refuse};
-use crate::suggest::did_you_mean;
+use super::diagnostic::{CompileResult, ConstraintDiagnostic, error_at};
+use super::lexer::{Token, TokenKind, tokens};
+use super::signs::{complete_rows, count_with_signs, split_at_signs};
+use super::syntax::{Declaration, Expr, ExprKind, SyntaxTree, VariableKind};
+use crate::base::suggest::did_you_mean;
 use std::collections::HashMap;
-use std::ops::Range;
 
 const MAX_DEPTH: usize = 64;
-const STATEMENTS: [&str; 5] = ["body", "scalar", "vector", "limit", "constraint"];
-/// Loosest first.
+const STATEMENTS: [&str; 7] = ["body", "scalar", "vector", "rowvector", "matrix", "limit", "constraint"];
+/// The binary operators by precedence, from the loosest to the tightest.
 const OPERATORS: [&[&str]; 4] = [&["+", "-"], &["outer"], &["dot", "cross"], &["*", "/"]];
 pub const FUNCTIONS: [&str; 8] = ["sin", "cos", "tan", "sqrt", "exp", "ln", "atan2", "pow"];
-
-pub struct Expr<'a> {
-    pub form: Form<'a>,
-    pub span: Range<usize>,
-}
-
-pub enum Form<'a> {
-    Number(f64),
-    Name(&'a str),
-    Fields(Box<Expr<'a>>, Vec<Token<'a>>),
-    Chain(Box<Expr<'a>>, Vec<(Token<'a>, Expr<'a>)>),
-    /// `-`, `unit`, `relative`, `|`, or a function.
-    Apply(Token<'a>, Vec<Expr<'a>>),
-    Let(Vec<(&'a str, Expr<'a>)>, Box<Expr<'a>>),
-    /// The rows between square brackets.
-    Brackets(Vec<Vec<Expr<'a>>>),
-    Block(Vec<Expr<'a>>),
-}
-
-pub struct Declaration<'a> {
-    pub name: Token<'a>,
-    pub is_vector: bool,
-    pub default: Option<Expr<'a>>,
-    pub rate: Option<Expr<'a>>,
-}
-
-#[derive(Default)]
-pub struct Tree<'a> {
-    pub is_spatial: bool,
-    pub bodies: Vec<Token<'a>>,
-    pub variables: Vec<Declaration<'a>>,
-    pub limits: Vec<[Expr<'a>; 3]>,
-    pub constraint: Option<Expr<'a>>,
-    pub bounds: Option<[Expr<'a>; 2]>,
-    pub warnings: Vec<Remark>,
-}
 
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     next: usize,
     depth: usize,
-    /// How many of the declarations in force have each name, which hides a keyword.
+    /// For each name, the number of declarations that are in scope. A declared name hides a keyword of the same
+    /// spelling.
     declared: HashMap<&'a str, usize>,
-    tree: Tree<'a>,
+    tree: SyntaxTree<'a>,
 }
 
-pub fn parse(text: &str) -> Checked<Tree<'_>> {
+pub fn parse(text: &str) -> CompileResult<SyntaxTree<'_>> {
     let mut parser =
-        Parser { tokens: tokens(text)?, next: 0, depth: 0, declared: HashMap::new(), tree: Tree::default() };
+        Parser { tokens: tokens(text)?, next: 0, depth: 0, declared: HashMap::new(), tree: SyntaxTree::default() };
     if parser.eat("space") {
-        parser.tree.is_spatial = parser.eat("3");
-        if !parser.tree.is_spatial && !parser.eat("2") {
+        parser.tree.is_3d = parser.eat("3");
+        if !parser.tree.is_3d && !parser.eat("2") {
             return parser.expected("2 or 3");
         }
     }
-    while parser.peek(0).kind != Kind::End {
+    while parser.peek(0).kind != TokenKind::End {
         parser.statement()?;
     }
     Ok(parser.tree)
@@ -79,7 +48,7 @@ impl<'a> Parser<'a> {
 
     fn take(&mut self) -> Token<'a> {
         let token = self.peek(0).clone();
-        self.next += usize::from(token.kind != Kind::End);
+        self.next += usize::from(token.kind != TokenKind::End);
         token
     }
 
@@ -89,58 +58,59 @@ impl<'a> Parser<'a> {
         is_there
     }
 
-    fn expected<T>(&self, what: &str) -> Checked<T> {
+    fn expected<T>(&self, what: &str) -> CompileResult<T> {
         let token = self.peek(0);
-        let found = if token.kind == Kind::End { "the text ends".into() } else { format!("found `{}`", token.text) };
-        refuse(&token.span, format!("expected {what}, but {found}"))
+        let found =
+            if token.kind == TokenKind::End { "the text ends".into() } else { format!("found `{}`", token.text) };
+        error_at(&token.span, format!("expected {what}, but {found}"))
     }
 
-    fn expect(&mut self, text: &str) -> Checked<()> {
+    fn expect(&mut self, text: &str) -> CompileResult<()> {
         if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
     }
 
-    fn name(&mut self) -> Checked<Token<'a>> {
-        if self.peek(0).kind == Kind::Word { Ok(self.take()) } else { self.expected("a name") }
+    fn name(&mut self) -> CompileResult<Token<'a>> {
+        if self.peek(0).kind == TokenKind::Word { Ok(self.take()) } else { self.expected("a name") }
     }
 
     fn is_declared(&self, name: &str) -> bool {
         self.declared.get(name).is_some_and(|&count| count > 0)
     }
 
-    fn statement(&mut self) -> Checked<()> {
+    fn statement(&mut self) -> CompileResult<()> {
         let keyword = self.take();
         let twice = || {
-            refuse(
+            error_at(
                 &keyword.span,
                 "a text has one `constraint` and one `limit constraint`; put several rows in a { block }",
             )
         };
         match keyword.text {
-            "body" | "scalar" | "vector" => loop {
-                self.declaration(keyword.text)?;
-                if !self.eat(",") {
-                    return Ok(());
-                }
-            },
+            "body" => self.declarations(None)?,
+            "scalar" => self.declarations(Some(VariableKind::Scalar))?,
+            "vector" => self.declarations(Some(VariableKind::Vector))?,
+            "rowvector" => self.declarations(Some(VariableKind::RowVector))?,
+            "matrix" => self.declarations(Some(VariableKind::Matrix))?,
             "constraint" if self.tree.constraint.is_some() => return twice(),
             "constraint" => self.tree.constraint = Some(self.expression(false)?),
             "limit" if self.peek(1).text != "." && self.eat("constraint") => {
-                let bounds = [self.expression(true)?, self.expression(true)?];
+                let bounds = self.limit_items()?;
                 if self.tree.bounds.replace(bounds).is_some() {
                     return twice();
                 }
             }
             "limit" => {
-                let limit = [self.expression(true)?, self.expression(true)?, self.expression(true)?];
+                let limit = self.limit_items()?;
                 self.tree.limits.push(limit);
             }
-            "space" => return refuse(&keyword.span, "`space` must come first"),
+            "space" => return error_at(&keyword.span, "`space` must come first"),
             found => {
                 let guess = did_you_mean(found, STATEMENTS);
-                return refuse(
+                return error_at(
                     &keyword.span,
                     format!(
-                        "expected an operator, or `body`, `scalar`, `vector`, `limit` or `constraint`, but found `{found}`{guess}"
+                        "expected an operator, or `body`, `scalar`, `vector`, `rowvector`, `matrix`, `limit` or \
+                         `constraint`, but found `{found}`{guess}"
                     ),
                 );
             }
@@ -148,86 +118,125 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn declaration(&mut self, keyword: &str) -> Checked<()> {
-        let name = self.name()?;
-        if self.declared.insert(name.text, 1).is_some_and(|count| count > 0) {
-            return refuse(&name.span, format!("`{}` is declared twice", name.text));
+    fn is_at_end_of_statement(&self) -> bool {
+        let next = self.peek(0);
+        next.kind == TokenKind::End || (STATEMENTS.contains(&next.text) && !self.is_declared(next.text))
+    }
+
+    fn limit_items<const N: usize>(&mut self) -> CompileResult<[Expr<'a>; N]> {
+        let mut items = Vec::new();
+        loop {
+            items.push(self.expression(true)?);
+            if self.is_at_end_of_statement() && count_with_signs(&items) == N {
+                items = split_at_signs(items);
+            }
+            match items.try_into() {
+                Ok(all) => return Ok(all),
+                Err(too_few) => items = too_few,
+            }
         }
-        if keyword == "body" {
-            self.tree.bodies.push(name);
-        } else {
-            let default = self.eat("=").then(|| self.expression(false)).transpose()?;
-            let rate = self.eat("->").then(|| self.expression(false)).transpose()?;
-            self.tree.variables.push(Declaration { name, is_vector: keyword == "vector", default, rate });
+    }
+
+    /// Parses the list of names after a keyword. They are bodies if there is no `kind`.
+    fn declarations(&mut self, kind: Option<VariableKind>) -> CompileResult<()> {
+        self.declaration(kind)?;
+        while self.eat(",") {
+            self.declaration(kind)?;
         }
         Ok(())
     }
 
-    /// An item stands side by side with others.
-    fn expression(&mut self, is_item: bool) -> Checked<Expr<'a>> {
+    fn declaration(&mut self, kind: Option<VariableKind>) -> CompileResult<()> {
+        let name = self.name()?;
+        if self.declared.insert(name.text, 1).is_some_and(|count| count > 0) {
+            return error_at(&name.span, format!("`{}` is declared twice", name.text));
+        }
+        if let Some(kind) = kind {
+            let default = self.eat("=").then(|| self.expression(false)).transpose()?;
+            let rate = self.eat("->").then(|| self.expression(false)).transpose()?;
+            self.tree.variables.push(Declaration { name, kind, default, rate });
+        } else {
+            self.tree.bodies.push(name);
+        }
+        Ok(())
+    }
+
+    /// `is_item` says that the expression is one of a list that needs no commas, as in `[a -b]`, so it ends where the
+    /// next item begins.
+    fn expression(&mut self, is_item: bool) -> CompileResult<Expr<'a>> {
         self.chain(0, is_item)
     }
 
-    fn chain(&mut self, level: usize, is_item: bool) -> Checked<Expr<'a>> {
+    fn chain(&mut self, level: usize, is_item: bool) -> CompileResult<Expr<'a>> {
         let Some(operators) = OPERATORS.get(level) else { return self.operand(is_item) };
         let (first, mut rest) = (self.chain(level + 1, is_item)?, Vec::new());
         loop {
             let token = self.peek(0);
-            let starts_item = is_item && ((token.text == "-" && token.leans_right) || self.is_declared(token.text));
+            let starts_item =
+                is_item && ((token.text == "-" && token.has_space_only_before) || self.is_declared(token.text));
             if starts_item || !operators.contains(&token.text) {
                 break;
             }
             rest.push((self.take(), self.chain(level + 1, is_item)?));
         }
-        Ok(if rest.is_empty() { first } else { self.since(first.span.start, Form::Chain(Box::new(first), rest)) })
+        Ok(if rest.is_empty() {
+            first
+        } else {
+            self.spanning_from(first.span.start, ExprKind::Chain(Box::new(first), rest))
+        })
     }
 
-    fn since(&self, start: usize, form: Form<'a>) -> Expr<'a> {
-        Expr { form, span: start..self.tokens[self.next.saturating_sub(1)].span.end.max(start) }
+    fn spanning_from(&self, start: usize, kind: ExprKind<'a>) -> Expr<'a> {
+        Expr { kind, span: start..self.tokens[self.next.saturating_sub(1)].span.end.max(start) }
     }
 
-    fn operand(&mut self, is_item: bool) -> Checked<Expr<'a>> {
+    fn operand(&mut self, is_item: bool) -> CompileResult<Expr<'a>> {
         let start = self.peek(0).span.clone();
         if self.depth == MAX_DEPTH {
-            return refuse(&start, format!("this is nested more than {MAX_DEPTH} deep; name its parts with `let`"));
+            return error_at(&start, format!("this is nested more than {MAX_DEPTH} deep; name its parts with `let`"));
         }
         self.depth += 1;
-        let form = self.primary(is_item)?;
+        let kind = self.primary(is_item)?;
         self.depth -= 1;
-        let (whole, mut fields) = (self.since(start.start, form), Vec::new());
+        let (whole, mut fields) = (self.spanning_from(start.start, kind), Vec::new());
         while self.eat(".") {
             fields.push(self.name()?);
         }
-        Ok(if fields.is_empty() { whole } else { self.since(start.start, Form::Fields(Box::new(whole), fields)) })
+        Ok(if fields.is_empty() {
+            whole
+        } else {
+            self.spanning_from(start.start, ExprKind::Fields(Box::new(whole), fields))
+        })
     }
 
     fn is_at_let(&self) -> bool {
-        self.peek(0).text == "let" && self.peek(1).kind == Kind::Word && self.peek(2).text == "="
+        self.peek(0).text == "let" && self.peek(1).kind == TokenKind::Word && self.peek(2).text == "="
     }
 
-    fn primary(&mut self, is_item: bool) -> Checked<Form<'a>> {
+    fn primary(&mut self, is_item: bool) -> CompileResult<ExprKind<'a>> {
         if self.is_at_let() {
             return self.bindings(is_item);
         }
         let token = self.peek(0).clone();
-        if token.kind == Kind::End || (token.kind == Kind::Sign && !"-([{|".contains(token.text)) {
+        if token.kind == TokenKind::End || (token.kind == TokenKind::Punctuation && !"+-([{|".contains(token.text)) {
             return self.expected("a value");
         }
         self.next += 1;
         let arguments = match (token.kind, token.text) {
-            (Kind::Number(number), _) => return Ok(Form::Number(number)),
-            (_, name) if self.is_declared(name) => return Ok(Form::Name(name)),
+            (TokenKind::Number(number), _) => return Ok(ExprKind::Number(number)),
+            (_, name) if self.is_declared(name) => return Ok(ExprKind::Name(name)),
             (_, "(") => {
                 let inner = self.expression(false)?;
-                return self.expect(")").map(|()| Form::Let(Vec::new(), Box::new(inner)));
+                return self.expect(")").map(|()| ExprKind::Let(Vec::new(), Box::new(inner)));
             }
-            (_, "{") => return self.items(&["}"]).and_then(|items| self.expect("}").map(|()| Form::Block(items))),
+            (_, "{") => return self.items(&["}"]).and_then(|items| self.expect("}").map(|()| ExprKind::Block(items))),
             (_, "[") => {
                 let mut rows = vec![self.items(&["]", ";"])?];
                 while self.eat(";") {
                     rows.push(self.items(&["]", ";"])?);
                 }
-                return self.expect("]").map(|()| Form::Brackets(rows));
+                self.expect("]")?;
+                return Ok(ExprKind::Brackets(complete_rows(rows, self.tree.dimensions())));
             }
             (_, "|") => self.expression(false).and_then(|inner| self.expect("|").map(|()| vec![inner]))?,
             (_, "relative") => self.relative(is_item)?,
@@ -235,31 +244,31 @@ impl<'a> Parser<'a> {
                 self.expect("(")?;
                 self.items(&[")"]).and_then(|items| self.expect(")").map(|()| items))?
             }
-            (_, name) if name == "-" || name == "unit" || FUNCTIONS.contains(&name) => vec![self.operand(is_item)?],
-            (_, name) => return Ok(Form::Name(name)),
+            (_, name) if matches!(name, "+" | "-" | "unit") || FUNCTIONS.contains(&name) => {
+                vec![self.operand(is_item)?]
+            }
+            (_, name) => return Ok(ExprKind::Name(name)),
         };
-        Ok(Form::Apply(token, arguments))
+        Ok(ExprKind::Apply(token, arguments))
     }
 
-    fn relative(&mut self, is_item: bool) -> Checked<Vec<Expr<'a>>> {
+    fn relative(&mut self, is_item: bool) -> CompileResult<Vec<Expr<'a>>> {
         let (angle, vector) = (self.operand(true)?, self.expression(is_item)?);
-        if let Form::Chain(_, rest) = &vector.form
-            && let Some((sign, _)) = rest.first().filter(|(sign, _)| OPERATORS[0].contains(&sign.text))
+        if let ExprKind::Chain(_, rest) = &vector.kind
+            && let Some((operator, _)) = rest.first().filter(|(operator, _)| OPERATORS[0].contains(&operator.text))
         {
             let message =
                 "`relative` turns this whole sum; write (relative angle a) + b, or relative angle (a + b)".into();
-            self.tree.warnings.push(Remark { message, span: sign.span.clone() });
+            self.tree.warnings.push(ConstraintDiagnostic { message, span: operator.span.clone() });
         }
         Ok(vec![angle, vector])
     }
 
-    /// One or more, up to one of `ends`. Commas between them are allowed.
-    fn items(&mut self, ends: &[&str]) -> Checked<Vec<Expr<'a>>> {
+    /// Parses one or more items, up to but not including one of `ends`. Commas between them are optional.
+    fn items(&mut self, ends: &[&str]) -> CompileResult<Vec<Expr<'a>>> {
         let mut items = vec![self.expression(true)?];
         while !ends.contains(&self.peek(0).text) {
-            let next = self.peek(0);
-            let is_statement = STATEMENTS.contains(&next.text) && !self.is_declared(next.text);
-            if next.kind == Kind::End || is_statement || [")", "]", "}"].contains(&next.text) {
+            if self.is_at_end_of_statement() || [")", "]", "}"].contains(&self.peek(0).text) {
                 return self.expected(&format!("`{}`", ends[0]));
             }
             self.eat(",");
@@ -268,7 +277,7 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    fn bindings(&mut self, is_item: bool) -> Checked<Form<'a>> {
+    fn bindings(&mut self, is_item: bool) -> CompileResult<ExprKind<'a>> {
         let mut bindings = Vec::new();
         while self.is_at_let() {
             let name = self.peek(1).text;
@@ -279,6 +288,6 @@ impl<'a> Parser<'a> {
         }
         let body = self.expression(is_item)?;
         bindings.iter().for_each(|(name, _)| *self.declared.entry(name).or_insert(1) -= 1);
-        Ok(Form::Let(bindings, Box::new(body)))
+        Ok(ExprKind::Let(bindings, Box::new(body)))
     }
 }

@@ -1,71 +1,41 @@
-//! A compiled constraint.
+//! [`Program`], a compiled constraint, which [`Program::compile`] makes from a text.
 //!
-//! A row C of positions changes at C′ = J·v + drift, where v are the bodies' speeds and spins. A row that holds speeds is
-//! such a rate itself. Either way J is the rate's derivative by v.
+//! A constraint is a list of rows, each a scalar C that is kept between two bounds. A row that depends only on
+//! positions changes at the rate dC/dt = J·v + b, where v holds the bodies' linear and angular velocities, J is the
+//! row's Jacobian, and b comes from time and from variables that change. A row that depends on velocities is itself
+//! treated as such a rate. In both cases, J is the derivative of the rate with respect to v.
 
-use super::elaborate::{Scope, Sheet};
-use super::parser::{Declaration, Expr, parse};
-use super::value::{Value, cross_in_space};
-use super::{Checked, Remark, refuse};
+use super::diagnostic::{CompileResult, ConstraintDiagnostic, error_at};
+use super::elaborate::Scope;
+use super::inputs::{BodyQuantity, LabeledGraph, ProgramInput};
+use super::parser::parse;
+use super::syntax::{Declaration, Expr, VariableKind};
+use super::value::{SymbolicValue, cross_3d};
 use crate::expr::{Algebra, Node, Routine};
-use crate::math::{Quat, Vec3};
+use std::mem::discriminant;
 use std::ops::Range;
 
-/// The outputs of [`Program::motion`] for each row: its value, its bounds and its rate; then for each body its
-/// Jacobian, linear and angular.
+/// For each row, [`Program::row_routine`] first outputs these four numbers: the value, the lower and upper bounds, and
+/// the rate.
 pub const ROW_HEAD: usize = 4;
-pub const TERM: usize = 6;
+/// It then outputs a block of the Jacobian for each body: three linear entries and three angular ones.
+pub const JACOBIAN_BLOCK: usize = 6;
 const MAX_JACOBIAN: usize = 100_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
-    Time,
-    /// A component of a variable.
-    Slot(usize),
-    Body(usize, State),
-}
-
-/// With the number of an axis, or a row and a column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum State {
-    Position(usize),
-    Speed(usize),
-    Spin(usize),
-    Angle,
-    Orientation([usize; 2]),
-}
-
-impl State {
-    /// The speeds that a term of the Jacobian goes with.
-    pub const FREEDOMS: [Self; TERM] =
-        [Self::Speed(0), Self::Speed(1), Self::Speed(2), Self::Spin(0), Self::Spin(1), Self::Spin(2)];
-
-    /// For a point of a body. `turned` is the body's angle about z to within half a turn.
-    #[inline(always)]
-    pub fn of(self, [position, speed, spin]: [&Vec3; 3], rotation: &Quat, turned: f64) -> f64 {
-        match self {
-            Self::Position(axis) => position[axis],
-            Self::Speed(axis) => speed[axis],
-            Self::Spin(axis) => spin[axis],
-            Self::Angle => crate::math::unwrap_near(2.0 * libm::atan2(rotation.k, rotation.w), turned),
-            Self::Orientation([row, column]) => (rotation * Vec3::ith(column, 1.0))[row],
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: String,
+    pub kind: VariableKind,
     pub slots: Range<usize>,
 }
 
-/// One row for the solver. A component whose two bounds move apart takes two.
+/// One row for the solver. A component of the constraint takes two rows if its bounds move and are not equal.
 #[derive(Clone, Debug)]
-pub struct Row {
+pub struct ProgramRow {
     pub component: usize,
-    pub holds_speeds: bool,
+    pub is_velocity_level: bool,
     pub(super) head: [Node; ROW_HEAD],
-    pub(super) jacobian: Vec<[Node; TERM]>,
+    pub(super) jacobian: Vec<[Node; JACOBIAN_BLOCK]>,
 }
 
 pub struct Program {
@@ -74,18 +44,20 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub defaults: Vec<f64>,
     pub components: usize,
-    pub rows: Vec<Row>,
-    pub motion: Routine<Input>,
-    /// For each row and body: the square of the size of its second derivative by that body's position. `None` if all are zero.
-    pub bends: Option<Routine<Input>>,
-    /// For each slot. `None` if all are zero.
-    pub rates: Option<Routine<Input>>,
-    /// For each component of each `limit`: its text; and its value and bounds.
+    pub rows: Vec<ProgramRow>,
+    pub row_routine: Routine<ProgramInput>,
+    /// Outputs, for each row and body, the squared Frobenius norm of the row's second derivative with respect to the
+    /// body's position. It is `None` if all are zero.
+    pub curvatures: Option<Routine<ProgramInput>>,
+    /// Outputs the rate of change of each slot. It is `None` if all are zero.
+    pub rates: Option<Routine<ProgramInput>>,
+    /// For each component of each `limit` statement, a name for use in messages.
     pub limits: Vec<String>,
-    pub checks: Routine<Input>,
-    pub warnings: Vec<Remark>,
+    /// Outputs the value and the two bounds of each of those components.
+    pub limit_routine: Routine<ProgramInput>,
+    pub warnings: Vec<ConstraintDiagnostic>,
     pub(super) limit_nodes: Vec<Node>,
-    pub(super) sheet: Sheet,
+    pub(super) labeled: LabeledGraph,
 }
 
 impl std::fmt::Debug for Program {
@@ -94,84 +66,108 @@ impl std::fmt::Debug for Program {
     }
 }
 
-fn components<'a>(scope: &mut Scope<'a>, expr: &Expr<'a>) -> Checked<(Value, Vec<Node>)> {
+/// What a pair of bounds applies to.
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    Constraint,
+    /// The expression of a `limit` statement, which may also be a row vector or a matrix.
+    Limit,
+}
+
+fn components<'a>(scope: &mut Scope<'a>, expr: &Expr<'a>, role: Subject) -> CompileResult<(SymbolicValue, Vec<Node>)> {
     let value = scope.value(expr)?;
-    match value.components() {
+    match value.entries().filter(|_| role == Subject::Limit || value.is_column()) {
         Some(list) => Ok((value, list)),
-        None => {
-            refuse(&expr.span, format!("expected a scalar, a vector or a block of those, but found {}", value.kind()))
-        }
+        None => error_at(
+            &expr.span,
+            format!("expected a scalar, a vector or a block of those, but found {}", value.type_name()),
+        ),
     }
 }
 
-/// Each component of a value with its two bounds. A scalar bounds all components.
-fn bounded<'a>(scope: &mut Scope<'a>, subject: &Expr<'a>, bounds: Option<[&Expr<'a>; 2]>) -> Checked<Vec<[Node; 3]>> {
-    let ((value, list), zero) = (components(scope, subject)?, scope.sheet.graph.constant(0.0));
-    let mut made: Vec<_> = list.iter().map(|&node| [node, zero, zero]).collect();
+/// Returns each component of a value with its lower and upper bound, which are zero unless given. A scalar bound
+/// applies to all components.
+fn bounded<'a>(
+    scope: &mut Scope<'a>,
+    subject: &Expr<'a>,
+    role: Subject,
+    bounds: Option<[&Expr<'a>; 2]>,
+) -> CompileResult<Vec<[Node; 3]>> {
+    let ((value, list), zero) = (components(scope, subject, role)?, scope.labeled.graph.constant(0.0));
+    let mut entries: Vec<_> = list.iter().map(|&node| [node, zero, zero]).collect();
     for (side, expr) in bounds.into_iter().flatten().enumerate() {
-        let (bound, own) = components(scope, expr)?;
-        if own.len() != list.len() && !matches!(bound, Value::Scalar(_)) {
-            return refuse(
+        let (bound, own) = components(scope, expr, role)?;
+        if own.len() != list.len() && !matches!(bound, SymbolicValue::Scalar(_)) {
+            return error_at(
                 &expr.span,
-                format!("this bound is {}, but what it limits is {}", bound.kind(), value.kind()),
+                format!("this bound is {}, but what it limits is {}", bound.type_name(), value.type_name()),
             );
         }
-        made.iter_mut().zip(own.iter().cycle()).for_each(|(row, &node)| row[side + 1] = node);
+        entries.iter_mut().zip(own.iter().cycle()).for_each(|(row, &node)| row[side + 1] = node);
     }
-    Ok(made)
+    Ok(entries)
 }
 
-/// The default or the rate of a variable, which is zero unless given.
-fn of_variable<'a>(scope: &mut Scope<'a>, variable: &Declaration, expr: &Option<Expr<'a>>) -> Checked<Vec<Node>> {
-    let Some(expr) = expr else {
-        return Ok(vec![scope.sheet.graph.constant(0.0); if variable.is_vector { scope.dimensions } else { 1 }]);
-    };
-    match (scope.value(expr)?, variable.is_vector) {
-        (Value::Scalar(node), false) => Ok(vec![node]),
-        (Value::Vector(list), true) => Ok(list),
-        (found, is_vector) => {
-            let kind = if is_vector { "a vector" } else { "a scalar" };
-            refuse(&expr.span, format!("`{}` is {kind}, but this is {}", variable.name.text, found.kind()))
-        }
+/// Returns the default or the rate of a variable, which is zero unless given.
+fn of_variable<'a>(scope: &mut Scope<'a>, variable: &Declaration, expr: &Option<Expr<'a>>) -> CompileResult<Vec<Node>> {
+    let zeros = vec![scope.labeled.graph.constant(0.0); variable.kind.slot_count(scope.dimensions)];
+    let Some(expr) = expr else { return Ok(zeros) };
+    let (wanted, found) = (SymbolicValue::of_variable(variable.kind, zeros), scope.value(expr)?);
+    match found.entries().filter(|_| discriminant(&found) == discriminant(&wanted)) {
+        Some(entries) => Ok(entries),
+        None => error_at(
+            &expr.span,
+            format!("`{}` is {}, but this is {}", variable.name.text, wanted.type_name(), found.type_name()),
+        ),
     }
 }
 
-impl Sheet {
-    /// `rates` are those of the slots.
-    fn in_time(&mut self, nodes: &[Node], rates: &[Node]) -> Vec<Node> {
+impl LabeledGraph {
+    /// Differentiates the nodes with respect to time, at constant velocities. `rates` holds the rate of each slot.
+    fn time_derivatives(&mut self, nodes: &[Node], rates: &[Node]) -> Vec<Node> {
         let mut known = std::collections::HashMap::new();
         for number in self.graph.inputs_of(nodes) {
-            let rate = match self.meanings[number] {
-                Input::Time => self.graph.constant(1.0),
-                Input::Slot(slot) => rates[slot],
-                Input::Body(body, State::Position(axis)) => self.input(Input::Body(body, State::Speed(axis))),
-                Input::Body(body, State::Angle) => self.input(Input::Body(body, State::Spin(2))),
-                Input::Body(body, State::Orientation([row, column])) => {
-                    let (spin, axis) =
-                        (self.axes(3, body, State::Spin), self.axes(3, body, |row| State::Orientation([row, column])));
-                    cross_in_space(&mut self.graph, &spin, &axis)[row]
+            let rate = match self.input_labels[number] {
+                ProgramInput::Time => self.graph.constant(1.0),
+                ProgramInput::Slot(slot) => rates[slot],
+                ProgramInput::Body(body, BodyQuantity::Position(axis)) => {
+                    self.input(ProgramInput::Body(body, BodyQuantity::Velocity(axis)))
                 }
-                Input::Body(_, State::Speed(_) | State::Spin(_)) => continue,
+                ProgramInput::Body(body, BodyQuantity::Angle) => {
+                    self.input(ProgramInput::Body(body, BodyQuantity::AngularVelocity(2)))
+                }
+                ProgramInput::Body(body, BodyQuantity::Orientation([row, column])) => {
+                    let (angular_velocity, axis) = (
+                        self.axes(3, body, BodyQuantity::AngularVelocity),
+                        self.axes(3, body, |row| BodyQuantity::Orientation([row, column])),
+                    );
+                    cross_3d(&mut self.graph, &angular_velocity, &axis)[row]
+                }
+                ProgramInput::Body(_, BodyQuantity::Velocity(_) | BodyQuantity::AngularVelocity(_)) => continue,
             };
             known.insert(number, rate);
         }
-        self.graph.rates(nodes, |_, number| known.get(&number).copied())
+        self.graph.derivatives(nodes, |_, number| known.get(&number).copied())
     }
 
-    fn holds_speeds(&self, nodes: &[Node]) -> bool {
-        self.graph
-            .inputs_of(nodes)
-            .into_iter()
-            .any(|number| matches!(self.meanings[number], Input::Body(_, State::Speed(_) | State::Spin(_))))
+    fn is_velocity_level(&self, nodes: &[Node]) -> bool {
+        self.graph.inputs_of(nodes).into_iter().any(|number| {
+            matches!(
+                self.input_labels[number],
+                ProgramInput::Body(_, BodyQuantity::Velocity(_) | BodyQuantity::AngularVelocity(_))
+            )
+        })
     }
 
-    /// A bound that moves is taken into the value, so that the Jacobian knows of it.
+    /// Turns a component into rows with constant bounds. A bound that moves is subtracted from the value, so that the
+    /// Jacobian and the rate include its motion.
     fn split(&mut self, [value, low, high]: [Node; 3], rates: &[Node]) -> Vec<[Node; 3]> {
-        let moves = self.in_time(&[low, high], rates).iter().any(|&rate| !self.graph.is_zero(rate))
-            || self.holds_speeds(&[low, high]);
+        let has_moving_bounds =
+            self.time_derivatives(&[low, high], rates).iter().any(|&rate| !self.graph.is_zero(rate))
+                || self.is_velocity_level(&[low, high]);
         let [zero, below, above] = [0.0, f64::NEG_INFINITY, f64::INFINITY].map(|number| self.graph.constant(number));
         let sides = match () {
-            () if !moves => return vec![[value, low, high]],
+            () if !has_moving_bounds => return vec![[value, low, high]],
             () if low == high => vec![[low, zero, zero]],
             () => vec![[low, zero, above], [high, below, zero]],
         };
@@ -186,52 +182,52 @@ impl Sheet {
         bodies: usize,
         rates: &[Node],
         span: &Range<usize>,
-    ) -> Checked<Row> {
-        let holds_speeds = self.holds_speeds(&[value]);
-        let rate = if holds_speeds { value } else { self.in_time(&[value], rates)[0] };
-        let mut jacobian = vec![[self.graph.constant(0.0); TERM]; bodies];
+    ) -> CompileResult<ProgramRow> {
+        let is_velocity_level = self.is_velocity_level(&[value]);
+        let rate = if is_velocity_level { value } else { self.time_derivatives(&[value], rates)[0] };
+        let mut jacobian = vec![[self.graph.constant(0.0); JACOBIAN_BLOCK]; bodies];
         for number in self.graph.inputs_of(&[rate]) {
-            if let Input::Body(body, state) = self.meanings[number]
-                && let Some(freedom) = State::FREEDOMS.iter().position(|&freedom| freedom == state)
+            if let ProgramInput::Body(body, state) = self.input_labels[number]
+                && let Some(freedom) = BodyQuantity::VELOCITIES.iter().position(|&freedom| freedom == state)
             {
                 jacobian[body][freedom] = self.graph.partials(&[rate], number)[0];
                 self.check_size(span)?;
             }
         }
-        Ok(Row { component, holds_speeds, head: [value, low, high, rate], jacobian })
+        Ok(ProgramRow { component, is_velocity_level, head: [value, low, high, rate], jacobian })
     }
 
-    fn bend(&mut self, body: usize, term: &[Node; TERM]) -> Node {
-        let numbers = [0, 1, 2].map(|axis| self.number_of(Input::Body(body, State::Position(axis))));
+    fn curvature(&mut self, body: usize, term: &[Node; JACOBIAN_BLOCK]) -> Node {
+        let numbers = [0, 1, 2].map(|axis| self.index_of(ProgramInput::Body(body, BodyQuantity::Position(axis))));
         let slopes = numbers.map(|number| self.graph.partials(&term[..3], number)).concat();
         self.graph.dot(&slopes, &slopes)
     }
 
-    fn routine(&self, outputs: &[Node]) -> Routine<Input> {
-        Routine::new(&self.graph, outputs, &self.meanings)
+    fn routine(&self, outputs: &[Node]) -> Routine<ProgramInput> {
+        Routine::new(&self.graph, outputs, &self.input_labels)
     }
 
-    fn unless_zero(&self, outputs: &[Node]) -> Option<Routine<Input>> {
+    fn routine_unless_zero(&self, outputs: &[Node]) -> Option<Routine<ProgramInput>> {
         outputs.iter().any(|&node| !self.graph.is_zero(node)).then(|| self.routine(outputs))
     }
 }
 
 impl Program {
-    pub fn compile(text: &str) -> Checked<Self> {
+    pub fn compile(text: &str) -> CompileResult<Self> {
         let tree = parse(text)?;
-        let (mut scope, mut variables, mut count) = (Scope::new(2 + usize::from(tree.is_spatial)), Vec::new(), 0);
-        tree.bodies.iter().enumerate().for_each(|(index, name)| scope.bind(name.text, Value::Body(index)));
-        for Declaration { name, is_vector, .. } in &tree.variables {
-            let slots = count..count + if *is_vector { scope.dimensions } else { 1 };
-            let nodes: Vec<Node> = slots.clone().map(|slot| scope.sheet.input(Input::Slot(slot))).collect();
-            scope.bind(name.text, if *is_vector { Value::Vector(nodes) } else { Value::Scalar(nodes[0]) });
-            count = variables.push_mut(Variable { name: name.text.into(), slots }).slots.end;
+        let (mut scope, mut variables, mut count) = (Scope::new(tree.dimensions()), Vec::new(), 0);
+        tree.bodies.iter().enumerate().for_each(|(index, name)| scope.bind(name.text, SymbolicValue::Body(index)));
+        for &Declaration { ref name, kind, .. } in &tree.variables {
+            let slots = count..count + kind.slot_count(scope.dimensions);
+            let nodes: Vec<Node> = slots.clone().map(|slot| scope.labeled.input(ProgramInput::Slot(slot))).collect();
+            scope.bind(name.text, SymbolicValue::of_variable(kind, nodes));
+            count = variables.push_mut(Variable { name: name.text.into(), kind, slots }).slots.end;
         }
         let (mut defaults, mut rates) = (Vec::new(), Vec::new());
         for variable in &tree.variables {
             for node in of_variable(&mut scope, variable, &variable.default)? {
-                let Some(value) = scope.sheet.graph.value_of(node).filter(|value| !value.is_nan()) else {
-                    return refuse(
+                let Some(value) = scope.labeled.graph.value_of(node).filter(|value| !value.is_nan()) else {
+                    return error_at(
                         &variable.name.span,
                         format!("the default of `{}` must be a constant number", variable.name.text),
                     );
@@ -242,7 +238,7 @@ impl Program {
         }
         let (mut limits, mut limit_nodes) = (Vec::new(), Vec::new());
         for [subject, low, high] in &tree.limits {
-            let list = bounded(&mut scope, subject, Some([low, high]))?;
+            let list = bounded(&mut scope, subject, Subject::Limit, Some([low, high]))?;
             let label = text[subject.span.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
             let name = |index: usize| {
                 if list.len() == 1 { format!("`{label}`") } else { format!("component {} of `{label}`", index + 1) }
@@ -252,26 +248,27 @@ impl Program {
         }
 
         let Some(constraint) = &tree.constraint else {
-            return refuse(&(0..0), "this text has no `constraint` statement");
+            return error_at(&(0..0), "this text has no `constraint` statement");
         };
-        let list = bounded(&mut scope, constraint, tree.bounds.as_ref().map(<[Expr; 2]>::each_ref))?;
+        let list =
+            bounded(&mut scope, constraint, Subject::Constraint, tree.bounds.as_ref().map(<[Expr; 2]>::each_ref))?;
         if list.len() * tree.bodies.len() > MAX_JACOBIAN {
-            return refuse(
+            return error_at(
                 &constraint.span,
                 format!("the rows times the bodies of one constraint are at most {MAX_JACOBIAN}"),
             );
         }
-        let (Scope { mut sheet, dimensions, .. }, mut rows, mut bends) = (scope, Vec::new(), Vec::new());
+        let (Scope { mut labeled, dimensions, .. }, mut rows, mut curvatures) = (scope, Vec::new(), Vec::new());
         for (component, &entry) in list.iter().enumerate() {
-            for part in sheet.split(entry, &rates) {
-                let row = rows.push_mut(sheet.row(component, part, tree.bodies.len(), &rates, &constraint.span)?);
+            for part in labeled.split(entry, &rates) {
+                let row = rows.push_mut(labeled.row(component, part, tree.bodies.len(), &rates, &constraint.span)?);
                 for (body, term) in row.jacobian.iter().enumerate() {
-                    bends.push(sheet.bend(body, term));
-                    sheet.check_size(&constraint.span)?;
+                    curvatures.push(labeled.curvature(body, term));
+                    labeled.check_size(&constraint.span)?;
                 }
             }
         }
-        let motion: Vec<Node> =
+        let row_outputs: Vec<Node> =
             rows.iter().flat_map(|row| row.head.iter().chain(row.jacobian.as_flattened())).copied().collect();
         Ok(Self {
             dimensions,
@@ -280,24 +277,24 @@ impl Program {
             defaults,
             components: list.len(),
             rows,
-            motion: sheet.routine(&motion),
-            bends: sheet.unless_zero(&bends),
-            rates: sheet.unless_zero(&rates),
+            row_routine: labeled.routine(&row_outputs),
+            curvatures: labeled.routine_unless_zero(&curvatures),
+            rates: labeled.routine_unless_zero(&rates),
             limits,
-            checks: sheet.routine(&limit_nodes),
+            limit_routine: labeled.routine(&limit_nodes),
             warnings: tree.warnings,
             limit_nodes,
-            sheet,
+            labeled,
         })
     }
 
-    /// The number of outputs of `motion` for each row.
+    /// Returns the number of outputs of `row_routine` for each row.
     pub fn stride(&self) -> usize {
-        ROW_HEAD + TERM * self.bodies.len()
+        ROW_HEAD + JACOBIAN_BLOCK * self.bodies.len()
     }
 
     /// Whether it changes while its bodies are still.
-    pub fn is_restless(&self) -> bool {
-        self.rates.is_some() || self.motion.inputs().contains(&Input::Time)
+    pub fn is_time_dependent(&self) -> bool {
+        self.rates.is_some() || self.row_routine.inputs().contains(&ProgramInput::Time)
     }
 }

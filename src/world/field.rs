@@ -1,25 +1,29 @@
-//! Force fields.
+//! `Field`: the description of a force field. `dynamics` works out the forces.
 
-use super::{End, Handle, ScriptValue};
-use crate::math::Vec3;
+use super::{Anchor, Handle, ScriptValue};
+use crate::base::math::Vec3;
 
-/// The sum of whichever of its parts are given.
+/// A force field. Its uniform force, attraction or vortex, wind and closure are each optional, and their effects add
+/// up.
 #[derive(Clone, Debug)]
 pub struct Field {
-    /// In newtons, on each volume and each vertex.
+    /// A uniform force in newtons, on each rigid volume and on each vertex of a soft one.
     pub force: Vec3,
-    pub center: Option<End>,
-    /// With an axis it is a vortex.
+    /// The point that attracts, or through which the axis passes.
+    pub center: Option<Anchor>,
+    /// The axis of a vortex. With an axis, the field accelerates around it rather than toward the centre.
     pub axis: Option<Vec3>,
-    /// The acceleration is `strength` / distance ^ `law`.
+    /// The acceleration is `strength` / distance ^ `falloff`, with the distance taken from the centre or the axis.
     pub strength: f64,
-    pub law: Option<f64>,
+    pub falloff: Option<f64>,
+    /// The velocity of the air, in m/s.
     pub wind: Option<Vec3>,
-    /// Of the air, in kg/m³.
+    /// The density of the air, in kg/m³.
     pub density: f64,
+    /// A script's closure that gives a force for a position, a velocity and a time.
     pub closure: Option<ScriptValue>,
-    /// Sorted. `None` for all volumes.
-    pub on: Option<Vec<Handle>>,
+    /// The volumes on which the field acts, sorted for binary search. `None` means all volumes.
+    pub targets: Option<Vec<Handle>>,
 }
 
 impl Default for Field {
@@ -29,26 +33,28 @@ impl Default for Field {
             center: None,
             axis: None,
             strength: 1.0,
-            law: None,
+            falloff: None,
             wind: None,
             density: 1.2,
             closure: None,
-            on: None,
+            targets: None,
         }
     }
 }
 
 impl Field {
-    pub fn law(&self) -> f64 {
-        self.law.unwrap_or(if self.axis.is_some() { 0.0 } else { 2.0 })
+    /// The exponent of the distance. By default an attraction obeys an inverse-square law, and a vortex does not
+    /// weaken.
+    pub fn falloff(&self) -> f64 {
+        self.falloff.unwrap_or(if self.axis.is_some() { 0.0 } else { 2.0 })
     }
 
     pub fn acts_on(&self, volume: Handle) -> bool {
-        self.on.as_ref().is_none_or(|on| on.binary_search(&volume).is_ok())
+        self.targets.as_ref().is_none_or(|targets| targets.binary_search(&volume).is_ok())
     }
 
-    /// Whether it can change without a script's writing to it, and so must keep volumes awake.
-    pub fn is_restless(&self) -> bool {
-        self.closure.is_some() || self.center.is_some_and(|end| end.volume.is_some())
+    /// Whether the field can change without a script writing to it. Such a field must keep its volumes awake.
+    pub fn is_time_varying(&self) -> bool {
+        self.closure.is_some() || self.center.is_some_and(|anchor| anchor.volume.is_some())
     }
 }

@@ -1,91 +1,119 @@
-//! What exists, as plain data: volumes, links, images, brushes, lights, the view and the settings.
+//! `World`: every object and setting of a scene, as plain data. Scripts change it through the table in `props`, and
+//! `frame` advances it.
+//!
+//! | Where | What |
+//! |---|---|
+//! | `handle`, `store`, `changes`, `write_log` | Handles, the store of each kind of object, and the tracking of changes |
+//! | `references`, `link_list`, `volume_index` | Indices: what refers to an object, a volume's links, and what lies along a ray |
+//! | `volume`, `surface`, `loads` | What every body has, how it collides, and the forces that scripts put on it |
+//! | `components`, `component_store` | What only some volumes have |
+//! | `vertices/` | Soft volumes, particles and skins, and the vertices of rigid volumes |
+//! | `link/` | Anchors, springs, rods, joints and symbolic constraints |
+//! | `field`, `fluid/`, `trajectory/`, `brush/` | Force fields, buoyancy, keyframe animation and brushes |
+//! | `display/` | Appearances, lights, annotations and the camera |
+//! | `settings`, `totals` | The switches and the clock; total energy and momentum |
+//! | `props/` | The properties that scripts read and write |
+//!
+//! A file that defines data which `World` or `Volume` holds imports neither of them. The methods that need them are in
+//! other files of the same folder.
 
-mod constraint;
-mod deformed;
-mod end;
+mod brush;
+mod changes;
+mod component_store;
+mod components;
+mod display;
+mod error;
 mod field;
 mod fluid;
-mod framing;
+mod handle;
+mod kinematic;
 mod link;
-mod look;
-mod painter;
+mod link_list;
+mod loads;
+mod mouse_grab;
 pub mod props;
+mod references;
+mod script_value;
 mod settings;
+mod shatter;
+mod slot_set;
 mod store;
-mod studio;
 mod surface;
 mod totals;
 mod trajectory;
 mod vertices;
-mod view;
 mod volume;
+mod volume_index;
+mod write_log;
 
-pub use constraint::{Constraint, Tally};
-pub use deformed::{Deformation, Deformed};
-pub use end::End;
-pub use field::Field;
-pub use fluid::{Afloat, Bound, Buoyancy, Fluid, Imprint, Lift};
-pub use link::{Anc, AncKind, Grip, Link, LinkKind, Motor, Spring};
-pub use look::{Look, Shown, palette};
-pub use painter::Painter;
-pub use settings::{Settings, Switch};
-pub use store::{Handle, Kind, Roster, Store};
-pub use studio::{Align, Backdrop, Beam, Figure, Light, Mark, Spot, Studio};
-pub use surface::{Materials, Override, Rule, Surface};
-pub use trajectory::{Law, Repeat, Trajectory};
-pub use vertices::{
-    Gas, Grain, MOST_PARTICLES, Particular, Patch, Vertices, bend_of, best_fit, fold_of, inverse_inertia,
+pub use brush::Brush;
+pub use components::{Components, DistanceLimit, MoveTarget, SpeedLimits, Tether, TorsionSpring, Trail};
+pub use display::{
+    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Light,
+    LightSource, Projection, RenderSettings, TextPosition, View, VisibleShape, palette,
 };
-pub use view::{Lens, Shot, View};
-pub use volume::{Leash, Rest, ScriptValue, Torsion, Volume};
+pub use error::WorldError;
+pub use field::Field;
+pub use fluid::{Buoyancy, DisplacedWater, FloatingVolume, Fluid, FluidBoundary, Lift};
+pub use handle::{Handle, ObjectKind};
+pub use link::{Anchor, Constraint, ConstraintResult, Joint, JointSettings, JointType, Link, LinkKind, Motor, Spring};
+pub use loads::{ExternalForce, Loads};
+pub use mouse_grab::MouseGrab;
+pub use script_value::ScriptValue;
+pub use settings::{Settings, Switch};
+pub use store::{IdTable, Store};
+pub use surface::{ContactMaterial, Friction, LayerTable, MaterialOverride, MaterialTable, Surface};
+pub use trajectory::{Easing, Repeat, Trajectory};
+pub use vertices::{
+    BuoyancyElement, Gas, MAX_PARTICLES, VertexCluster, VertexEdits, VertexOverrides, Vertices, bend_vector,
+    best_fit_rotation, dihedral_angle, inverse_inertia,
+};
+pub use volume::{SleepState, Volume, VolumeKind};
+pub use volume_index::{VolumeBounds, VolumeIndex};
 
+use crate::base::math::Vec3;
 use crate::canvas::Image;
-use crate::math::Vec3;
-use std::collections::BTreeMap;
-
-/// Why the world would not do what it was asked. It is then as it was.
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    #[error("{0} no longer exists")]
-    Gone(Handle),
-    #[error("there is no {}({id}): {known}", kind.word())]
-    NoSuchId { kind: Kind, id: i64, known: String },
-    #[error("{0} exists already; choose a free id")]
-    IdTaken(Handle),
-    #[error("{place} cannot be {value}: {reason}")]
-    BadValue { place: String, value: String, reason: String },
-    #[error("{0}")]
-    Unfit(String),
-}
+use references::References;
+use slot_set::SlotSet;
 
 #[derive(Clone, Debug)]
 pub struct World {
     pub settings: Settings,
     pub volumes: Store<Volume>,
+    pub components: Components,
+    /// The slots of the volumes that had vertices at the last `clear_changes`.
+    slots_with_vertices: SlotSet,
+    /// The version of `volumes` at the last `flush_vertex_edits`.
+    flushed_version: u64,
+    /// The version of `volumes` at the last `mark_all_changed`, until `clear_changes`.
+    all_changed_version: Option<u64>,
+    /// The volumes that `raycast` can hit, those that the mouse can pick, and all volumes.
+    pub solid_index: VolumeIndex,
+    pub pick_index: VolumeIndex,
+    pub query_index: VolumeIndex,
     pub links: Store<Link>,
     pub images: Store<Image>,
-    pub brushes: Store<Painter>,
+    pub brushes: Store<Brush>,
     pub fields: Store<Field>,
     pub fluids: Store<Fluid>,
     pub trajectories: Store<Trajectory>,
-    /// The trajectories of each object that has any.
-    drivers: BTreeMap<Handle, Vec<Handle>>,
+    references: References,
     pub lights: Store<Light>,
-    /// Holds one at most.
+    /// There is at most one view.
     pub views: Store<View>,
-    pub studio: Studio,
-    /// A point of a volume that the mouse holds, and where it wants it.
-    pub hand: Option<(End, Vec3)>,
-    pub materials: Materials,
-    /// The images to show, bottom first; empty leaves the choice to the renderer.
+    pub render_settings: RenderSettings,
+    pub mouse_grab: Option<MouseGrab>,
+    pub materials: MaterialTable,
+    pub layers: LayerTable,
+    /// The images that the script has chosen to show, from the bottom layer up. See `displayed_images` for the default.
     pub display: Vec<Handle>,
-    /// Whether a frame is under way, in which a force that is written does not stand.
+    /// Whether a frame is running. A force that is written during a frame lasts for that frame only.
     pub in_frame: bool,
 }
 
 /// A type that the world keeps in a store of its own.
 pub trait Object: Sized + 'static {
-    const KIND: Kind;
+    const KIND: ObjectKind;
     fn store(world: &World) -> &Store<Self>;
     fn store_mut(world: &mut World) -> &mut Store<Self>;
 }
@@ -93,7 +121,7 @@ pub trait Object: Sized + 'static {
 macro_rules! stored_in {
     ($($object:ty => $field:ident, $kind:ident;)*) => {
         $(impl Object for $object {
-            const KIND: Kind = Kind::$kind;
+            const KIND: ObjectKind = ObjectKind::$kind;
 
             fn store(world: &World) -> &Store<Self> {
                 &world.$field
@@ -105,12 +133,12 @@ macro_rules! stored_in {
         })*
 
         impl World {
-            pub fn roster(&self, kind: Kind) -> &Roster {
-                match kind { $(Kind::$kind => &self.$field.roster,)* }
+            pub fn ids(&self, kind: ObjectKind) -> &IdTable {
+                match kind { $(ObjectKind::$kind => &self.$field.ids,)* }
             }
 
-            fn roster_mut(&mut self, kind: Kind) -> &mut Roster {
-                match kind { $(Kind::$kind => &mut self.$field.roster,)* }
+            fn ids_mut(&mut self, kind: ObjectKind) -> &mut IdTable {
+                match kind { $(ObjectKind::$kind => &mut self.$field.ids,)* }
             }
         }
     };
@@ -120,7 +148,7 @@ stored_in! {
     Volume => volumes, Volume;
     Link => links, Link;
     Image => images, Image;
-    Painter => brushes, Brush;
+    Brush => brushes, Brush;
     Field => fields, Field;
     Fluid => fluids, Fluid;
     Trajectory => trajectories, Trajectory;
@@ -132,19 +160,27 @@ impl Default for World {
     fn default() -> Self {
         Self {
             settings: Settings::default(),
-            volumes: Store::new(Kind::Volume),
-            links: Store::new(Kind::Link),
-            images: Store::new(Kind::Image),
-            brushes: Store::new(Kind::Brush),
-            fields: Store::new(Kind::Field),
-            fluids: Store::new(Kind::Fluid),
-            trajectories: Store::new(Kind::Trajectory),
-            drivers: BTreeMap::new(),
-            lights: Store::new(Kind::Light),
-            views: Store::new(Kind::View),
-            studio: Studio::default(),
-            hand: None,
-            materials: Materials::default(),
+            volumes: Store::new(ObjectKind::Volume),
+            components: Components::default(),
+            slots_with_vertices: SlotSet::default(),
+            flushed_version: 0,
+            all_changed_version: None,
+            solid_index: VolumeIndex::default(),
+            pick_index: VolumeIndex::default(),
+            query_index: VolumeIndex::default(),
+            links: Store::new(ObjectKind::Link),
+            images: Store::new(ObjectKind::Image),
+            brushes: Store::new(ObjectKind::Brush),
+            fields: Store::new(ObjectKind::Field),
+            fluids: Store::new(ObjectKind::Fluid),
+            trajectories: Store::new(ObjectKind::Trajectory),
+            references: References::default(),
+            lights: Store::new(ObjectKind::Light),
+            views: Store::new(ObjectKind::View),
+            render_settings: RenderSettings::default(),
+            mouse_grab: None,
+            materials: MaterialTable::default(),
+            layers: LayerTable::default(),
             display: Vec::new(),
             in_frame: false,
         }
@@ -153,125 +189,149 @@ impl Default for World {
 
 impl World {
     pub fn exists(&self, handle: Handle) -> bool {
-        self.roster(handle.kind).contains(handle)
+        self.ids(handle.kind).contains(handle)
     }
 
-    pub fn check(&self, handle: Handle) -> Result<Handle, Refusal> {
-        if self.exists(handle) { Ok(handle) } else { Err(Refusal::Gone(handle)) }
+    /// Returns the handle if its object still exists.
+    pub fn check(&self, handle: Handle) -> Result<Handle, WorldError> {
+        if self.exists(handle) { Ok(handle) } else { Err(WorldError::Removed(handle)) }
     }
 
-    pub fn get<O: Object>(&self, handle: Handle) -> Result<&O, Refusal> {
-        O::store(self).get(handle).ok_or(Refusal::Gone(handle))
+    pub fn get<O: Object>(&self, handle: Handle) -> Result<&O, WorldError> {
+        O::store(self).get(handle).ok_or(WorldError::Removed(handle))
     }
 
-    /// The handle with what it stands for: "vol(1) (ball)".
+    /// Names an object in a message, by its handle and its shape or kind of link: "vol(1) (ball)".
     pub fn describe(&self, handle: Handle) -> String {
         let shape = self.volumes.get(handle).map(|volume| volume.shape.name());
         let what = shape.or_else(|| self.links.get(handle).map(|link| link.kind.name()));
         what.map_or_else(|| handle.to_string(), |what| format!("{handle} ({what})"))
     }
 
-    /// Adds an object under `id`, or under the next one.
-    pub fn add<O: Object>(&mut self, id: Option<i64>, object: O) -> Result<Addition, Refusal> {
-        let previous_id = self.roster(O::KIND).last_id;
+    /// How a message refers to an object: by its handle, followed by its name if it has one.
+    pub fn label(&self, handle: Handle) -> String {
+        self.components.names.get(handle).map_or_else(|| handle.to_string(), |name| format!("{handle} {name:?}"))
+    }
+
+    /// The acceleration of a volume in free flight, where the fields push it with `field_force`.
+    pub fn free_acc(&self, volume: Handle, field_force: Vec3) -> Vec3 {
+        self.volumes[volume].free_acc(&self.components.loads.get_or_default(volume), field_force, &self.settings)
+    }
+
+    /// Whether two volumes pass through each other unnoticed, because of their groups, their layers or a link.
+    pub fn ignore_each_other(&self, handles: [Handle; 2]) -> bool {
+        let [a, b] = handles.map(|handle| &self.volumes[handle]);
+        let (fewer, other) = if a.links.len() <= b.links.len() { (a, handles[1]) } else { (b, handles[0]) };
+        let parts_them =
+            |link: &Link| link.disables_collisions(&self.settings) && link.volumes().any(|volume| volume == other);
+        (a.surface.group != 0 && a.surface.group == b.surface.group)
+            || !self.layers.collides([a.surface.layer(), b.surface.layer()])
+            || fewer.links.iter().any(|&link| parts_them(&self.links[link]))
+    }
+
+    /// Adds an object with the given `id`, or else with the next free one.
+    pub fn add<O: Object>(&mut self, id: Option<i64>, object: O) -> Result<Addition, WorldError> {
+        let previous_id = self.ids(O::KIND).last_id;
         let handle = O::store_mut(self).insert(id, object)?;
-        self.enter_link(handle);
+        self.register_link(handle);
         if let Some(trajectory) = self.trajectories.get(handle) {
-            self.drivers.entry(trajectory.place.object).or_default().push(handle);
+            self.references.set(handle, [trajectory.target.object]);
         }
-        self.disturb(handle);
+        self.mark_changed(handle);
         Ok(Addition { handle, previous_id })
     }
 
     /// Adds a link to the lists of its volumes.
-    fn enter_link(&mut self, handle: Handle) {
+    fn register_link(&mut self, handle: Handle) {
         for volume in self.links.get(handle).into_iter().flat_map(Link::volumes) {
-            let links = &mut self.volumes[volume].links;
-            links.extend((links.last() != Some(&handle)).then_some(handle));
+            self.volumes[volume].links.insert(handle);
         }
     }
 
-    /// Takes back an addition, with its id.
-    pub fn withdraw(&mut self, Addition { handle, previous_id }: Addition) {
+    /// Removes an object that was just added, and frees its id for the next one.
+    pub fn undo_add(&mut self, Addition { handle, previous_id }: Addition) {
         self.remove(handle);
-        let roster = self.roster_mut(handle.kind);
-        if roster.last_id == handle.id {
-            roster.last_id = previous_id;
+        let ids = self.ids_mut(handle.kind);
+        if ids.last_id == handle.id {
+            ids.last_id = previous_id;
         }
     }
 
-    /// Removes an object, and whatever cannot be without it.
+    /// Removes an object, and those that depend on it: a volume's links, an image's brushes, and any object's
+    /// trajectories.
     pub fn remove(&mut self, handle: Handle) {
         match handle.kind {
-            Kind::Volume => {
-                let links = self.volumes.take(handle).map(|volume| volume.links);
-                links.into_iter().flatten().for_each(|link| self.remove(link));
+            ObjectKind::Volume => {
+                if let Some(volume) = self.volumes.take(handle) {
+                    self.components.remove_all(handle);
+                    volume.links.iter().for_each(|&link| self.remove(link));
+                }
             }
-            Kind::Link => {
+            ObjectKind::Link => {
                 for volume in self.links.take(handle).iter().flat_map(Link::volumes) {
                     if let Some(volume) = self.volumes.get_mut(volume) {
-                        volume.links.retain(|link| *link != handle);
-                        volume.disturb();
+                        volume.links.remove(handle);
+                        volume.mark_changed();
                     }
                 }
             }
-            Kind::Image => {
+            ObjectKind::Image => {
                 self.images.take(handle);
                 self.display.retain(|image| *image != handle);
-                self.forget_image_in_brushes(handle);
-                self.fluids.iter_mut().for_each(|(_, fluid)| _ = fluid.surface.take_if(|image| *image == handle));
             }
-            Kind::Brush => drop(self.brushes.take(handle)),
-            Kind::Field => {
-                self.disturb(handle);
+            ObjectKind::Brush => drop(self.brushes.take(handle)),
+            ObjectKind::Field => {
+                self.mark_changed(handle);
                 self.fields.take(handle);
             }
-            Kind::Fluid => {
-                self.disturb(handle);
+            ObjectKind::Fluid => {
+                self.mark_changed(handle);
                 self.fluids.take(handle);
             }
-            Kind::Trajectory => {
-                let drivers = self.trajectories.take(handle).and_then(|it| self.drivers.get_mut(&it.place.object));
-                drivers.into_iter().for_each(|drivers| drivers.retain(|other| *other != handle));
-            }
-            Kind::Light => _ = self.lights.take(handle),
-            Kind::View => _ = self.views.take(handle),
+            ObjectKind::Trajectory => drop(self.trajectories.take(handle)),
+            ObjectKind::Light => _ = self.lights.take(handle),
+            ObjectKind::View => _ = self.views.take(handle),
         }
-        self.drivers.remove(&handle).into_iter().flatten().for_each(|orphan| self.remove(orphan));
+        self.references.remove(handle).into_iter().for_each(|referrer| self.drop_reference(referrer, handle));
     }
 
-    /// Notes that a script changed an object, which wakes the volumes that it concerns.
-    pub fn disturb(&mut self, handle: Handle) {
-        if matches!(handle.kind, Kind::Field | Kind::Fluid) {
-            self.volumes.iter_mut().for_each(|(_, volume)| volume.rest.wake());
-        }
-        for volume in self.links.get(handle).into_iter().flat_map(Link::volumes).chain([handle]) {
-            self.volumes.get_mut(volume).into_iter().for_each(Volume::disturb);
+    /// Removes an object that cannot do without the `removed` one, or else clears its reference to that.
+    fn drop_reference(&mut self, referrer: Handle, removed: Handle) {
+        if let Some(fluid) = self.fluids.get_mut(referrer) {
+            fluid.surface = None;
+        } else if let Some(brush) = self.brushes.get_mut(referrer).filter(|brush| brush.image != removed) {
+            brush.palette = None;
+        } else if matches!(referrer.kind, ObjectKind::Brush | ObjectKind::Trajectory) {
+            self.remove(referrer);
         }
     }
 
-    pub fn disturb_all(&mut self) {
-        self.volumes.iter_mut().for_each(|(_, volume)| volume.disturb());
+    /// Puts a volume in a fluid, or takes it out.
+    pub fn set_buoyancy(&mut self, volume: Handle, buoyancy: Option<Buoyancy>) {
+        self.references.set(volume, buoyancy.as_ref().map(|it| it.fluid));
+        self.components.buoyancy.set(volume, buoyancy);
     }
 
-    /// Goes on counting ids and serials from where `later` got to, for a world that takes its place.
+    /// Continues the ids and serial numbers of `later`, which this world replaces when a snapshot is restored. Handles
+    /// made since the snapshot thus never come to mean other objects.
     pub fn keep_counters_of(&mut self, later: &Self) {
-        for kind in Kind::ALL {
-            let (roster, theirs) = (self.roster_mut(kind), later.roster(kind));
-            (roster.last_id, roster.last_serial) = (roster.last_id.max(theirs.last_id), theirs.last_serial);
+        for kind in ObjectKind::ALL {
+            let (ids, theirs) = (self.ids_mut(kind), later.ids(kind));
+            (ids.last_id, ids.last_serial) = (ids.last_id.max(theirs.last_id), theirs.last_serial);
         }
     }
 
-    /// An empty world in which none of this one's handles will ever be valid.
+    /// Makes an empty world in which none of this world's handles will ever be valid.
     pub fn successor(&self) -> Self {
         let mut world = Self::default();
-        for kind in Kind::ALL {
-            world.roster_mut(kind).last_serial = self.roster(kind).last_serial;
+        for kind in ObjectKind::ALL {
+            world.ids_mut(kind).last_serial = self.ids(kind).last_serial;
         }
         world
     }
 }
 
+/// The result of `World::add`, with what `World::undo_add` needs to reverse it.
 #[derive(Clone, Copy)]
 pub struct Addition {
     pub handle: Handle,

@@ -1,7 +1,8 @@
-//! The settings of the whole world, and its clock.
+//! `Settings`: the switches, gravity, frame rate and clock, which apply to the whole world.
 
-use crate::math::Vec3;
+use crate::base::math::Vec3;
 
+/// A feature that a script turns on with `yes` and off with `no`. The variants are named after the script's words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Switch {
     Dynamic,
@@ -20,6 +21,7 @@ pub enum Switch {
     Orbit,
 }
 
+/// The script's word for a switch, with its default and its help.
 pub struct SwitchWord {
     pub switch: Switch,
     pub word: &'static str,
@@ -53,17 +55,18 @@ impl Switch {
 #[derive(Clone, Debug)]
 pub struct Settings {
     switches: [bool; Switch::WORDS.len()],
-    /// The least number of steps in a frame.
+    /// The minimum number of solver steps in a frame.
     pub substeps: u32,
     pub fps: f64,
-    /// Seconds per frame, if they were set apart from `fps`.
+    /// The simulated seconds per frame, if the script set them independently of `fps`.
     pub fixed_dt: Option<f64>,
     pub gravity: Vec3,
     pub frame: u64,
     clock: Clock,
 }
 
-/// Time as a count of equal steps, since a running sum of 1/60 would miss every whole second.
+/// Keeps the time as `origin + step * steps`. A running sum of 1/60 would collect rounding errors, and miss every whole
+/// second.
 #[derive(Clone, Debug, Default)]
 struct Clock {
     origin: f64,
@@ -92,10 +95,11 @@ impl Settings {
         self.switches[switch as usize]
     }
 
-    pub fn turn(&mut self, switch: Switch, on: bool) {
+    pub fn set_switch(&mut self, switch: Switch, on: bool) {
         self.switches[switch as usize] = on;
     }
 
+    /// The simulated seconds per frame.
     pub fn dt(&self) -> f64 {
         self.fixed_dt.unwrap_or(1.0 / self.fps)
     }

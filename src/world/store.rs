@@ -1,106 +1,41 @@
-//! Handles, and the stores that give them out.
+//! A [`Store`] holds the objects of one kind, gives out their handles, and notes which of them were written to.
 
-use super::Refusal;
+use super::slot_set::SlotSet;
+use super::write_log::WriteLog;
+use super::{Handle, ObjectKind, WorldError};
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::{Index, IndexMut};
 
-/// Of each kind.
-const MOST_OBJECTS: usize = 1 << 21;
+/// The greatest number of objects of each kind.
+const MAX_OBJECTS: usize = 1 << 21;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
-    Volume,
-    Link,
-    Image,
-    Brush,
-    Field,
-    Fluid,
-    Trajectory,
-    Light,
-    View,
-}
-
-impl Kind {
-    pub const ALL: [Self; 9] = [
-        Self::Volume,
-        Self::Link,
-        Self::Image,
-        Self::Brush,
-        Self::Field,
-        Self::Fluid,
-        Self::Trajectory,
-        Self::Light,
-        Self::View,
-    ];
-
-    /// The word that names this kind in a phrase.
-    pub const fn word(self) -> &'static str {
-        match self {
-            Self::Volume => "vol",
-            Self::Link => "link",
-            Self::Image => "image",
-            Self::Brush => "brush",
-            Self::Field => "field",
-            Self::Fluid => "fluid",
-            Self::Trajectory => "traj",
-            Self::Light => "light",
-            Self::View => "view",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Handle {
-    pub kind: Kind,
-    /// The number that scripts see.
-    pub id: i64,
-    /// The index in the store, which a later object may take over.
-    pub slot: u32,
-    /// Never repeats, not even after `reset`, so an old handle cannot come to mean a new object.
-    serial: u64,
-}
-
-impl Handle {
-    /// Greater for an object that was made later.
-    pub(super) fn serial(self) -> u64 {
-        self.serial
-    }
-}
-
-impl fmt::Display for Handle {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}({})", self.kind.word(), self.id)
-    }
-}
-
-/// The ids of a store, apart from what they stand for.
+/// The ids and the handles of a store, without its objects.
 #[derive(Clone, Debug)]
-pub struct Roster {
-    kind: Kind,
+pub struct IdTable {
+    kind: ObjectKind,
     by_id: BTreeMap<i64, Handle>,
     serials: Vec<Option<u64>>,
     pub(super) last_id: i64,
     pub(super) last_serial: u64,
 }
 
-impl Roster {
+impl IdTable {
     pub fn contains(&self, handle: Handle) -> bool {
         handle.kind == self.kind && self.serials.get(handle.slot as usize) == Some(&Some(handle.serial))
     }
 
-    pub fn find(&self, id: i64) -> Result<Handle, Refusal> {
+    pub fn find(&self, id: i64) -> Result<Handle, WorldError> {
         self.by_id.get(&id).copied().ok_or_else(|| {
             let known = match (self.handles().next(), self.handles().next_back()) {
                 (Some(first), Some(last)) if first != last => format!("the ids run from {} to {}", first.id, last.id),
                 (Some(only), _) => format!("the only id is {}", only.id),
                 _ => "there are none".into(),
             };
-            Refusal::NoSuchId { kind: self.kind, id, known }
+            WorldError::NoSuchId { kind: self.kind, id, known }
         })
     }
 
-    /// In the order of their ids.
+    /// The handles in the order of their ids.
     pub fn handles(&self) -> impl DoubleEndedIterator<Item = Handle> {
         self.by_id.values().copied()
     }
@@ -108,80 +43,62 @@ impl Roster {
 
 /// Objects of one kind. Lookup takes constant time, and the slots of removed objects are used again.
 ///
-/// A slot that is written to becomes active, and stays so until it is let lie. The stages of a frame pass over the others.
+/// A slot that is borrowed mutably becomes dirty, and stays so until `clear_dirty`.
 #[derive(Clone, Debug)]
 pub struct Store<T> {
-    pub roster: Roster,
+    pub ids: IdTable,
     slots: Vec<Option<(Handle, T)>>,
     free: Vec<u32>,
-    active: Activity,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Activity {
-    /// A bit for each slot.
-    words: Vec<u64>,
-    writes: u64,
-}
-
-impl Activity {
-    fn note(&mut self, slot: usize) {
-        if let Some(word) = self.words.get_mut(slot / 64) {
-            *word |= 1 << (slot % 64);
-        }
-        self.writes += 1;
-    }
-
-    fn slots(&self) -> impl Iterator<Item = usize> {
-        self.words.iter().enumerate().flat_map(|(index, &word)| {
-            let rests = std::iter::successors((word != 0).then_some(word), |rest| {
-                Some(rest & (rest - 1)).filter(|&rest| rest != 0)
-            });
-            rests.map(move |rest| 64 * index + rest.trailing_zeros() as usize)
-        })
-    }
+    dirty: SlotSet,
+    /// Has all writes, also those that make no slot dirty.
+    writes: WriteLog,
 }
 
 impl<T> Store<T> {
-    pub(super) fn new(kind: Kind) -> Self {
-        let roster = Roster { kind, by_id: BTreeMap::new(), serials: Vec::new(), last_id: 0, last_serial: 0 };
-        Self { roster, slots: Vec::new(), free: Vec::new(), active: Activity::default() }
+    pub(super) fn new(kind: ObjectKind) -> Self {
+        let ids = IdTable { kind, by_id: BTreeMap::new(), serials: Vec::new(), last_id: 0, last_serial: 0 };
+        Self { ids, slots: Vec::new(), free: Vec::new(), dirty: SlotSet::default(), writes: WriteLog::default() }
     }
 
-    pub(super) fn insert(&mut self, id: Option<i64>, object: T) -> Result<Handle, Refusal> {
-        let roster = &mut self.roster;
-        let id = id.unwrap_or(roster.last_id + 1);
-        if let Some(taken) = roster.by_id.get(&id) {
-            return Err(Refusal::IdTaken(*taken));
+    #[inline]
+    fn mark(&mut self, slot: usize) {
+        self.dirty.insert(slot);
+        self.writes.push(slot, self.slots.len());
+    }
+
+    pub(super) fn insert(&mut self, id: Option<i64>, object: T) -> Result<Handle, WorldError> {
+        let ids = &mut self.ids;
+        let id = id.unwrap_or(ids.last_id + 1);
+        if let Some(taken) = ids.by_id.get(&id) {
+            return Err(WorldError::IdTaken(*taken));
         }
-        if roster.by_id.len() >= MOST_OBJECTS {
-            let kind = roster.kind.word();
-            return Err(Refusal::Unfit(format!(
-                "there can be at most {MOST_OBJECTS} of `{kind}` at a time; `remove` the old ones"
+        if ids.by_id.len() >= MAX_OBJECTS {
+            let kind = ids.kind.word();
+            return Err(WorldError::Invalid(format!(
+                "there can be at most {MAX_OBJECTS} of `{kind}` at a time; `remove` the old ones"
             )));
         }
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
-            roster.serials.push(None);
+            ids.serials.push(None);
             self.slots.len() as u32 - 1
         });
-        self.active.words.resize(self.slots.len().div_ceil(64), 0);
-        self.active.note(slot as usize);
-        roster.last_id = roster.last_id.max(id);
-        roster.last_serial += 1;
-        let handle = Handle { kind: roster.kind, id, slot, serial: roster.last_serial };
-        roster.by_id.insert(id, handle);
-        roster.serials[slot as usize] = Some(handle.serial);
+        ids.last_id = ids.last_id.max(id);
+        ids.last_serial += 1;
+        let handle = Handle { kind: ids.kind, id, slot, serial: ids.last_serial };
+        ids.by_id.insert(id, handle);
+        ids.serials[slot as usize] = Some(handle.serial);
         self.slots[slot as usize] = Some((handle, object));
+        self.mark(slot as usize);
         Ok(handle)
     }
 
     pub(super) fn take(&mut self, handle: Handle) -> Option<T> {
         self.get(handle)?;
-        self.roster.by_id.remove(&handle.id);
-        self.roster.serials[handle.slot as usize] = None;
+        self.ids.by_id.remove(&handle.id);
+        self.ids.serials[handle.slot as usize] = None;
         self.free.push(handle.slot);
-        self.active.note(handle.slot as usize);
+        self.mark(handle.slot as usize);
         self.slots[handle.slot as usize].take().map(|(_, object)| object)
     }
 
@@ -199,19 +116,19 @@ impl<T> Store<T> {
     }
 
     pub fn at_mut(&mut self, slot: usize) -> Option<&mut T> {
-        let (_, object) = self.slots.get_mut(slot)?.as_mut()?;
-        self.active.note(slot);
-        Some(object)
+        self.at(slot)?;
+        self.mark(slot);
+        self.slots[slot].as_mut().map(|(_, object)| object)
     }
 
-    /// For a change that the stages need not hear of.
-    pub fn carry_on(&mut self, slot: usize) -> Option<&mut T> {
-        self.active.writes += 1;
+    /// Leaves the slot clean. The solver writes its results through this, since its own state has them already.
+    pub fn get_mut_untracked(&mut self, slot: usize) -> Option<&mut T> {
+        self.writes.push(slot, self.slots.len());
         self.slots.get_mut(slot)?.as_mut().map(|(_, object)| object)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.roster.by_id.is_empty()
+        self.ids.by_id.is_empty()
     }
 
     /// One more than the greatest slot.
@@ -219,48 +136,53 @@ impl<T> Store<T> {
         self.slots.len()
     }
 
-    /// In the order of their slots, which depends on nothing but the script.
+    /// Walks the objects in the order of their slots, which depends on nothing but the script.
     pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
         self.slots.iter().flatten().map(|(handle, object)| (*handle, object))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Handle, &mut T)> {
-        (0..self.slots.len()).for_each(|slot| self.active.note(slot));
+        (0..self.slots.len()).for_each(|slot| self.mark(slot));
         self.slots.iter_mut().flatten().map(|(handle, object)| (*handle, object))
     }
 
-    /// In ascending order, with those of objects that were removed.
-    pub fn active_slots(&self) -> impl Iterator<Item = usize> {
-        self.active.slots()
+    /// For a change to one of the object's components.
+    pub fn mark_dirty(&mut self, handle: Handle) {
+        self.mark(handle.slot as usize);
     }
 
-    pub fn active(&self) -> impl Iterator<Item = (Handle, &T)> {
-        self.active.slots().filter_map(|slot| self.at(slot))
+    /// The dirty slots in ascending order, including those whose objects were removed.
+    pub fn dirty_slots(&self) -> impl Iterator<Item = usize> {
+        self.dirty.iter()
     }
 
-    pub fn active_mut(&mut self) -> impl Iterator<Item = (Handle, &mut T)> {
-        let (mut rest, mut passed) = (self.slots.iter_mut(), 0);
-        let entries =
-            self.active.slots().filter_map(move |slot| rest.nth(slot - std::mem::replace(&mut passed, slot + 1)));
-        entries.flatten().map(|(handle, object)| (*handle, object))
+    pub(super) fn dirty_set(&self) -> &SlotSet {
+        &self.dirty
     }
 
-    /// Lets lie the active objects for which `is_idle` holds.
-    pub fn let_lie(&mut self, mut is_idle: impl FnMut(&mut T) -> bool) {
-        for slot in self.active.slots().collect::<Vec<_>>() {
-            if self.slots[slot].as_mut().is_none_or(|(_, object)| is_idle(object)) {
-                self.active.words[slot / 64] &= !(1 << (slot % 64));
-            }
+    pub fn dirty(&self) -> impl Iterator<Item = (Handle, &T)> {
+        self.dirty_slots().filter_map(|slot| self.at(slot))
+    }
+
+    /// Visits each dirty slot, with its object unless that was removed, and leaves all slots clean.
+    pub(super) fn clear_dirty(&mut self, mut visit: impl FnMut(usize, Option<&mut T>)) {
+        for slot in self.dirty.iter() {
+            visit(slot, self.slots[slot].as_mut().map(|(_, object)| object));
         }
+        self.dirty.clear();
     }
 
-    /// While no object is active, a number that differs after any change.
-    pub fn still_state(&self) -> Option<u64> {
-        self.active.slots().next().is_none().then_some(self.active.writes)
+    pub(super) fn write_log(&self) -> &WriteLog {
+        &self.writes
+    }
+
+    /// A number that differs after any change, or `None` while a slot is dirty.
+    pub fn version_if_clean(&self) -> Option<u64> {
+        self.dirty_slots().next().is_none().then_some(self.writes.version())
     }
 }
 
-/// For handles that the world keeps alive itself, or that were just checked. Any other goes through `get`.
+/// Indexing is for handles that the world keeps alive itself, or that were just checked. Any other goes through `get`.
 impl<T> Index<Handle> for Store<T> {
     type Output = T;
 

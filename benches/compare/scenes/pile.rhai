@@ -1,21 +1,16 @@
 // Layers of 17 by 17 balls and cubes fall into a walled yard, and settle for five seconds.
 
+import "generator" as generator;
 import "stopwatch" as stopwatch;
 
 const COUNT = 5000;
 
-// Not `random`: the peers need the same numbers, and peers/rigid/src/scene.rs has this generator too.
-let generator = 1;
-
-/// Up to 4 cm either way, so that the columns topple.
-fn nudge() {
-    generator = (1664525 * generator + 1013904223) & 0xffffffff;
-    0.08 * ((generator >> 8) / 16777216.0 - 0.5)
-}
+// Up to 4 cm either way, so that the columns topple.
+let nudges = generator::centred(2 * COUNT).map(|number| 0.08 * number);
 
 fn drop_body(index) {
-    let x = 1.1 * (index % 17 - 8) + nudge();
-    let z = 1.1 * (div(index, 17) % 17 - 8) + nudge();
+    let x = 1.1 * (index % 17 - 8) + nudges[2 * index];
+    let z = 1.1 * (div(index, 17) % 17 - 8) + nudges[2 * index + 1];
     let made = #{ position: [x, 1 + 1.1 * div(index, 17 * 17), z], density: 1 };
     if index % 2 == 0 { ball(0.5, made) } else { cube(1, made) }
 }

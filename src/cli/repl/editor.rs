@@ -1,7 +1,7 @@
-//! The line editor. It has a thread of its own, so that a window can play while it waits.
+//! `Editor`: the REPL's line editor. It has a thread of its own, so that a window can play while it waits for input.
 
 use super::helper::Helper;
-use crate::interrupt::Interrupt;
+use crate::base::interrupt::Interrupt;
 use crate::script::syntax::is_incomplete;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -12,16 +12,16 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 const HISTORY_LENGTH: usize = 5000;
 
-pub struct Entry {
+pub struct EditorInput {
     pub code: String,
     /// Whether the input has ended.
     pub is_last: bool,
 }
 
 pub struct Editor {
-    /// Asks for an entry, with the names to complete.
+    /// Each message asks for one input, and carries the script's names for completion.
     pub requests: Sender<Vec<String>>,
-    pub entries: Receiver<rustyline::Result<Entry>>,
+    pub entries: Receiver<rustyline::Result<EditorInput>>,
     /// Takes lines that are to appear above the prompt, if that is on a terminal.
     pub above_prompt: Option<Sender<String>>,
 }
@@ -32,14 +32,14 @@ fn history_file() -> Option<PathBuf> {
 }
 
 impl Editor {
-    /// Ctrl-C at the prompt is no signal, so the editor raises `interrupt` itself.
+    /// At the prompt, Ctrl-C arrives as a key and not as a signal, so the editor raises `interrupt` itself.
     pub fn start(interrupt: Interrupt, has_screen: bool) -> anyhow::Result<Self> {
         let config = Config::builder().completion_type(CompletionType::List).max_history_size(HISTORY_LENGTH)?.build();
         let mut editor = rustyline::Editor::<Helper, FileHistory>::with_config(config)?;
-        // History is a comfort: a file that cannot be read or written must not keep anyone from working.
+        // History is optional, so a file that cannot be read or written is ignored.
         let history =
             std::io::stdin().is_terminal().then(history_file).flatten().inspect(|path| drop(editor.load_history(path)));
-        // The printer waits for the editor, which the script's thread must never do.
+        // Printing above the prompt can block on the editor, so it gets its own thread rather than block the script's.
         let above_prompt = has_screen.then(|| editor.create_external_printer().ok()).flatten().map(|mut printer| {
             let (sender, lines) = channel::<String>();
             let print = move || {
@@ -52,7 +52,7 @@ impl Editor {
         let ((requests, asked), (answers, entries)) = (channel(), channel());
         std::thread::Builder::new().name("editor".into()).spawn(move || {
             for own in asked {
-                editor.set_helper(Some(Helper { own }));
+                editor.set_helper(Some(Helper { user_names: own }));
                 let entry = read_entry(&mut editor, &interrupt);
                 if let Some(path) = &history {
                     editor.append_history(path).ok();
@@ -64,7 +64,10 @@ impl Editor {
     }
 }
 
-fn read_entry(editor: &mut rustyline::Editor<Helper, FileHistory>, interrupt: &Interrupt) -> rustyline::Result<Entry> {
+fn read_entry(
+    editor: &mut rustyline::Editor<Helper, FileHistory>,
+    interrupt: &Interrupt,
+) -> rustyline::Result<EditorInput> {
     let mut code = String::new();
     loop {
         let prompt = if code.is_empty() { "simrun> " } else { "   ...> " };
@@ -83,7 +86,7 @@ fn read_entry(editor: &mut rustyline::Editor<Helper, FileHistory>, interrupt: &I
         };
         if is_last || code.trim_start().starts_with(':') || !is_incomplete(&code) {
             editor.add_history_entry(code.trim_end())?;
-            return Ok(Entry { code, is_last });
+            return Ok(EditorInput { code, is_last });
         }
         code.push('\n');
     }

@@ -1,7 +1,7 @@
-//! Completion, hints and highlighting.
+//! `Helper` gives the line editor its completion, hints and highlighting.
 
-use crate::script::help;
-use crate::script::syntax::{Class, classify};
+use crate::script::help::{self, is_in_name};
+use crate::script::syntax::{TokenClass, classify};
 use rustyline::Context;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -12,38 +12,16 @@ pub const COMMANDS: [&str; 5] = [":load", ":save", ":reset", ":help", ":quit"];
 
 pub struct Helper {
     /// The script's own variables and functions.
-    pub own: Vec<String>,
-}
-
-fn is_in_name(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_' || letter == ':'
+    pub user_names: Vec<String>,
 }
 
 impl Helper {
-    /// Where the word at the end of `line` starts, and what could stand there.
+    /// Returns where the last word of `line` starts, and its possible completions.
     fn candidates(&self, line: &str) -> (usize, Vec<String>) {
-        let before = line.trim_end_matches(is_in_name);
-        let typed = &line[before.len()..];
-        // The words before it may be the start of a phrase, whose whole rest is then offered.
-        let words = &line[line.trim_end_matches(|letter| is_in_name(letter) || letter == ' ').len()..];
-        let starts = words.match_indices(' ').map(|(at, _)| at + 1);
-        let phrases = help::phrases();
-        for start in [0].into_iter().chain(starts).filter(|&start| words.len() - start > typed.len()) {
-            let (begun, done) = (&words[start..], words.len() - start - typed.len());
-            let rests: Vec<String> =
-                phrases.iter().filter(|phrase| phrase.starts_with(begun)).map(|phrase| phrase[done..].into()).collect();
-            if !rests.is_empty() {
-                return (before.len(), rests);
-            }
-        }
-        let after_dot = before.ends_with('.') && !before.ends_with("..");
-        let mut names = help::completions(after_dot);
-        names.extend(self.own.iter().filter(|_| !after_dot).cloned());
-        names.extend(
-            COMMANDS.iter().filter(|_| before.is_empty() && typed.starts_with(':')).map(|command| command.to_string()),
-        );
-        names.retain(|name| name.starts_with(typed));
-        (before.len(), names)
+        let commands = COMMANDS.iter().filter(|command| line.starts_with(':') && command.starts_with(line));
+        let (start, mut names) = help::complete(line, &self.user_names);
+        names.extend(commands.map(|command| command.to_string()));
+        (start, names)
     }
 }
 
@@ -62,8 +40,9 @@ impl Completer for Helper {
 }
 
 pub enum Suggestion {
-    /// The right arrow takes it.
+    /// The rest of the line, which the right arrow key accepts.
     Rest(String),
+    /// The parameters of the function that is being called, which are only shown.
     Parameters(&'static str),
 }
 
@@ -117,11 +96,11 @@ impl Highlighter for Helper {
         let mut colored = line.to_string();
         for (span, class) in classify(line).into_iter().rev().filter(|_| has_color()) {
             let code = match class {
-                Class::Keyword => 35,
-                Class::Word => 36,
-                Class::Number => 33,
-                Class::Text => 32,
-                Class::Comment => 2,
+                TokenClass::Keyword => 35,
+                TokenClass::Word => 36,
+                TokenClass::Number => 33,
+                TokenClass::Text => 32,
+                TokenClass::Comment => 2,
             };
             colored.replace_range(span.clone(), &format!("\x1b[{code}m{}\x1b[0m", &line[span]));
         }

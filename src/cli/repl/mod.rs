@@ -1,4 +1,4 @@
-//! The REPL: reads input, runs it, shows its value, and outlives every error.
+//! The REPL. `run` reads each input, runs it and shows its value, and carries on after any error.
 
 mod editor;
 mod helper;
@@ -7,14 +7,15 @@ mod transcript;
 pub use transcript::Transcript;
 
 use super::launch::Launcher;
-use super::terminal::tell;
-use super::{complaint, plain, report};
-use crate::output::write_whole;
+use super::report::{failure_message, report, to_failure};
+use super::signals;
+use super::terminal::print_to_stderr;
+use crate::base::suggest::did_you_mean;
+use crate::script::live::POLL_INTERVAL;
 use crate::script::syntax::{before_statement_at, is_incomplete};
 use crate::script::{Failure, Origin, Runtime, Source};
-use crate::suggest::did_you_mean;
 use anyhow::{Context, anyhow};
-use editor::{Editor, Entry};
+use editor::{Editor, EditorInput};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -33,10 +34,10 @@ struct Repl<'a> {
 }
 
 pub fn run(launcher: &Launcher, runtime: &mut Runtime, transcript: Transcript) -> anyhow::Result<()> {
-    launcher.watchdog.set_clock(false);
+    launcher.watchdog.set_timer(false);
     let editor = Editor::start(launcher.interrupt.clone(), launcher.live.is_some())?;
     if std::io::stdin().is_terminal() {
-        tell(format_args!(
+        print_to_stderr(format_args!(
             "simrun {}. Type help for the words, :help for commands, and Ctrl-D to leave.",
             env!("CARGO_PKG_VERSION")
         ));
@@ -45,48 +46,49 @@ pub fn run(launcher: &Launcher, runtime: &mut Runtime, transcript: Transcript) -
         report(&runtime.interact());
     }
     let mut repl = Repl { launcher, runtime, transcript, saved: Vec::new() };
-    loop {
-        let Entry { code, is_last } = repl.next_entry(&editor)?;
-        let is_farewell =
-            ["exit", "quit"].contains(&code.trim()) && !repl.runtime.own_names().iter().any(|name| name == code.trim());
-        if is_farewell || !repl.answer(&code) || is_last {
-            return Ok(());
+    while !signals::is_terminated() {
+        let EditorInput { code, is_last } = repl.next_entry(&editor)?;
+        let is_exit = ["exit", "quit"].contains(&code.trim())
+            && !repl.runtime.user_names().iter().any(|name| name == code.trim());
+        if is_exit || !repl.execute(&code) || is_last {
+            break;
         }
     }
+    Ok(())
 }
 
 impl Repl<'_> {
-    /// Meanwhile the window plays on, if one is open.
-    fn next_entry(&mut self, editor: &Editor) -> anyhow::Result<Entry> {
+    /// Waits for the next input. Meanwhile the scene keeps playing in the window, if one is open.
+    fn next_entry(&mut self, editor: &Editor) -> anyhow::Result<EditorInput> {
         let Launcher { live, terminal, interrupt, .. } = self.launcher;
-        editor.requests.send(self.runtime.own_names())?;
+        editor.requests.send(self.runtime.user_names())?;
         live.iter().for_each(|live| live.refresh());
         terminal.above_prompt.replace(editor.above_prompt.clone());
         let mut entry = None;
         while let Some(live) = live.as_ref().filter(|live| live.is_open() && entry.is_none()) {
             if interrupt.check().is_err() {
-                interrupt.heed().into_iter().for_each(|limit| terminal.complain(&format!("error: {limit}")));
+                interrupt.acknowledge().into_iter().for_each(|limit| terminal.print_error(&format!("error: {limit}")));
                 live.set_paused(true);
                 interrupt.clear();
             }
-            complaint(&self.runtime.play_on(live)).into_iter().for_each(|line| terminal.complain(&line));
+            failure_message(&self.runtime.step(POLL_INTERVAL)).into_iter().for_each(|line| terminal.print_error(&line));
             entry = editor.entries.try_recv().ok();
         }
         terminal.above_prompt.take();
         Ok(entry.map_or_else(|| editor.entries.recv(), Ok)??)
     }
 
-    /// Returns whether the REPL goes on.
-    fn answer(&mut self, code: &str) -> bool {
+    /// Runs one input, and returns whether the REPL should continue.
+    fn execute(&mut self, code: &str) -> bool {
         self.launcher.interrupt.clear();
-        self.launcher.watchdog.set_clock(true);
+        self.launcher.watchdog.set_timer(true);
         let outcome = match code.trim().strip_prefix(':') {
             Some(command) => self.command(command),
-            None => pieces(self.runtime, code)
+            None => split_statements(self.runtime, code)
                 .iter()
                 .try_for_each(|piece| self.evaluate(Source::new(Origin::Typed("<repl>"), piece))),
         };
-        self.launcher.watchdog.set_clock(false);
+        self.launcher.watchdog.set_timer(false);
         self.launcher.interrupt.clear();
         report(&outcome);
         !matches!(outcome, Err(Failure::Finished))
@@ -94,8 +96,8 @@ impl Repl<'_> {
 
     fn evaluate(&mut self, source: Source) -> Result<(), Failure> {
         let (code, is_typed) = (source.text.clone(), source.folder().is_none());
-        let outcome = self.runtime.eval(source);
-        // What ran before an error stays in effect, and later input may need it.
+        let outcome = if is_typed { self.runtime.eval_or_undo(source) } else { self.runtime.eval(source) };
+        // What ran before an error and was not undone stays in effect, and later input may need it.
         self.transcript
             .add(before_statement_at(&code, self.runtime.failed_at.filter(|_| outcome.is_err()).unwrap_or(0)));
         if let Some(value) = outcome?.filter(|_| is_typed && !code.trim_end().ends_with(';')) {
@@ -113,19 +115,21 @@ impl Repl<'_> {
         let file = Path::new(file.trim().trim_matches(['"', '\'']));
         match name {
             "load" | "save" | "save!" if file.as_os_str().is_empty() => {
-                Err(plain(anyhow!("`:{name}` needs the name of a file")))
+                Err(to_failure(anyhow!("`:{name}` needs the name of a file")))
             }
             "load" => self.evaluate(
-                Source::read(file).with_context(|| format!("cannot read {}", file.display())).map_err(plain)?,
+                Source::read(&*self.launcher.host.files, file)
+                    .with_context(|| format!("cannot read {}", file.display()))
+                    .map_err(to_failure)?,
             ),
-            "save" | "save!" => self.save(file, name == "save!").map_err(plain),
+            "save" | "save!" => self.save(file, name == "save!").map_err(to_failure),
             "reset" => self.reset(),
             "help" => {
                 self.runtime.session.print(COMMAND_HELP);
                 Ok(())
             }
             "quit" | "q" => Err(Failure::Finished),
-            _ => Err(plain(anyhow!(
+            _ => Err(to_failure(anyhow!(
                 "there is no command `:{name}`; `:help` lists them{}",
                 did_you_mean(&format!(":{name}"), helper::COMMANDS)
             ))),
@@ -136,25 +140,28 @@ impl Repl<'_> {
         if file.exists() && !may_replace && !self.saved.iter().any(|saved| saved == file) {
             anyhow::bail!("{0} exists already; `:save! {0}` replaces it", file.display());
         }
-        write_whole(file, self.transcript.script().as_bytes())
+        self.launcher
+            .host
+            .files
+            .write(file, self.transcript.script().as_bytes())
             .with_context(|| format!("cannot write {}", file.display()))?;
         self.saved.push(file.into());
         Ok(())
     }
 
-    /// The outputs of the command line stay open.
+    /// Starts again with an empty runtime. The outputs that the command line named stay open.
     fn reset(&mut self) -> Result<(), Failure> {
         let old = std::mem::replace(self.runtime, self.launcher.runtime());
         self.runtime.session.take_outputs_of(&old.session);
         self.transcript = Transcript::default();
-        old.session.outputs.finish().map_err(|error| plain(error.into()))
+        old.session.outputs.finish().map_err(|error| to_failure(error.into()))
     }
 }
 
-/// Pasted lines need no semicolons either: if they do not parse as a whole, each statement runs by itself.
-fn pieces(runtime: &mut Runtime, code: &str) -> Vec<String> {
-    let mut parses = |code: &str| runtime.check(Source::new(Origin::Typed("<repl>"), code)).is_ok();
-    if !code.trim().contains('\n') || parses(code) {
+/// Splits pasted lines into statements if they do not parse as a whole, so that they need no more semicolons than typed
+/// lines do.
+fn split_statements(runtime: &mut Runtime, code: &str) -> Vec<String> {
+    if !code.trim().contains('\n') || runtime.parses(Source::new(Origin::Typed("<repl>"), code)) {
         return vec![code.into()];
     }
     let mut pieces: Vec<String> = Vec::new();

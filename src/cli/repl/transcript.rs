@@ -1,4 +1,4 @@
-//! The input that succeeded, as a script that does the same.
+//! `Transcript` records the REPL input that succeeded, so that `:save` can write a script with the same effect.
 
 use crate::frame::Callback;
 use crate::script::syntax::{Definition, definitions, renamed, terminated};
@@ -13,8 +13,9 @@ impl Transcript {
         }
     }
 
-    /// A script defines each function once, and for all its lines. So a function that was replaced gets a name of its own,
-    /// and a callback that came after some frames is installed where it came.
+    /// Joins the inputs into a script. In a script each function has one definition, which holds from the first line
+    /// on. So a function that was later redefined is given a name of its own, and a callback that was defined after
+    /// frames had run is installed at that point.
     pub fn script(&self) -> String {
         let mut entries = self.0.clone();
         let defined: Vec<Vec<Definition>> = self.0.iter().map(|code| definitions(code)).collect();

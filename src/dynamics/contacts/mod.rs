@@ -1,43 +1,50 @@
-//! The solver for resting contacts. It works in f32, on increments to the bodies' f64 speeds.
+//! [`ContactSolver`]: the solver for resting contacts, by sequential impulses with soft contacts and a warm start.
 //!
-//! A large scene is cut into regions, whose inner contacts are solved side by side after those between them. The cuts
-//! depend on the scene alone, and not on the number of threads.
+//! A manifold gets a SIMD lane from `request_lanes`, and is copied into it by `prepare`. Each step then calls
+//! `warm_start`, `solve_biased` before the drift and `relax` after it. The arithmetic is in `batch.rs`; it is done in
+//! f32, on increments to the bodies' f64 velocities.
+//!
+//! A large scene is split into regions. The contacts between regions are solved first, and then those within each
+//! region on all threads. The split depends on the scene alone, and not on the number of threads.
 
 mod batch;
 mod group;
 mod lane;
-mod twist;
+mod wide_velocity;
 
-use super::body::Body;
-use crate::collision::Pair;
-use crate::math::Vec3;
-use crate::parallel;
-use crate::wide::Lanes;
-use batch::Spring;
-use group::{Group, Round, Seat, Source};
+use crate::base::math::Vec3;
+use crate::base::parallel;
+use crate::base::wide::Lanes;
+use crate::collision::{Pair, PairSet};
+use crate::dynamics::rigid::Body;
+use crate::dynamics::tuning::{
+    CONTACT_CYCLES_PER_STEP, CONTACT_DAMPING_RATIO, MAX_REGION_BODIES, REGION_SAMPLE_STRIDE,
+    STATIC_CONTACT_FREQUENCY_FACTOR,
+};
+use batch::ContactSoftness;
+use group::{ContactGroup, LaneRef, SolvePhase};
+use lane::ManifoldRef;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::f64::consts::TAU;
+use std::sync::Mutex;
 
-/// The springs swing through this part of a turn in a step: 30 Hz at 240 steps a second.
-const TURNS_PER_STEP: f64 = 0.125;
-const DAMPING_RATIO: f64 = 10.0;
-/// More awake bodies than this are cut in two.
-const LARGEST_REGION: usize = 1500;
-/// The group that takes whatever lies in no one region.
+/// The index of the group for the contacts that lie within no single region. In a small scene it is the only group.
 const SHARED: usize = 0;
 
+/// The groups that a body belongs to.
 #[derive(Clone, Copy, Default)]
-struct Home {
+struct BodyPartition {
     region: u32,
-    /// Its number in the shared group and in its region's. Zero, the world's, where it is no member.
-    numbers: [u32; 2],
+    /// Its index in the shared group and in its region's group. It is zero, the index of the world, where it is no
+    /// member.
+    indices: [u32; 2],
 }
 
-/// What the solver must know of a pair to give it seats.
+/// What the contact solver must know of a pair to give its manifolds lanes.
 #[derive(Clone, Copy)]
-pub struct Claim {
-    /// The bodies that move, and which of them give way.
+pub struct ConstraintRequest {
+    /// The two bodies, or `None` for a static one.
     movers: [Option<u32>; 2],
     is_dynamic: [bool; 2],
     manifolds: u8,
@@ -45,82 +52,108 @@ pub struct Claim {
     singles: u32,
 }
 
-impl Claim {
-    pub fn of(pair: &Pair, bodies: &[Body]) -> Self {
+impl ConstraintRequest {
+    pub fn has_manifolds(&self) -> bool {
+        self.manifolds > 0
+    }
+
+    pub fn of(pair: &Pair, own: [usize; 2], bodies: &[Body]) -> Self {
         let manifolds = if pair.is_resting() { &pair.manifolds[..] } else { &[] };
-        let mover = |slot: usize| (bodies[slot].is_dynamic() || bodies[slot].is_driven).then_some(slot as u32);
+        let mover = |index: usize| (bodies[index].is_dynamic() || bodies[index].is_kinematic).then_some(index as u32);
         Self {
-            movers: crate::math::both(pair.slots, mover),
-            is_dynamic: crate::math::both(pair.slots, |slot| bodies[slot].is_dynamic()),
+            movers: crate::base::math::map_pair(own, mover),
+            is_dynamic: crate::base::math::map_pair(own, |index| bodies[index].is_dynamic()),
             manifolds: manifolds.len() as u8,
             singles: manifolds.iter().rfold(0, |bits, manifold| bits << 1 | u32::from(manifold.points.len() == 1)),
         }
     }
 }
 
-/// Memory that is kept from frame to frame only to save allocating it.
+/// The contacts of one island in one frame.
 #[derive(Default)]
 pub struct ContactSolver {
-    groups: Vec<Group>,
-    homes: Vec<Home>,
-    /// For each pair, its group and a seat for each of its manifolds.
-    seats: Vec<(u32, SmallVec<[Seat; 2]>)>,
-    seated_pairs: Vec<usize>,
+    groups: Vec<ContactGroup>,
+    partitions: Vec<BodyPartition>,
+    /// For each pair, its group and a lane for each of its manifolds.
+    lanes: Vec<(u32, SmallVec<[LaneRef; 2]>)>,
+    solved_pairs: Vec<usize>,
     step: f64,
 }
 
-impl Clone for ContactSolver {
+/// Keeps solvers between uses only for the sake of their memory, so a clone starts empty.
+#[derive(Default)]
+pub struct ContactSolverPool(Mutex<Vec<ContactSolver>>);
+
+impl Clone for ContactSolverPool {
     fn clone(&self) -> Self {
         Self::default()
     }
 }
 
-fn add_to(body: &mut Body, Lanes(change): &Lanes, factor: f64) {
-    let change = |index: usize| f64::from(change[index]) * factor;
-    let linear = |axis: usize| if body.inverse_mass[axis] > 0.0 { change(axis) } else { 0.0 };
-    body.speed += Vec3::new(linear(0), linear(1), linear(2));
-    body.spin += Vec3::new(change(3), change(4), change(5));
+impl ContactSolverPool {
+    /// A solver for so many bodies. One with regions is kept for an island that needs them.
+    pub fn take(&self, body_count: usize) -> ContactSolver {
+        let Ok(mut spare) = self.0.lock() else { return ContactSolver::default() };
+        let fitting = spare.iter().rposition(|solver| (solver.groups.len() > 1) == (body_count > MAX_REGION_BODIES));
+        fitting.map(|index| spare.remove(index)).unwrap_or_default()
+    }
+
+    pub fn put_back(&self, solver: ContactSolver) {
+        let Ok(mut spare) = self.0.lock() else { return };
+        spare.push(solver);
+        if spare.len() > 2 * rayon::current_num_threads() + 1 {
+            spare.remove(0);
+        }
+    }
 }
 
-/// Halves the bodies along their longest extent until the parts are small enough, and numbers those from `last` + 1.
-fn cut(places: &mut [([f32; 3], u32)], homes: &mut [Home], last: &mut u32) {
-    if places.len() <= LARGEST_REGION {
+fn add_to(body: &mut Body, Lanes(change): &Lanes, factor: f64) {
+    let change = |index: usize| f64::from(change[index]) * factor;
+    let linear = |axis: usize| if body.inv_mass[axis] > 0.0 { change(axis) } else { 0.0 };
+    body.velocity += Vec3::new(linear(0), linear(1), linear(2));
+    body.angular_velocity += Vec3::new(change(3), change(4), change(5));
+}
+
+/// Halves the bodies along their longest extent until the parts are small enough, and numbers these regions from `last`
+/// + 1.
+fn split_into_regions(positions: &mut [([f32; 3], u32)], partitions: &mut [BodyPartition], last: &mut u32) {
+    if positions.len() <= MAX_REGION_BODIES {
         *last += 1;
-        return places.iter().for_each(|&(_, slot)| homes[slot as usize].region = *last);
+        return positions.iter().for_each(|&(_, index)| partitions[index as usize].region = *last);
     }
     let extent = |axis: usize| {
-        let along = || places.iter().step_by(7).map(|(place, _)| place[axis]);
+        let along = || positions.iter().step_by(REGION_SAMPLE_STRIDE).map(|(position, _)| position[axis]);
         along().fold(f32::MIN, f32::max) - along().fold(f32::MAX, f32::min)
     };
     let axis = (0..3).max_by(|&a, &b| extent(a).total_cmp(&extent(b))).unwrap_or(0);
-    let middle = places.len() / 2;
-    places.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
-    let halves = places.split_at_mut(middle);
-    [halves.0, halves.1].into_iter().for_each(|half| cut(half, homes, last));
+    let middle = positions.len() / 2;
+    positions.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    let halves = positions.split_at_mut(middle);
+    [halves.0, halves.1].into_iter().for_each(|half| split_into_regions(half, partitions, last));
 }
 
 impl ContactSolver {
-    /// The last of the bodies is the world, which fills empty lanes.
-    pub fn begin(&mut self, bodies: &[Body], awake: &[usize], step: f64) {
-        self.seated_pairs.drain(..).for_each(|pair| self.seats[pair].1.clear());
-        self.homes.clear();
-        self.homes.resize(bodies.len(), Home::default());
+    /// Starts a frame with no contacts. The body after the members must be the world, which fills the empty lanes.
+    pub fn begin(&mut self, bodies: &[Body], members: &[usize], step: f64) {
+        self.solved_pairs.drain(..).for_each(|pair| self.lanes[pair].1.clear());
+        self.partitions.clear();
+        self.partitions.resize(bodies.len(), BodyPartition::default());
         let mut regions = 0;
-        if awake.len() > LARGEST_REGION {
-            let mut places = parallel::map(awake, |&slot| (bodies[slot].position.cast().into(), slot as u32));
-            cut(&mut places, &mut self.homes, &mut regions);
+        if members.len() > MAX_REGION_BODIES {
+            let mut positions = parallel::map(members, |&index| (bodies[index].position.cast().into(), index as u32));
+            split_into_regions(&mut positions, &mut self.partitions, &mut regions);
         }
-        self.groups.resize_with(regions as usize + 1, Group::default);
-        self.groups.iter_mut().for_each(|group| group.clear(bodies.len() - 1));
+        self.groups.resize_with(regions as usize + 1, ContactGroup::default);
+        self.groups.iter_mut().for_each(|group| group.clear(members.len()));
         self.step = step;
     }
 
     pub fn is_empty(&self) -> bool {
-        self.seated_pairs.is_empty()
+        self.solved_pairs.is_empty()
     }
 
-    pub fn holds(&self, body: usize) -> bool {
-        self.homes[body].numbers != [0; 2]
+    pub fn has_contacts(&self, body: usize) -> bool {
+        self.partitions[body].indices != [0; 2]
     }
 
     pub fn set_step(&mut self, step: f64) {
@@ -128,113 +161,143 @@ impl ContactSolver {
         self.groups.iter_mut().for_each(|group| group.scale_impulses(factor));
     }
 
-    /// Asks for a pair's manifolds to take the place of any that it had, at the next [`Self::fill`].
-    pub fn seat(&mut self, pair: usize, claim: &Claim) {
-        if self.seats.len() <= pair {
-            self.seats.resize(pair + 1, Default::default());
+    /// Reserves lanes for a pair's manifolds. They replace any that it had at the next [`Self::prepare`].
+    pub fn request_lanes(&mut self, pair: usize, request: &ConstraintRequest) {
+        if self.lanes.len() <= pair {
+            self.lanes.resize(pair + 1, Default::default());
         }
-        let (group, seats) = &mut self.seats[pair];
-        if seats.is_empty() && claim.manifolds > 0 {
-            self.seated_pairs.push(pair);
-            let regions = claim.movers.iter().flatten().map(|&slot| self.homes[slot as usize].region);
+        // A kinematic body may have joined the island since the frame began.
+        let count =
+            request.movers.iter().flatten().map(|&index| index as usize + 1).fold(self.partitions.len(), usize::max);
+        self.partitions.resize(count, BodyPartition::default());
+        let (group, lanes) = &mut self.lanes[pair];
+        if lanes.is_empty() && request.manifolds > 0 {
+            self.solved_pairs.push(pair);
+            let regions = request.movers.iter().flatten().map(|&index| self.partitions[index as usize].region);
             *group = regions.reduce(|a, b| if a == b { a } else { SHARED as u32 }).unwrap_or(SHARED as u32);
         }
         let is_regional = usize::from(*group as usize != SHARED);
         let Some(group) = self.groups.get_mut(*group as usize) else { return };
-        seats.iter().for_each(|&seat| group.renew(seat));
-        for manifold in seats.len()..claim.manifolds.into() {
-            let numbers = crate::math::both(claim.movers, |mover| {
-                let Some(slot) = mover else { return 0 };
-                let number = &mut self.homes[slot as usize].numbers[is_regional];
+        lanes.iter().for_each(|&lane_ref| group.mark_outdated(lane_ref));
+        for manifold in lanes.len()..request.manifolds.into() {
+            let indices = crate::base::math::map_pair(request.movers, |mover| {
+                let Some(index) = mover else { return 0 };
+                let number = &mut self.partitions[index as usize].indices[is_regional];
                 if *number == 0 {
-                    *number = group.admit(slot as usize);
+                    *number = group.add_body(index as usize);
                 }
                 *number
             });
-            let source = Source { pair: pair as u32, manifold: manifold as u32 };
-            seats.push(group.new_seat(source, numbers, claim.is_dynamic, claim.singles >> manifold & 1 == 1));
+            let source = ManifoldRef { pair: pair as u32, manifold: manifold as u32 };
+            lanes.push(group.allocate_lane(source, indices, request.is_dynamic, request.singles >> manifold & 1 == 1));
         }
     }
 
-    fn in_each_group(&mut self, work: impl Fn(&mut Group) + Sync + Send) {
+    fn in_each_group(&mut self, work: impl Fn(&mut ContactGroup) + Sync + Send) {
         match &mut self.groups[..] {
             [only] => work(only),
             groups => groups.par_iter_mut().with_max_len(1).for_each(work),
         }
     }
 
-    /// Takes in the manifolds that were seated since the last time.
-    pub fn fill(&mut self, collisions: &crate::collision::Collisions, bodies: &[Body]) {
+    /// Copies the manifolds that were requested since the last call into their lanes.
+    pub fn prepare(&mut self, pairs: &PairSet, bodies: &[Body]) {
         let step = self.step;
-        self.in_each_group(|group| group.fill(collisions, bodies, step));
+        self.in_each_group(|group| group.prepare(pairs, bodies, step));
     }
 
-    /// Writes a pair's forces and separations back to its manifolds, and notes its touch as of `time`. It must be seated
-    /// anew before it is read again.
-    pub fn read_back(&self, index: usize, pair: &mut Pair, time: f64) {
-        let Some((group, seats)) = self.seats.get(index) else { return };
-        for (number, &seat) in seats.iter().enumerate().take(pair.manifolds.len()) {
-            let (batch, lane) = self.groups[*group as usize].lane(seat);
+    /// Writes a pair's forces and separations back to its manifolds, and records its touch as of `time`. Its lanes must
+    /// be requested again before the next call, or the touch would count twice.
+    pub fn store_impulses(&self, index: usize, pair: &mut Pair, time: f64) {
+        let Some((group, lanes)) = self.lanes.get(index) else { return };
+        for (number, &lane_ref) in lanes.iter().enumerate().take(pair.manifolds.len()) {
+            let (batch, lane) = self.groups[*group as usize].lane(lane_ref);
             let total = lane::read(batch, lane, &mut pair.manifolds[number], self.step);
             if total > 0.0 {
-                pair.note_touch(time, pair.manifolds[number].centre, pair.manifolds[number].normal, total);
+                pair.record_touch(time, pair.manifolds[number].center, pair.manifolds[number].normal, total);
             }
         }
     }
 
-    /// In ascending order.
-    pub fn seated_pairs(&mut self) -> Vec<usize> {
-        self.seated_pairs.sort();
-        self.seated_pairs.clone()
+    /// The pairs that have lanes, in ascending order.
+    pub fn solved_pairs(&mut self) -> Vec<usize> {
+        self.solved_pairs.sort();
+        self.solved_pairs.clone()
     }
 
-    /// Works out what the last step's impulses do to each body. Each half of the step then applies half of that.
+    /// Computes the warm start: what the last step's impulses would do to each body. Each half of the step applies half
+    /// of it.
     pub fn warm_start(&mut self) {
-        self.in_each_group(Group::warm_start);
+        self.in_each_group(ContactGroup::warm_start);
     }
 
     #[inline]
-    pub fn push_half(&self, slot: usize, body: &mut Body) {
-        let Home { region, numbers } = self.homes[slot];
-        for (group, number) in [(SHARED, numbers[0]), (region as usize, numbers[1])] {
+    pub fn apply_half_warm_start(&self, index: usize, body: &mut Body) {
+        let BodyPartition { region, indices } = self.partitions[index];
+        for (group, number) in [(SHARED, indices[0]), (region as usize, indices[1])] {
             if number != 0 {
-                add_to(body, &self.groups[group].pushes[number as usize], 0.5);
+                add_to(body, &self.groups[group].warm_start_changes[number as usize], 0.5);
             }
         }
     }
 
-    /// `awake` ascends.
-    pub fn solve_biased(&mut self, bodies: &mut [Body], awake: &[usize]) {
-        let spring = |turns: f64| {
-            let phase = TAU * turns;
-            let stiffness = phase * (2.0 * DAMPING_RATIO + phase);
-            Spring {
-                bias_rate: (phase / (2.0 * DAMPING_RATIO + phase) / self.step) as f32,
+    /// Solves the contacts as damped springs that push overlaps out.
+    pub fn solve_biased(&mut self, bodies: &mut [Body], members: &[usize]) {
+        let spring = |cycles: f64| {
+            let phase = TAU * cycles;
+            let stiffness = phase * (2.0 * CONTACT_DAMPING_RATIO + phase);
+            ContactSoftness {
+                bias_rate: (phase / (2.0 * CONTACT_DAMPING_RATIO + phase) / self.step) as f32,
                 mass_scale: (stiffness / (1.0 + stiffness)) as f32,
                 impulse_scale: (1.0 / (1.0 + stiffness)) as f32,
             }
         };
-        self.solve(bodies, awake, Round::Biased([spring(TURNS_PER_STEP), spring(2.0 * TURNS_PER_STEP)]));
+        self.solve(
+            bodies,
+            members,
+            SolvePhase::Biased([
+                spring(CONTACT_CYCLES_PER_STEP),
+                spring(STATIC_CONTACT_FREQUENCY_FACTOR * CONTACT_CYCLES_PER_STEP),
+            ]),
+        );
     }
 
-    /// The first pass after a drift takes in how the bodies moved; the last of a step adds up its impulses.
-    pub fn relax(&mut self, bodies: &mut [Body], awake: &[usize], is_first: bool, is_last: bool) {
-        self.solve(bodies, awake, Round::Relaxed { is_first, is_last });
+    /// Solves the contacts after the drift, without the springs and with friction. The first pass of a step updates the
+    /// separations from how the bodies moved, and the last adds up the step's impulses.
+    pub fn relax(&mut self, bodies: &mut [Body], members: &[usize], is_first: bool, is_last: bool) {
+        self.solve(bodies, members, SolvePhase::Relaxed { is_first, is_last });
     }
 
-    fn solve(&mut self, bodies: &mut [Body], awake: &[usize], round: Round) {
+    /// Adds up the step's impulses, where no pass was told that it is the last.
+    pub fn accumulate_impulses(&mut self) {
+        self.in_each_group(ContactGroup::accumulate_impulses);
+    }
+
+    /// A bound on how much the last pass changed the velocity of any point of a member.
+    pub fn last_change(&self, member: usize, body: &Body) -> f64 {
+        let BodyPartition { region, indices } = self.partitions[member];
+        let own = [(SHARED, indices[0]), (region as usize, indices[1])].into_iter().filter(|&(_, number)| number != 0);
+        let size = |(group, number): (usize, u32)| {
+            let [x, y, z, u, v, w, ..] =
+                self.groups[group].changes[number as usize].0.map(|change| f64::from(change.abs()));
+            x + y + z + (u + v + w) * body.angular_extent
+        };
+        own.map(size).sum()
+    }
+
+    fn solve(&mut self, bodies: &mut [Body], members: &[usize], phase: SolvePhase) {
         let Some((shared, regions)) = self.groups.split_first_mut() else { return };
-        shared.solve(bodies, round, self.step);
+        shared.solve(bodies, phase, self.step);
         shared
             .members
             .iter()
             .zip(&shared.changes)
             .skip(1)
-            .for_each(|(&slot, change)| add_to(&mut bodies[slot], change, 1.0));
+            .for_each(|(&index, change)| add_to(&mut bodies[index], change, 1.0));
         if !regions.is_empty() {
-            regions.par_iter_mut().with_max_len(1).for_each(|region| region.solve(bodies, round, self.step));
-            parallel::map_chosen(bodies, awake, |place, body| {
-                if let Home { region: region @ 1.., numbers: [_, number @ (1..)] } = self.homes[awake[place]] {
+            regions.par_iter_mut().with_max_len(1).for_each(|region| region.solve(bodies, phase, self.step));
+            parallel::map_selected(bodies, members, |index, body| {
+                if let BodyPartition { region: region @ 1.., indices: [_, number @ (1..)] } = self.partitions[index] {
                     add_to(body, &regions[region as usize - 1].changes[number as usize], 1.0);
                 }
             });

@@ -1,98 +1,115 @@
-//! The row: one scalar condition on any number of bodies. Every joint is a list of these.
+//! The [`Row`]: one scalar constraint on any number of bodies. Every joint and every impact is a list of rows, held
+//! with their Jacobians in [`Rows`].
 
-use crate::dynamics::body::Body;
-use crate::math::Vec3;
+use crate::base::math::Vec3;
+use crate::dynamics::rigid::Body;
 
-/// One body's part of a row's Jacobian: the row changes at linear·speed + angular·spin.
+/// One body's part of a row's Jacobian. It adds linear·velocity + angular·angular_velocity to the row's rate.
 #[derive(Clone, Copy, Debug)]
-pub struct Term {
+pub struct JacobianTerm {
     pub body: usize,
     pub linear: Vec3,
     pub angular: Vec3,
 }
 
-impl Term {
+impl JacobianTerm {
+    #[inline]
     pub fn rate(&self, bodies: &[Body]) -> f64 {
-        self.linear.dot(&bodies[self.body].speed) + self.angular.dot(&bodies[self.body].spin)
+        self.linear.dot(&bodies[self.body].velocity) + self.angular.dot(&bodies[self.body].angular_velocity)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Softness {
     Rigid,
-    /// N/m and N·s/m, or their like for a torque. One that is known to be stiff is fully implicit.
+    /// A spring in N/m and N·s/m, or per radian for a torque. One that is known to be stiff is fully implicit.
     Spring {
         stiffness: f64,
         damping: f64,
         is_stiff: bool,
     },
-    /// Hertz and damping ratio, for whatever mass the row moves.
+    /// A spring given by its frequency in hertz and its damping ratio, for whatever mass the row moves.
     Tuned {
         frequency: f64,
         ratio: f64,
     },
 }
 
-/// The rows of one joint that share a cap on the length of their reaction.
+/// Says which rows of a joint share a cap. The cap bounds the length of the vector of their reactions.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Group {
+pub enum CapGroup {
     Force,
     Torque,
     Motor,
 }
 
+/// What a row constrains.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Demand {
+pub enum RowTarget {
     /// Keep `value`, a function of the positions, from `low` to `high`.
     Position { value: f64, low: f64, high: f64 },
     /// Keep the row's rate of change at this.
-    Speed(f64),
-    /// Keep its rate within these, along a Jacobian that turns as the bodies move.
-    Speeds([f64; 2]),
+    Velocity(f64),
+    /// Keep its rate within this range, along a Jacobian that changes as the bodies move: a nonholonomic constraint.
+    VelocityRange([f64; 2]),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
-    pub demand: Demand,
+    pub target: RowTarget,
     pub softness: Softness,
-    pub group: Group,
+    pub group: CapGroup,
     /// The greatest force or torque of its group.
     pub cap: f64,
     /// A soft row pulls no harder beyond this error.
     pub max_error: f64,
-    /// The rate at which it changes while its bodies are still.
-    pub drift: f64,
+    /// The rate at which it changes while its bodies are still, because it depends on time.
+    pub explicit_rate: f64,
 }
 
 impl Row {
     /// A row with no caps, from which others are made.
-    pub fn free(softness: Softness) -> Self {
+    pub fn uncapped(softness: Softness) -> Self {
         Self {
-            demand: Demand::Speed(0.0),
+            target: RowTarget::Velocity(0.0),
             softness,
-            group: Group::Force,
+            group: CapGroup::Force,
             cap: f64::INFINITY,
             max_error: f64::INFINITY,
-            drift: 0.0,
+            explicit_rate: 0.0,
         }
     }
 
-    pub fn at_zero(&self, value: f64, group: Group) -> Self {
-        Self { demand: Demand::Position { value, low: 0.0, high: 0.0 }, group, ..*self }
+    /// A copy of this row that keeps `value` at zero.
+    #[inline(always)]
+    pub fn at_zero(&self, value: f64, group: CapGroup) -> Self {
+        Self { target: RowTarget::Position { value, low: 0.0, high: 0.0 }, group, ..*self }
     }
 
     /// Whether it holds exactly, whatever the load.
-    pub fn is_binding(&self) -> bool {
+    pub fn is_hard(&self) -> bool {
         self.softness == Softness::Rigid && self.cap.is_infinite()
     }
 
     pub fn value(&self) -> f64 {
-        if let Demand::Position { value, .. } = self.demand { value } else { 0.0 }
+        if let RowTarget::Position { value, .. } = self.target { value } else { 0.0 }
+    }
+
+    /// How far its value is above its lower bound and below its upper one.
+    pub fn distances_to_bounds(&self) -> [f64; 2] {
+        match self.target {
+            RowTarget::Position { value, low, high } => [value - low, high - value],
+            RowTarget::Velocity(_) | RowTarget::VelocityRange(_) => [f64::INFINITY; 2],
+        }
     }
 
     /// How far its value is beyond its bounds, with sign.
     pub fn error(&self) -> f64 {
-        if let Demand::Position { value, low, high } = self.demand { value - value.min(high).max(low) } else { 0.0 }
+        match self.target {
+            RowTarget::Position { value, low, .. } if value < low => value - low,
+            RowTarget::Position { value, high, .. } if value > high => value - high,
+            _ => 0.0,
+        }
     }
 }
 
@@ -100,68 +117,104 @@ impl Row {
 #[derive(Clone, Debug, Default)]
 pub struct Rows {
     pub rows: Vec<Row>,
-    pub terms: Vec<Term>,
+    pub terms: Vec<JacobianTerm>,
+    /// For each row, the index after its last term.
     ends: Vec<usize>,
     /// Working memory for whatever writes the rows.
     pub registers: Vec<f64>,
 }
 
 impl Rows {
+    /// Makes empty lists with room for the rows of so many usual joints.
+    pub fn for_joints(count: usize) -> Self {
+        Self {
+            rows: Vec::with_capacity(6 * count),
+            terms: Vec::with_capacity(12 * count),
+            ends: Vec::with_capacity(6 * count),
+            registers: Vec::new(),
+        }
+    }
+
     pub fn clear(&mut self) {
         self.rows.clear();
         self.terms.clear();
         self.ends.clear();
     }
 
-    pub fn push(&mut self, row: Row, terms: impl IntoIterator<Item = Term>) {
+    #[inline(always)]
+    pub fn push(&mut self, row: Row, terms: impl IntoIterator<Item = JacobianTerm>) {
         self.rows.push(row);
         self.terms.extend(terms);
         self.ends.push(self.terms.len());
     }
 
+    #[inline]
     pub fn term_range(&self, row: usize) -> std::ops::Range<usize> {
         row.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[row]
     }
 
+    #[inline]
     pub fn rate(&self, row: usize, bodies: &[Body]) -> f64 {
-        self.terms[self.term_range(row)].iter().map(|term| term.rate(bodies)).sum::<f64>() + self.rows[row].drift
+        self.terms[self.term_range(row)].iter().map(|term| term.rate(bodies)).sum::<f64>()
+            + self.rows[row].explicit_rate
+    }
+}
+
+/// Receives the rows of a joint between two bodies.
+pub trait RowSink {
+    fn write(&mut self, row: Row, terms: [JacobianTerm; 2]);
+}
+
+impl RowSink for Rows {
+    #[inline(always)]
+    fn write(&mut self, row: Row, terms: [JacobianTerm; 2]) {
+        self.push(row, terms);
+    }
+}
+
+/// Keeps only the value of each row, so the compiler leaves out the work on the Jacobians.
+impl RowSink for Vec<f64> {
+    #[inline(always)]
+    fn write(&mut self, row: Row, _: [JacobianTerm; 2]) {
+        self.push(row.value());
     }
 }
 
 /// A point that moves with a body.
 #[derive(Clone, Copy, Debug)]
-pub struct Anchor {
+pub struct BodyAnchor {
     pub body: usize,
     pub local: Vec3,
 }
 
 /// An anchor at one moment, in the world's axes.
 #[derive(Clone, Copy)]
-pub struct Located {
+pub struct WorldAnchor {
     pub body: usize,
     pub arm: Vec3,
     pub position: Vec3,
-    pub speed: Vec3,
+    pub velocity: Vec3,
 }
 
-impl Anchor {
-    pub fn locate(self, bodies: &[Body]) -> Located {
+impl BodyAnchor {
+    #[inline(always)]
+    pub fn locate(self, bodies: &[Body]) -> WorldAnchor {
         let body = &bodies[self.body];
         let arm = body.rotation * self.local;
-        Located { body: self.body, arm, position: body.position + arm, speed: body.speed_at(arm) }
+        WorldAnchor { body: self.body, arm, position: body.position + arm, velocity: body.velocity_at(arm) }
     }
 
-    /// A bound on the acceleration of the point per newton, in any direction.
-    pub fn greatest_mobility(self, bodies: &[Body]) -> f64 {
+    /// An upper bound on the point's inverse effective mass, which is its acceleration per newton, in any direction.
+    pub fn max_inv_effective_mass(self, bodies: &[Body]) -> f64 {
         let body = &bodies[self.body];
-        let cross = (body.rotation * self.local).cross_matrix();
-        body.inverse_mass.x + (cross.transpose() * body.inverse_inertia * cross).trace()
+        body.inv_mass.x + body.max_angular_inv_mass(body.rotation * self.local)
     }
 }
 
-impl Located {
+impl WorldAnchor {
     /// The term of a row that measures this point along `direction`.
-    pub fn along(&self, direction: Vec3) -> Term {
-        Term { body: self.body, linear: direction, angular: self.arm.cross(&direction) }
+    #[inline(always)]
+    pub fn along(&self, direction: Vec3) -> JacobianTerm {
+        JacobianTerm { body: self.body, linear: direction, angular: self.arm.cross(&direction) }
     }
 }

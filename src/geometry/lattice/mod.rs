@@ -1,46 +1,51 @@
-//! The vertices of a volume, with the edges and the faces between them.
+//! `Lattice`: the vertices of a volume, with the edges and the triangles between them. A soft volume is simulated on
+//! it.
+//!
+//! `Lattice::of`, in `shapes.rs`, makes the lattice of a shape. `strand`, `sheet` and `particles` make ropes, cloth and
+//! loose points.
 
 mod filling;
+mod render_surface;
 mod shapes;
-mod skin;
 
-pub use skin::Skin;
+pub use render_surface::RenderSurface;
 
 use super::Uv;
-use crate::math::Vec3;
+use crate::base::math::Vec3;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-/// With no triangles it is a strand, and with no edges either, loose particles.
+/// A lattice with edges but no triangles is a strand. One with neither is a set of particles.
 #[derive(Clone, Debug, Default)]
 pub struct Lattice {
-    /// In the volume's own frame, as it was made.
+    /// The rest positions of the vertices, in the volume's own frame.
     pub points: Vec<Vec3>,
-    /// The lower index first. They are sorted so that the edges of a regular lattice come in long runs, in which both
-    /// ends count up by one.
+    /// Each edge has its lower index first. They are sorted so that the edges of a regular lattice come in long runs in
+    /// which both ends count up by one, which suits SIMD.
     pub edges: Vec<[u32; 2]>,
-    /// Counter-clockwise from outside, if they are closed.
+    /// If the surface is closed, they run counter-clockwise as seen from outside.
     pub triangles: Vec<[u32; 3]>,
-    /// For each triangle, or empty.
+    /// The texture coordinates of each triangle's corners. It is empty if there are none.
     pub uvs: Vec<[Uv; 3]>,
     pub is_closed: bool,
     /// The mean length of an edge.
     pub spacing: f64,
+    /// For each triangle, the indices of its three edges.
     sides: OnceLock<Vec<[u32; 3]>>,
     hinges: OnceLock<Vec<Hinge>>,
     tetrahedra: OnceLock<Vec<[u32; 4]>>,
-    skin: OnceLock<Skin>,
+    render_surface: OnceLock<RenderSurface>,
 }
 
 /// Two triangles that share an edge.
 #[derive(Clone, Copy, Debug)]
 pub struct Hinge {
-    /// The two far corners, and then the ends of the edge.
+    /// The two corners that are off the shared edge, and then the two ends of that edge.
     pub corners: [u32; 4],
     pub triangles: [u32; 2],
 }
 
-fn order(&[a, b]: &[u32; 2]) -> (u32, u32) {
+fn sort_key(&[a, b]: &[u32; 2]) -> (u32, u32) {
     (b - a, a)
 }
 
@@ -52,24 +57,24 @@ fn undirected([a, b]: [u32; 2]) -> [u32; 2] {
     [a.min(b), a.max(b)]
 }
 
-/// What closed triangles enclose; negative if they face inward.
-pub fn enclosed(triangles: &[[u32; 3]], point: impl Fn(usize) -> Vec3) -> f64 {
+/// The volume that a closed surface encloses. It is negative if the triangles face inward.
+pub fn enclosed_volume(triangles: &[[u32; 3]], point: impl Fn(usize) -> Vec3) -> f64 {
     let origin = point(0);
     let corners = triangles.iter().map(|triangle| triangle.map(|corner| point(corner as usize) - origin));
     corners.map(|[a, b, c]| a.dot(&b.cross(&c))).sum::<f64>() / 6.0
 }
 
 impl Lattice {
-    /// The sides of the triangles are edges too.
+    /// The sides of the triangles are added to `edges`, and a closed surface is turned to face outward.
     pub fn new(points: Vec<Vec3>, edges: Vec<[u32; 2]>, mut triangles: Vec<[u32; 3]>, mut uvs: Vec<[Uv; 3]>) -> Self {
         let sides = || triangles.iter().copied().flat_map(sides_of);
         let mut edges: Vec<_> = edges.into_iter().chain(sides()).map(undirected).filter(|[a, b]| a != b).collect();
-        edges.sort_unstable_by_key(order);
+        edges.sort_unstable_by_key(sort_key);
         edges.dedup();
         let mut directed: Vec<_> = sides().collect();
         directed.sort_unstable();
         let is_closed = !triangles.is_empty() && directed.iter().all(|&[a, b]| directed.binary_search(&[b, a]).is_ok());
-        if is_closed && enclosed(&triangles, |index| points[index]) < 0.0 {
+        if is_closed && enclosed_volume(&triangles, |index| points[index]) < 0.0 {
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
             uvs.iter_mut().for_each(|corners| corners.swap(1, 2));
         }
@@ -78,7 +83,7 @@ impl Lattice {
         Self { points, edges, triangles, uvs, is_closed, spacing, ..Self::default() }
     }
 
-    pub fn loose(points: Vec<Vec3>) -> Self {
+    pub fn particles(points: Vec<Vec3>) -> Self {
         Self { points, ..Self::default() }
     }
 
@@ -92,15 +97,16 @@ impl Lattice {
         )
     }
 
-    /// Vertex `row·columns + column` is at `place(column, row)`, whose arguments run from 0 to 1.
-    pub fn sheet([columns, rows]: [u32; 2], place: impl Fn(f64, f64) -> Vec3) -> Self {
+    /// A rectangular grid. Vertex `row·columns + column` is at `position(u, v)`, where u runs from 0 to 1 over the
+    /// columns and v over the rows.
+    pub fn sheet([columns, rows]: [u32; 2], position: impl Fn(f64, f64) -> Vec3) -> Self {
         let uv = |index: u32| {
             [f64::from(index % columns) / f64::from(columns - 1), f64::from(index / columns) / f64::from(rows - 1)]
         };
         let corners = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| row * columns + column));
         let (diagonals, triangles) = quads(corners.map(|at| [at, at + columns, at + columns + 1, at + 1]));
         let uvs = triangles.iter().map(|triangle| triangle.map(uv)).collect();
-        Self::new((0..columns * rows).map(uv).map(|[u, v]| place(u, v)).collect(), diagonals, triangles, uvs)
+        Self::new((0..columns * rows).map(uv).map(|[u, v]| position(u, v)).collect(), diagonals, triangles, uvs)
     }
 
     pub fn is_strand(&self) -> bool {
@@ -108,11 +114,11 @@ impl Lattice {
     }
 
     pub fn edge_between(&self, ends: [u32; 2]) -> Option<usize> {
-        self.edges.binary_search_by_key(&order(&undirected(ends)), order).ok()
+        self.edges.binary_search_by_key(&sort_key(&undirected(ends)), sort_key).ok()
     }
 
-    /// Whether none of a triangle's sides is among the `torn`, which is empty or has an entry for each edge.
-    pub fn is_whole(&self, triangle: usize, torn: &[bool]) -> bool {
+    /// Whether none of a triangle's sides is torn. `torn` is empty or has an entry for each edge.
+    pub fn is_intact(&self, triangle: usize, torn: &[bool]) -> bool {
         let index = |ends| self.edge_between(ends).unwrap_or(0) as u32;
         let sides = || {
             self.sides.get_or_init(|| self.triangles.iter().map(|&triangle| sides_of(triangle).map(index)).collect())
@@ -135,7 +141,7 @@ impl Lattice {
         })
     }
 
-    /// Any four vertices that are all joined to each other, and far from lying in one plane.
+    /// All sets of four vertices that are joined to each other by edges, and far from lying in one plane.
     pub fn tetrahedra(&self) -> &[[u32; 4]] {
         self.tetrahedra.get_or_init(|| {
             // The edges are in an order that leaves each of these lists sorted.
@@ -144,14 +150,14 @@ impl Lattice {
             let among = |known: &[u32], of: u32| -> Vec<u32> {
                 known.iter().copied().filter(|index| later[of as usize].binary_search(index).is_ok()).collect()
             };
-            let is_stout = |corners: &[u32; 4]| {
+            let is_well_shaped = |corners: &[u32; 4]| {
                 let [a, b, c, d] = corners.map(|corner| self.points[corner as usize]);
                 let shortest =
                     [b - a, c - a, d - a, c - b, d - b, d - c].iter().map(Vec3::norm).fold(f64::INFINITY, f64::min);
                 let faces =
                     [[a, b, c], [a, b, d], [a, c, d], [b, c, d]].map(|[p, q, r]| (q - p).cross(&(r - p)).norm());
-                let least_height = (b - a).dot(&(c - a).cross(&(d - a))).abs() / faces.into_iter().fold(0.0, f64::max);
-                least_height > 0.45 * shortest
+                let min_height = (b - a).dot(&(c - a).cross(&(d - a))).abs() / faces.into_iter().fold(0.0, f64::max);
+                min_height > 0.45 * shortest
             };
             let mut found = Vec::new();
             for &[a, b] in &self.edges {
@@ -160,15 +166,15 @@ impl Lattice {
                     thirds
                         .iter()
                         .flat_map(|&c| among(&thirds, c).into_iter().map(move |d| [a, b, c, d]))
-                        .filter(is_stout),
+                        .filter(is_well_shaped),
                 );
             }
             found
         })
     }
 
-    pub fn skin(&self) -> &Skin {
-        self.skin.get_or_init(|| Skin::of(self))
+    pub fn render_surface(&self) -> &RenderSurface {
+        self.render_surface.get_or_init(|| RenderSurface::new(&self.points, &self.triangles, &self.uvs))
     }
 }
 

@@ -1,82 +1,93 @@
-//! The lattice of each kind of shape.
+//! Builds the lattice of each kind of shape. The entry is `Lattice::of`, and `Shape::lattice` caches its default
+//! result.
 
 use super::super::mesh::triangulate;
-use super::super::{Form, globe_uv};
+use super::super::{Shape, ShapeKind, globe_uv};
 use super::{Lattice, quads};
-use crate::math::Vec3;
+use crate::base::math::Vec3;
 use std::collections::HashMap;
 use std::f64::consts::{FRAC_PI_4, TAU};
+use std::sync::Arc;
 
-/// Cells along each side of the cube from which a round shape is made, if it has no `divisions`.
-const ROUND: u32 = 6;
+/// A round shape is a deformed cube. This is the number of cells along each side of that cube, if the script gave no
+/// `divisions`.
+const ROUND_DIVISIONS: u32 = 6;
 
-/// From the square of side 2 to the disc of radius 1.
-fn round(x: f64, y: f64) -> [f64; 2] {
+/// Maps the square of side 2 onto the disc of radius 1.
+fn square_to_disc(x: f64, y: f64) -> [f64; 2] {
     let scale = x.abs().max(y.abs()) / libm::hypot(x, y).max(f64::MIN_POSITIVE);
     [x * scale, y * scale]
 }
 
-/// From the cube of side 2 to the ball of radius 1, with cells of about equal angles.
-fn sphere(at: Vec3) -> Vec3 {
+/// Maps the cube of side 2 onto the ball of radius 1, so that the cells span about equal angles.
+fn cube_to_ball(at: Vec3) -> Vec3 {
     let shell = at.amax();
     if shell == 0.0 { at } else { at.map(|x| libm::tan(FRAC_PI_4 * x / shell)).normalize() * shell }
 }
 
+impl Shape {
+    pub fn lattice(&self) -> &Arc<Lattice> {
+        self.lattice.get_or_init(|| Arc::new(Lattice::of(&self.kind, None)))
+    }
+}
+
 impl Lattice {
-    /// With `divisions`, a solid has inner vertices, about so many cells across.
-    pub fn of(form: &Form, divisions: Option<u32>) -> Self {
-        let solid = |place: &dyn Fn(Vec3) -> Vec3| {
-            Self::cube(divisions.map_or(ROUND, |cells| cells.max(2)), divisions.is_some(), place)
+    /// With `divisions`, a solid gets inner vertices too, and is about that many cells across.
+    pub fn of(kind: &ShapeKind, divisions: Option<u32>) -> Self {
+        let solid = |map: &dyn Fn(Vec3) -> Vec3| {
+            Self::cube(divisions.map_or(ROUND_DIVISIONS, |cells| cells.max(2)), divisions.is_some(), map)
         };
         let lathe = |radius: f64, at: Vec3, y: f64| {
-            let [x, z] = round(at.x, at.z);
+            let [x, z] = square_to_disc(at.x, at.z);
             Vec3::new(x * radius, y, z * radius)
         };
-        let flat = |cells: u32, place: &dyn Fn(f64, f64) -> [f64; 2]| {
-            Self::sheet([cells + 1; 2], |u, v| nalgebra::Vector2::from(place(2.0 * u - 1.0, 1.0 - 2.0 * v)).push(0.0))
+        let flat = |cells: u32, map: &dyn Fn(f64, f64) -> [f64; 2]| {
+            Self::sheet([cells + 1; 2], |u, v| nalgebra::Vector2::from(map(2.0 * u - 1.0, 1.0 - 2.0 * v)).push(0.0))
         };
-        let surface = match *form {
-            Form::Box { sides } => {
+        let surface = match *kind {
+            ShapeKind::Box { sides } => {
                 return Self::cube(divisions.unwrap_or(1), true, &|at| 0.5 * at.component_mul(&sides));
             }
-            Form::Ball { radius } => return solid(&|at| sphere(at) * radius).mapped_as_globe(),
-            Form::Cylinder { radius, height } => return solid(&|at| lathe(radius, at, 0.5 * height * at.y)),
+            ShapeKind::Ball { radius } => return solid(&|at| cube_to_ball(at) * radius).mapped_as_globe(),
+            ShapeKind::Cylinder { radius, height } => return solid(&|at| lathe(radius, at, 0.5 * height * at.y)),
             // The tip is a very small face.
-            Form::Cone { radius, height } => {
+            ShapeKind::Cone { radius, height } => {
                 return solid(&|at| lathe(radius * (0.51 - 0.49 * at.y), at, height * (0.25 + 0.5 * at.y)));
             }
-            Form::Capsule { radius, length } => {
+            ShapeKind::Capsule { radius, length } => {
                 return solid(&|at| {
-                    let (shell, reach) = (at.amax(), radius + 0.5 * length);
-                    let straight = 0.5 * length / reach * shell;
-                    let beyond = (at.y.abs() - straight).max(0.0) * reach / radius;
-                    sphere(Vec3::new(at.x, beyond.copysign(at.y), at.z)) * radius
-                        + Vec3::y() * at.y.clamp(-straight, straight) * reach
+                    let (shell, half_height) = (at.amax(), radius + 0.5 * length);
+                    let straight = 0.5 * length / half_height * shell;
+                    let beyond = (at.y.abs() - straight).max(0.0) * half_height / radius;
+                    cube_to_ball(Vec3::new(at.x, beyond.copysign(at.y), at.z)) * radius
+                        + Vec3::y() * at.y.clamp(-straight, straight) * half_height
                 });
             }
-            Form::Rect { width, height } => {
+            ShapeKind::Rect { width, height } => {
                 return flat(divisions.unwrap_or(1), &|x, y| [0.5 * width * x, 0.5 * height * y]);
             }
-            Form::Disc { radius } => {
-                return flat(divisions.unwrap_or(ROUND).max(2), &|x, y| round(x, y).map(|at| at * radius));
+            ShapeKind::Disc { radius } => {
+                return flat(divisions.unwrap_or(ROUND_DIVISIONS).max(2), &|x, y| {
+                    square_to_disc(x, y).map(|at| at * radius)
+                });
             }
-            Form::Polygon(ref outline) => {
-                let triangles = triangulate(&outline.points)
+            ShapeKind::Polygon(ref polyline) => {
+                let triangles = triangulate(&polyline.points)
                     .into_iter()
                     .map(|triangle| triangle.map(|corner| corner as u32))
                     .collect();
-                let whole = Self::new(outline.points.clone(), Vec::new(), triangles, Vec::new());
-                return (0..divisions.unwrap_or(1).ilog2()).fold(whole, |lattice, _| lattice.halved());
+                let whole = Self::new(polyline.points.clone(), Vec::new(), triangles, Vec::new());
+                return (0..divisions.unwrap_or(1).ilog2()).fold(whole, |lattice, _| lattice.subdivided());
             }
-            Form::Chain(ref outline) => return Self::strand(outline.points.clone(), outline.is_closed),
-            Form::Plane | Form::Cloud { .. } => return Self::default(),
-            Form::Compound(ref parts) => {
-                let placed = parts.iter().map(|part| (Self::of(&part.shape.form, divisions), part.pose));
+            ShapeKind::Chain(ref polyline) => return Self::strand(polyline.points.clone(), polyline.is_closed),
+            ShapeKind::Plane | ShapeKind::PointCloud { .. } => return Self::default(),
+            ShapeKind::Compound(ref parts) => {
+                let placed = parts.iter().map(|part| (Self::of(&part.shape.kind, divisions), part.pose));
                 return Self::joined(placed);
             }
-            Form::Torus { ring, tube } => Self::torus(ring, tube),
-            Form::Hull(ref hull) => Self::new(hull.points.clone(), Vec::new(), hull.triangles.clone(), Vec::new()),
-            Form::Mesh(ref mesh) => {
+            ShapeKind::Torus { ring, tube } => Self::torus(ring, tube),
+            ShapeKind::Hull(ref hull) => Self::new(hull.points.clone(), Vec::new(), hull.triangles.clone(), Vec::new()),
+            ShapeKind::Mesh(ref mesh) => {
                 Self::new(mesh.points.clone(), Vec::new(), mesh.triangles.clone(), mesh.uvs.clone())
             }
         };
@@ -86,7 +97,7 @@ impl Lattice {
         }
     }
 
-    /// With the points in the order given. The faces must name points that there are.
+    /// A surface whose vertices keep the order of `points`. All indices in `faces` must be valid.
     pub fn of_faces(points: Vec<Vec3>, faces: &[Vec<usize>]) -> Self {
         let cut = |face: &Vec<usize>| {
             let triangles = triangulate(&face.iter().map(|&index| points[index]).collect::<Vec<_>>());
@@ -100,8 +111,9 @@ impl Lattice {
         Self::new(points, Vec::new(), triangles, Vec::new())
     }
 
-    /// A cube of side 2 in `cells` along each side, each point moved to its `place`. Every square has both diagonals.
-    fn cube(cells: u32, is_filled: bool, place: &dyn Fn(Vec3) -> Vec3) -> Self {
+    /// A cube of side 2 with `cells` cells along each side, whose points are moved by `map`. Every square has both
+    /// diagonals as edges.
+    fn cube(cells: u32, is_filled: bool, map: &dyn Fn(Vec3) -> Vec3) -> Self {
         let side = cells + 1;
         let nodes = || (0..side.pow(3)).map(|index| [index % side, index / side % side, index / (side * side)]);
         let is_used = |node: &[u32; 3]| is_filled || node.iter().any(|&at| at % cells == 0);
@@ -122,11 +134,12 @@ impl Lattice {
             }
         }
         let (diagonals, triangles) = quads(outer.into_iter());
-        let point = |node: [u32; 3]| place(node.map(|at| 2.0 * f64::from(at) / f64::from(cells) - 1.0).into());
+        let point = |node: [u32; 3]| map(node.map(|at| 2.0 * f64::from(at) / f64::from(cells) - 1.0).into());
         Self::new(nodes().filter(is_used).map(point).collect(), [edges, diagonals].concat(), triangles, Vec::new())
     }
 
-    /// A triangle across the seam runs on beyond 1, where the texture repeats.
+    /// Adds the texture coordinates of a globe. On a triangle across the seam they run beyond 0 or 1, where the texture
+    /// repeats.
     fn mapped_as_globe(mut self) -> Self {
         let map = |triangle: &[u32; 3]| {
             let corners = triangle.map(|corner| self.points[corner as usize].normalize());
@@ -156,8 +169,8 @@ impl Lattice {
         Self::new((0..around * ACROSS).map(point).collect(), diagonals, triangles, Vec::new())
     }
 
-    /// Each triangle cut into four.
-    fn halved(self) -> Self {
+    /// Cuts each triangle into four.
+    fn subdivided(self) -> Self {
         let middle = |ends| (self.points.len() + self.edge_between(ends).unwrap_or(0)) as u32;
         let quarters = self.triangles.iter().flat_map(|&[a, b, c]| {
             let [ab, bc, ca] = [[a, b], [b, c], [c, a]].map(middle);

@@ -1,24 +1,26 @@
-//! Binary glTF: a node, a mesh and a material for each piece.
+//! Binary glTF 2.0. [`write()`] gives each part of a model a node, a mesh and a material.
 
-use super::super::partial::write_whole;
-use super::{Model, Piece};
-use crate::geometry::Extent;
+use super::meshes::{Model, ModelPart};
+use crate::base::files::Files;
+use crate::geometry::Aabb;
 use crate::render::linear;
 use serde_json::{Value, json};
 use std::io;
 use std::path::Path;
 
+/// glTF's codes for the type of an accessor's components.
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 
+/// The file's binary chunk, with the JSON entries that describe it. Methods that add an entry return its index.
 #[derive(Default)]
-struct Buffer {
+struct GltfBuffer {
     bytes: Vec<u8>,
     views: Vec<Value>,
     accessors: Vec<Value>,
 }
 
-impl Buffer {
+impl GltfBuffer {
     fn view(&mut self, bytes: impl IntoIterator<Item = u8>) -> usize {
         let start = self.bytes.len();
         self.bytes.extend(bytes);
@@ -37,14 +39,12 @@ impl Buffer {
         self.accessor(&format!("VEC{N}"), FLOAT, items.len(), items.flatten().flat_map(|x| (x as f32).to_le_bytes()))
     }
 
-    fn mesh(&mut self, Piece { name, tessellation, .. }: &Piece, material: usize) -> Value {
+    fn mesh(&mut self, ModelPart { name, tessellation, .. }: &ModelPart, material: usize) -> Value {
         let (corners, indices) = (tessellation.corners.iter(), tessellation.triangles.as_flattened());
-        let (points, extent) = (
-            self.floats::<3>(corners.clone().map(|at| at.point.into())),
-            Extent::of(corners.clone().map(|at| at.point)),
-        );
-        self.accessors[points]["min"] = json!(extent.low.cast::<f32>().as_slice());
-        self.accessors[points]["max"] = json!(extent.high.cast::<f32>().as_slice());
+        let (points, aabb) =
+            (self.floats::<3>(corners.clone().map(|at| at.point.into())), Aabb::of(corners.clone().map(|at| at.point)));
+        self.accessors[points]["min"] = json!(aabb.min.cast::<f32>().as_slice());
+        self.accessors[points]["max"] = json!(aabb.max.cast::<f32>().as_slice());
         let attributes = json!({
             "POSITION": points,
             "NORMAL": self.floats::<3>(corners.clone().map(|at| at.normal.into())),
@@ -56,38 +56,46 @@ impl Buffer {
     }
 }
 
-fn material(piece: &Piece) -> Value {
-    let ([r, g, b], alpha) = (linear(piece.color).map(|light| light.min(1.0)), piece.color.opacity());
+fn material(part: &ModelPart) -> Value {
+    let ([r, g, b], alpha) = (linear(part.color).map(|light| light.min(1.0)), part.color.opacity());
     let mut surface = json!({ "baseColorFactor": [r, g, b, alpha], "metallicFactor": 0, "roughnessFactor": 0.45 });
-    if let Some(index) = piece.texture {
+    if let Some(index) = part.texture {
         surface["baseColorTexture"] = json!({ "index": index });
     }
     let mode = if alpha < 1.0 {
         "BLEND"
-    } else if piece.texture.is_some() {
+    } else if part.texture.is_some() {
         "MASK"
     } else {
         "OPAQUE"
     };
-    json!({ "name": piece.name, "pbrMetallicRoughness": surface, "alphaMode": mode, "doubleSided": !piece.tessellation.is_solid })
+    json!({
+        "name": part.name,
+        "pbrMetallicRoughness": surface,
+        "alphaMode": mode,
+        "doubleSided": !part.tessellation.is_solid,
+    })
 }
 
-pub fn write(model: &Model, path: &Path) -> io::Result<()> {
-    let (mut buffer, pieces) = (Buffer::default(), || model.pieces.iter().enumerate());
-    let meshes: Vec<Value> = pieces().map(|(index, piece)| buffer.mesh(piece, index)).collect();
+pub fn write(files: &dyn Files, model: &Model, path: &Path) -> io::Result<()> {
+    let (mut buffer, parts) = (GltfBuffer::default(), || model.parts.iter().enumerate());
+    let meshes: Vec<Value> = parts().map(|(index, part)| buffer.mesh(part, index)).collect();
     let images: Vec<Value> = model
         .textures
         .iter()
         .map(|file| json!({ "mimeType": "image/png", "bufferView": buffer.view(file.iter().copied()) }))
         .collect();
-    let node = |(index, Piece { name, pose, .. }): (usize, &Piece)| json!({ "name": name, "mesh": index, "translation": pose.position.as_slice(), "rotation": pose.rotation.coords.as_slice() });
+    let node = |(index, ModelPart { name, pose, .. }): (usize, &ModelPart)| {
+        let (translation, rotation) = (pose.position.as_slice(), pose.rotation.coords.as_slice());
+        json!({ "name": name, "mesh": index, "translation": translation, "rotation": rotation })
+    };
     let mut document = json!({
         "asset": { "version": "2.0", "generator": "simrun" },
         "scene": 0,
         "scenes": [{ "nodes": (0..meshes.len()).collect::<Vec<_>>() }],
-        "nodes": pieces().map(node).collect::<Vec<_>>(),
+        "nodes": parts().map(node).collect::<Vec<_>>(),
         "meshes": meshes,
-        "materials": model.pieces.iter().map(material).collect::<Vec<_>>(),
+        "materials": model.parts.iter().map(material).collect::<Vec<_>>(),
         "accessors": buffer.accessors,
         "bufferViews": buffer.views,
         "buffers": [{ "byteLength": buffer.bytes.len() }],
@@ -99,5 +107,5 @@ pub fn write(model: &Model, path: &Path) -> io::Result<()> {
     }
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
     let file = gltf::Glb { header, json: serde_json::to_vec(&document)?.into(), bin: Some(buffer.bytes.into()) };
-    write_whole(path, &file.to_vec().map_err(io::Error::other)?)
+    files.write(path, &file.to_vec().map_err(io::Error::other)?)
 }

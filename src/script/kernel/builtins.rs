@@ -1,82 +1,93 @@
-//! Operators, properties and built-in functions during a trace, each with exactly the meaning that Rhai gives it.
+//! Traces operators, properties and built-in functions, each with exactly the meaning that it has in the interpreter.
+//! The entry points are `Tracer::builtin`, `Tracer::property` and `Tracer::index`. Each takes values that are of one
+//! kind at all pixels.
 
 use super::super::lower::{DIVIDE, INTERNAL, written_operator};
 use super::super::words;
-use super::symbol::{MAX_EXACT, Sort, Symbol};
+use super::fallback::Obstacle;
+use super::symbol::{MAX_EXACT_INT, NumberKind, Symbol};
 use super::trace::{Traced, Tracer, untraceable};
 use crate::canvas::{Image, Plane, Tap};
 use crate::expr::quantity::{Formula, Quantity, combine, negate};
 use crate::expr::{Algebra, Binary, Node, Unary};
-use crate::world::props::{Holds, TABLE};
+use crate::world::props::{Conversion, PROP_TABLE};
 use rhai::{Dynamic, Position};
 
-/// Besides operators and formulas, the functions that change nothing, and so can be called once for all pixels.
+/// The functions, besides operators and formulas, that have no side effects. If their arguments are the same for all
+/// pixels, one call serves for all.
 const PURE: &str =
     "abs sign min max hypot div noise to_int to_float is_nan is_finite len is_empty contains exists vol type_of";
-/// A longer array, indexed by the pixel, would make too long a chain of choices.
+/// An index that varies by pixel becomes a chain of selects, one for each item. This limits the length of the array.
 const MAX_CHOICES: usize = 256;
 
-fn unary_named(name: &str) -> Option<Unary> {
+fn find_unary(name: &str) -> Option<Unary> {
     words::UNARY.iter().find(|(known, _)| *known == name).map(|(_, op)| *op)
 }
 
 impl Tracer<'_> {
-    pub(super) fn builtin(&mut self, name: &str, arguments: Vec<Symbol>, position: Position) -> Traced {
-        let shown = written_operator(name);
-        if let Some(name) = shown.strip_prefix(INTERNAL) {
-            return self.internal(name, &arguments).ok_or_else(|| untraceable("this phrase", position));
+    /// Traces a call of a native function or an operator. If all arguments are known, it is evaluated at once.
+    pub(super) fn builtin(&mut self, name: &str, arguments: &[Symbol], position: Position) -> Traced {
+        self.position = position;
+        let written = written_operator(name);
+        if let Some(name) = written.strip_prefix(INTERNAL) {
+            return self.internal(name, arguments).ok_or_else(|| untraceable(Obstacle::Phrase, position));
         }
-        let is_operator = !shown.starts_with(char::is_alphabetic);
+        let is_operator = !written.starts_with(char::is_alphabetic);
         let formula = words::find(name).and_then(|word| word.formula);
         let is_pure = is_operator
             || formula.is_some()
-            || unary_named(name).is_some()
+            || find_unary(name).is_some()
             || PURE.split(' ').any(|pure| pure == name)
             || (arguments.is_empty() && words::bare_word(name).is_some())
             || (arguments.len() == 1 && name == "param");
         let known: Option<Vec<Dynamic>> = arguments.iter().map(|argument| argument.value().cloned()).collect();
         let result = match known {
             _ if !is_pure => None,
-            // The warning about a remainder needs the place, which only the interpreter passes on.
+            // A division of integers may have to warn of a lost remainder. Only the interpreter knows the position for
+            // that warning, so such a division is traced, and falls back if it has a remainder.
             Some(known) if !(name == DIVIDE && known.iter().all(Dynamic::is_int)) => {
                 self.caller.call_native(name, known).ok().map(Symbol::known)
             }
-            _ if is_operator => self.operator(shown, &arguments),
+            _ if is_operator => self.operator(written, arguments),
             _ => match formula {
-                Some(formula) => self.formula(formula, &arguments),
-                None => self.function_of_numbers(name, &arguments),
+                Some(formula) => self.formula(formula, arguments),
+                None => self.numeric_function(name, arguments),
             },
         };
 
-        result.ok_or_else(|| {
-            untraceable(
-                if is_pure { format!("`{shown}` on these values") } else { format!("a call of `{shown}`") },
-                position,
-            )
-        })
+        let obstacle = if is_pure { Obstacle::Operands } else { Obstacle::Call };
+        result.ok_or_else(|| untraceable(obstacle(written.into()), position))
     }
 
-    fn numbers(&mut self, symbols: &[Symbol]) -> Option<Vec<(Node, Sort)>> {
+    fn numbers(&mut self, symbols: &[Symbol]) -> Option<Vec<(Node, NumberKind)>> {
         symbols.iter().map(|symbol| symbol.number(&mut self.graph)).collect()
     }
 
     fn not(&mut self, truth: Node) -> Node {
-        self.graph.with(Binary::Equal, truth, 0.0)
+        self.graph.binary_with_constant(Binary::Equal, truth, 0.0)
     }
 
-    /// A number that may be an integer, which must then be exact. NaN fails too.
-    fn checked(&mut self, node: Node, sort: Sort) -> Symbol {
-        if sort == Sort::Float {
-            return Symbol::Number(node, sort);
+    /// Requires a condition of the pixels at which a number of this kind is an integer.
+    fn require_of_integers(&mut self, kind: NumberKind, condition: Node, obstacle: Obstacle) {
+        let (is_int, always) = (kind.is_int(&mut self.graph), self.graph.constant(1.0));
+        let holds = self.graph.select(is_int, condition, always);
+        self.require(holds, obstacle);
+    }
+
+    /// Wraps a node as a number. Where it is an integer, it is required to be small enough for an `f64` to hold
+    /// exactly. NaN fails that check too.
+    fn require_exact(&mut self, node: Node, kind: NumberKind) -> Symbol {
+        if kind == NumberKind::Float {
+            return Symbol::Number(node, kind);
         }
-        let size = self.graph.unary(Unary::Abs, node);
-        let is_exact = self.graph.with(Binary::Less, size, MAX_EXACT);
-        self.require(is_exact);
-        match (self.graph.value_of(node), sort) {
-            (Some(whole), Sort::Int) => Symbol::known((whole as i64).into()),
-            // Integers have no −0.
-            (_, Sort::Int) => Symbol::Number(self.graph.with(Binary::Add, node, 0.0), sort),
-            _ => Symbol::Number(node, sort),
+        let magnitude = self.graph.unary(Unary::Abs, node);
+        let is_exact = self.graph.binary_with_constant(Binary::Less, magnitude, MAX_EXACT_INT);
+        self.require_of_integers(kind, is_exact, Obstacle::LargeInteger);
+        match (self.graph.value_of(node), kind) {
+            (Some(whole), NumberKind::Int) => Symbol::known((whole as i64).into()),
+            // Adding 0 turns −0 into 0, since integers have no negative zero.
+            (_, NumberKind::Int) => Symbol::Number(self.graph.binary_with_constant(Binary::Add, node, 0.0), kind),
+            _ => Symbol::Number(node, kind),
         }
     }
 
@@ -91,21 +102,25 @@ impl Tracer<'_> {
         ];
         let op = arithmetic.into_iter().find(|(known, _)| *known == symbol).map(|(_, op)| op);
         match (self.numbers(operands).as_deref(), op) {
-            (Some(&[(x, sort)]), Some(Binary::Sub)) => {
+            (Some(&[(x, kind)]), Some(Binary::Sub)) => {
                 let negated = self.graph.unary(Unary::Neg, x);
-                return Some(self.checked(negated, sort));
+                return Some(self.require_exact(negated, kind));
             }
             (Some(&[a, b]), Some(op)) => return self.arithmetic(op, a, b),
-            (Some(&[(a, _), (b, _)]), None) => return self.compare(symbol, a, b).map(Symbol::Truth),
+            (Some(&[(a, _), (b, _)]), None) => return self.compare(symbol, a, b).map(Symbol::Bool),
             _ => {}
         }
-        let truths: Option<Vec<Node>> = operands.iter().map(|operand| operand.truth(&mut self.graph)).collect();
+        if let ("==" | "!=", true) = (symbol, operands.iter().any(Symbol::is_unit)) {
+            // The other operand varies by pixel, so it is not `()`.
+            return Some(Symbol::known((symbol == "!=").into()));
+        }
+        let truths: Option<Vec<Node>> = operands.iter().map(|operand| operand.boolean(&mut self.graph)).collect();
         match (symbol, truths.as_deref()) {
-            ("!", Some(&[a])) => return Some(Symbol::Truth(self.not(a))),
-            ("&", Some(&[a, b])) => return Some(Symbol::Truth(self.graph.binary(Binary::Min, a, b))),
-            ("|", Some(&[a, b])) => return Some(Symbol::Truth(self.graph.binary(Binary::Max, a, b))),
+            ("!", Some(&[a])) => return Some(Symbol::Bool(self.not(a))),
+            ("&", Some(&[a, b])) => return Some(Symbol::Bool(self.graph.binary(Binary::Min, a, b))),
+            ("|", Some(&[a, b])) => return Some(Symbol::Bool(self.graph.binary(Binary::Max, a, b))),
             ("==" | "!=" | "^", Some(&[a, b])) => {
-                return self.compare(if symbol == "==" { "==" } else { "!=" }, a, b).map(Symbol::Truth);
+                return self.compare(if symbol == "==" { "==" } else { "!=" }, a, b).map(Symbol::Bool);
             }
             _ => {}
         }
@@ -115,7 +130,8 @@ impl Tracer<'_> {
             .collect::<Option<_>>()?;
         let count =
             |is_of_kind: fn(&Quantity<Node>) -> bool| quantities.iter().filter(|quantity| is_of_kind(quantity)).count();
-        // Arrays and numbers alone have Rhai's own meanings, and vectors do not mix with colours.
+        // What remains must involve either vectors or colours. With neither, Rhai's own meaning for arrays applies, and
+        // the two do not mix.
         if (count(|q| matches!(q, Quantity::Vector(_))) > 0) == (count(|q| matches!(q, Quantity::Color(..))) > 0) {
             return None;
         }
@@ -129,25 +145,34 @@ impl Tracer<'_> {
         .map(Symbol::from)
     }
 
-    fn arithmetic(&mut self, op: Binary, (a, sort_a): (Node, Sort), (b, sort_b): (Node, Sort)) -> Option<Symbol> {
+    fn arithmetic(
+        &mut self,
+        op: Binary,
+        (a, kind_a): (Node, NumberKind),
+        (b, kind_b): (Node, NumberKind),
+    ) -> Option<Symbol> {
         let result = match (op, self.graph.value_of(b)) {
             (Binary::Pow, Some(exponent)) if [3.0, 4.0, 5.0, 6.0, 7.0, 8.0].contains(&exponent) => {
                 (1..exponent as u32).fold(a, |power, _| self.graph.binary(Binary::Mul, power, a))
             }
             _ => self.graph.binary(op, a, b),
         };
-        let sort = sort_a.with(sort_b);
+        let kind = kind_a.promote(kind_b, &mut self.graph);
         match op {
-            _ if sort == Sort::Float => {}
+            _ if kind == NumberKind::Float => {}
             Binary::Div => {
                 let remainder = self.graph.binary(Binary::Rem, a, b);
                 let is_whole = self.not(remainder);
-                self.require(is_whole);
+                self.require_of_integers(kind, is_whole, Obstacle::Remainder);
             }
-            Binary::Pow if self.graph.value_of(b).is_none_or(|exponent| exponent < 0.0) => return None,
+            Binary::Pow if self.graph.value_of(b).is_none_or(|exponent| exponent < 0.0) => {
+                let NumberKind::IntWhere(_) = kind else { return None };
+                let never = self.graph.constant(0.0);
+                self.require_of_integers(kind, never, Obstacle::Operands("**".into()));
+            }
             _ => {}
         }
-        Some(self.checked(result, sort))
+        Some(self.require_exact(result, kind))
     }
 
     fn compare(&mut self, symbol: &str, a: Node, b: Node) -> Option<Node> {
@@ -158,17 +183,18 @@ impl Tracer<'_> {
         let quantities: Vec<_> =
             arguments.iter().map(|argument| argument.quantity(&mut self.graph)).collect::<Option<_>>()?;
         let result = formula.apply(&mut self.graph, &quantities)?;
-        if let (Formula::Clamp, Some(&[(_, sort), (low, sort_low), (high, sort_high)])) =
+        if let (Formula::Clamp, Some(&[(_, kind), (low, kind_low), (high, kind_high)])) =
             (formula, self.numbers(arguments).as_deref())
         {
             let is_ordered = self.graph.binary(Binary::LessOrEqual, low, high);
-            self.require(is_ordered);
-            return Some(Symbol::Number(result.scalar()?, sort.with(sort_low).with(sort_high)));
+            self.require(is_ordered, Obstacle::ClampOrder);
+            let kind = kind.promote(kind_low, &mut self.graph).promote(kind_high, &mut self.graph);
+            return Some(Symbol::Number(result.scalar()?, kind));
         }
         Some(result.into())
     }
 
-    fn function_of_numbers(&mut self, name: &str, arguments: &[Symbol]) -> Option<Symbol> {
+    fn numeric_function(&mut self, name: &str, arguments: &[Symbol]) -> Option<Symbol> {
         if name == "noise" {
             return self.noise(arguments);
         }
@@ -177,38 +203,38 @@ impl Tracer<'_> {
         }
         let numbers = self.numbers(arguments)?;
         let graph = &mut self.graph;
-        let (node, sort) = match (name, &numbers[..]) {
-            ("abs", &[(x, sort)]) => (graph.unary(Unary::Abs, x), sort),
-            ("to_float", &[(x, _)]) => (x, Sort::Float),
-            ("to_int", &[(x, _)]) => (graph.unary(Unary::Trunc, x), Sort::Int),
+        let (node, kind) = match (name, &numbers[..]) {
+            ("abs", &[(x, kind)]) => (graph.unary(Unary::Abs, x), kind),
+            ("to_float", &[(x, _)]) => (x, NumberKind::Float),
+            ("to_int", &[(x, _)]) => (graph.unary(Unary::Trunc, x), NumberKind::Int),
             ("sign", &[(x, _)]) => {
-                let size = graph.unary(Unary::Abs, x);
-                let ratio = graph.binary(Binary::Div, x, size);
-                (graph.select(x, ratio, x), Sort::Int)
+                let magnitude = graph.unary(Unary::Abs, x);
+                let ratio = graph.binary(Binary::Div, x, magnitude);
+                (graph.select(x, ratio, x), NumberKind::Int)
             }
-            (_, &[(x, _)]) => (graph.unary(unary_named(name)?, x), Sort::Float),
-            ("min", &[(a, sort_a), (b, sort_b)]) => (graph.binary(Binary::Min, a, b), sort_a.with(sort_b)),
-            ("max", &[(a, sort_a), (b, sort_b)]) => (graph.binary(Binary::Max, a, b), sort_a.with(sort_b)),
-            ("hypot", &[(a, _), (b, _)]) => (graph.binary(Binary::Hypot, a, b), Sort::Float),
-            ("atan", &[(a, _), (b, _)]) => (graph.binary(Binary::Atan2, a, b), Sort::Float),
+            (_, &[(x, _)]) => (graph.unary(find_unary(name)?, x), NumberKind::Float),
+            ("min", &[(a, kind_a), (b, kind_b)]) => (graph.binary(Binary::Min, a, b), kind_a.promote(kind_b, graph)),
+            ("max", &[(a, kind_a), (b, kind_b)]) => (graph.binary(Binary::Max, a, b), kind_a.promote(kind_b, graph)),
+            ("hypot", &[(a, _), (b, _)]) => (graph.binary(Binary::Hypot, a, b), NumberKind::Float),
+            ("atan", &[(a, _), (b, _)]) => (graph.binary(Binary::Atan2, a, b), NumberKind::Float),
             ("div", &[(a, _), (b, _)]) => {
                 let quotient = graph.binary(Binary::Div, a, b);
-                (graph.unary(Unary::Trunc, quotient), Sort::Int)
+                (graph.unary(Unary::Trunc, quotient), NumberKind::Int)
             }
             _ => return None,
         };
-        Some(self.checked(node, sort))
+        Some(self.require_exact(node, kind))
     }
 
     fn require_finite(&mut self, nodes: &[Node]) {
         for &node in nodes {
-            let size = self.graph.unary(Unary::Abs, node);
-            let is_finite = self.graph.with(Binary::Less, size, f64::INFINITY);
-            self.require(is_finite);
+            let magnitude = self.graph.unary(Unary::Abs, node);
+            let is_finite = self.graph.binary_with_constant(Binary::Less, magnitude, f64::INFINITY);
+            self.require(is_finite, Obstacle::NotFinite);
         }
     }
 
-    /// One vector, or its components side by side.
+    /// Reads a point that is given as one vector or as separate components, and requires it to be finite.
     fn point(&mut self, arguments: &[Symbol]) -> Option<[Node; 3]> {
         let whole = if let [one] = arguments { one.clone() } else { Symbol::Array(arguments.into()) };
         whole.quantity(&mut self.graph)?.vector(&mut self.graph).inspect(|point| self.require_finite(point))
@@ -217,9 +243,10 @@ impl Tracer<'_> {
     fn noise(&mut self, arguments: &[Symbol]) -> Option<Symbol> {
         let padded = [arguments, &[Symbol::known(Dynamic::ZERO)]].concat();
         let at = self.point(arguments).or_else(|| self.point(&padded).filter(|_| arguments.len() == 1))?;
-        Some(Symbol::Number(self.graph.opaque(self.session.chance.borrow().noise(), at), Sort::Float))
+        Some(Symbol::Number(self.graph.opaque(self.session.random.borrow().noise(), at), NumberKind::Float))
     }
 
+    /// Traces `target.name`.
     pub(super) fn property(&mut self, target: &Symbol, name: &str, position: Position) -> Traced {
         let value = match target {
             Symbol::Known(value) => match value.as_map_ref() {
@@ -233,16 +260,17 @@ impl Tracer<'_> {
             _ if ["length", "unit", "len"].contains(&name)
                 && !matches!((target, name), (Symbol::Array(_), "length" | "unit")) =>
             {
-                return self.builtin(name, vec![target.clone()], position);
+                return self.builtin(name, std::slice::from_ref(target), position);
             }
             _ => target
                 .quantity(&mut self.graph)
                 .and_then(|whole| whole.component(&mut self.graph, name))
-                .map(|node| Symbol::Number(node, Sort::Float)),
+                .map(|node| Symbol::Number(node, NumberKind::Float)),
         };
-        value.ok_or_else(|| untraceable(format!("the property `{name}`"), position))
+        value.ok_or_else(|| untraceable(Obstacle::Property(name.into()), position))
     }
 
+    /// Returns a copy of a vector or colour in which the component `name` is replaced.
     pub(super) fn with_component(&mut self, whole: &Symbol, name: &str, value: &Symbol) -> Option<Symbol> {
         let (number, _) = value.number(&mut self.graph)?;
         let mut whole = whole.quantity(&mut self.graph).filter(|_| !whole.is_text())?;
@@ -255,8 +283,11 @@ impl Tracer<'_> {
         Some(whole.into())
     }
 
+    /// Traces `target[index]`.
     pub(super) fn index(&mut self, target: &Symbol, index: &Symbol) -> Option<Symbol> {
-        let (index, Sort::Int) = index.number(&mut self.graph)? else { return None };
+        let (index, kind) = index.number(&mut self.graph).filter(|(_, kind)| *kind != NumberKind::Float)?;
+        let is_int = kind.is_int(&mut self.graph);
+        self.require(is_int, Obstacle::Index);
         if let Some(index) = self.graph.value_of(index) {
             let at = |count: usize| usize::try_from(index as i64 + if index < 0.0 { count as i64 } else { 0 }).ok();
             return match target {
@@ -273,19 +304,23 @@ impl Tracer<'_> {
         let zero = self.graph.constant(0.0);
         for is_inside in [
             self.graph.binary(Binary::LessOrEqual, zero, index),
-            self.graph.with(Binary::Less, index, items.len() as f64),
+            self.graph.binary_with_constant(Binary::Less, index, items.len() as f64),
         ] {
-            self.require(is_inside);
+            self.require(is_inside, Obstacle::Index);
         }
         let last = items.pop()?;
         Some(items.iter().enumerate().fold(last, |other, (at, item)| {
-            let is_here = self.graph.with(Binary::Equal, index, at as f64);
-            Symbol::choose(&mut self.graph, is_here, item, &other)
+            let is_here = self.graph.binary_with_constant(Binary::Equal, index, at as f64);
+            Symbol::select(&mut self.graph, is_here, item, &other)
         }))
     }
 
-    /// What lowering made of a phrase that reads, or of `/=`.
+    /// Traces the internal functions that lowering emits for a phrase that reads a property, and for `/=`.
     fn internal(&mut self, name: &str, arguments: &[Symbol]) -> Option<Symbol> {
+        if name == "held" {
+            let value = self.internal("read", arguments)?.value()?.clone();
+            return Some(Symbol::known(rhai::Map::from([("value".into(), value)]).into()));
+        }
         let [prop, ids, pixel] = arguments else {
             return match (name, arguments) {
                 ("divisor", [value]) => Some(value.clone()),
@@ -295,25 +330,25 @@ impl Tracer<'_> {
                 _ => None,
             };
         };
-        let prop = TABLE.props.get(prop.value()?.as_int().ok()? as usize).filter(|_| name == "read")?;
+        let prop = PROP_TABLE.props.get(prop.value()?.as_int().ok()? as usize).filter(|_| name == "read")?;
         let ids = ids.value()?.as_array_ref().ok()?;
         if let Some(pixel) = pixel.value() {
-            let places = words::places(self.session, prop, &ids, &pixel.as_array_ref().ok()?).ok()?;
-            return words::read(self.session, prop, &places).ok().map(Symbol::known);
+            let targets = words::resolve_targets(self.session, prop, &ids, &pixel.as_array_ref().ok()?).ok()?;
+            return words::read(self.session, prop, &targets).ok().map(Symbol::known);
         }
-        let (Holds::Pixels(Some(layer)), [id]) = (prop.holds, &ids[..]) else { return None };
+        let (Conversion::Pixels(Some(layer)), [id]) = (prop.conversion, &ids[..]) else { return None };
         let at = self.point(&pixel.items().filter(|items| items.len() <= 2)?)?;
-        let handle = words::object(self.session, prop.kind, id).ok()?;
+        let handle = words::resolve_object(self.session, prop.kind, id).ok()?;
         let world = self.session.world();
         let image: &Image = world.get(handle).ok()?;
         let factor = image.factor(layer);
         let [r, g, b, a] = [0, 1, 2, 3].map(|channel| {
-            let (size, [first, second]) = (image.size(), image.terms(layer, channel).map(Clone::clone));
+            let (magnitude, [first, second]) = (image.size(), image.terms(layer, channel).map(Clone::clone));
             if let (Plane::Flat(first), Plane::Flat(second)) = (&first, &second) {
                 return self.graph.constant(((first + second) * factor).into());
             }
             let sample = move |[x, y, _]: [f64; 3]| {
-                let tap = Tap::new(size, [x as f32, y as f32]);
+                let tap = Tap::new(magnitude, [x as f32, y as f32]);
                 f64::from((first.tap(&tap) + second.tap(&tap)) * factor)
             };
             self.graph.opaque(sample, at)

@@ -1,52 +1,62 @@
-//! Evaluates a field's closure `|p, v, t|` for many places, by a tape where it can.
+//! Evaluates a field's closure `|p, v, t|` at many points, on a tape where possible. The entry point is `sample_field`.
 
 use super::super::caller::Caller;
 use super::super::convert::to_value;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
-use super::trace::{Stop, Tracer};
-use super::{WORTH_TRACING, evaluate_each, note_slowness};
-use crate::math::Vec3;
+use super::evaluate::{MIN_ITEMS_TO_TRACE, evaluate_each};
+use super::trace::{Stop, Traced, Tracer, position_of};
+use crate::base::math::Vec3;
 use crate::world::props::Value;
 use crate::world::props::types::vector;
-use rhai::{Dynamic, FnPtr, Position};
+use rhai::{Dynamic, FnPtr};
 
-/// `states` are places with their speeds.
-pub fn sample(
+/// A closure that is interpreted for this many points causes a warning. A field is sampled at every step, so it takes
+/// fewer points than pixels to be slow.
+const MIN_POINTS_TO_WARN: usize = 1000;
+
+/// Returns the closure's force for each of the `states`, which are pairs of a position and a velocity.
+pub fn sample_field(
     session: &Session,
     caller: &Caller,
     closure: &FnPtr,
     states: &[[Vec3; 2]],
     time: f64,
 ) -> Outcome<Vec<Vec3>> {
-    if states.len() >= WORTH_TRACING {
-        match traced(session, caller, closure, states, time) {
-            Ok(forces) => return Ok(forces),
-            Err(stop) => note_slowness(session, &stop, Position::NONE),
-        }
+    let traced = (states.len() >= MIN_ITEMS_TO_TRACE).then(|| sample_traced(session, caller, closure, states, time));
+    if let Some(Ok(forces)) = traced {
+        return Ok(forces);
     }
-    let force_at = |&[place, speed]: &[Vec3; 2]| {
-        let result = to_value(&caller.call(closure, [Dynamic::from(place), Dynamic::from(speed), time.into()])?);
+    let force_at = |&[position, velocity]: &[Vec3; 2]| {
+        let result = to_value(&caller.call(closure, [Dynamic::from(position), Dynamic::from(velocity), time.into()])?);
         let force = if matches!(result, Value::None) { Some(Vec3::zeros()) } else { vector(&result) };
         force.ok_or_else(|| {
             fail(format!(
                 "the closure of a field gave {result} at {}: expected a finite force, as a vector",
-                Value::Vector(place)
+                Value::Vector(position)
             ))
         })
     };
-    states.iter().map(force_at).collect()
+    let forces = states.iter().map(force_at).collect::<Outcome<_>>()?;
+    if let Some(Err(Stop::Untraceable(fallback))) = traced {
+        let position = position_of(session, closure, 3);
+        fallback.note(session, position);
+        if states.len() >= MIN_POINTS_TO_WARN {
+            fallback.warn(session, position, states.len(), "points at each step");
+        }
+    }
+    Ok(forces)
 }
 
-fn traced(
+fn sample_traced(
     session: &Session,
     caller: &Caller,
     closure: &FnPtr,
     states: &[[Vec3; 2]],
     time: f64,
-) -> Result<Vec<Vec3>, Stop> {
+) -> Traced<Vec<Vec3>> {
     let mut tracer = Tracer::new(session, caller);
     let force = tracer.trace_force(closure, time)?;
-    let forces = evaluate_each(&tracer, force, states, |[p, v]| [p.x, p.y, p.z, v.x, v.y, v.z])?;
+    let forces = evaluate_each(tracer, force, states, |[p, v]| [p.x, p.y, p.z, v.x, v.y, v.z])?;
     Ok(forces.into_iter().map(Vec3::from).collect())
 }

@@ -1,27 +1,28 @@
-//! Branches and loops during a trace.
+//! Traces branches and loops, through `Tracer::branch`, `Tracer::unroll_while` and `Tracer::unroll_for`.
 //!
-//! Both sides of an `if` on the pixel are traced, and each variable becomes a choice between its two values. Loops are
-//! unrolled; pixels that leave one early keep the variables that they had then.
+//! Control flow is turned into data flow, as in a GPU shader. Both sides of an `if` whose condition varies by pixel are
+//! traced under a mask, and each variable then becomes a select between its two values. Loops are unrolled, and pixels
+//! that leave a loop early keep the values that their variables had at that moment.
 
-use super::symbol::Symbol;
-use super::trace::{Local, Stop, Traced, Tracer, untraceable};
+use super::fallback::{Fallback, Obstacle};
+use super::symbol::{Case, Symbol};
+use super::trace::{Local, LoopExit, Stop, Traced, Tracer, untraceable};
 use crate::expr::{Algebra, Binary, Node};
-use rhai::{Dynamic, Expr, FlowControl, INT, ImmutableString, Position, Stmt, StmtBlock};
+use rhai::{Dynamic, Expr, FlowControl, INT, ImmutableString, Position, StmtBlock};
 use std::ops::{Range, RangeInclusive};
-
-/// A `break` or a `continue`: the pixels that take it, and their variables.
-pub struct Exit {
-    path: Node,
-    locals: Vec<Local>,
-}
 
 impl Tracer<'_> {
     pub(super) fn condition(&mut self, expression: &Expr) -> Traced<Node> {
-        self.expression(expression)?
-            .truth(&mut self.graph)
-            .ok_or_else(|| untraceable("a condition that is not true or false", expression.position()))
+        let unsupported = || untraceable(Obstacle::Condition, expression.position());
+        let value = self.expression(expression)?;
+        let truth = self.for_each_case(&[value], &mut |tracer, case| {
+            case[0].boolean(&mut tracer.graph).map(Symbol::Bool).ok_or_else(unsupported)
+        })?;
+        truth.boolean(&mut self.graph).ok_or_else(unsupported)
     }
 
+    /// Traces `yes` for the pixels where the condition holds and `no` for the others, and merges the results and the
+    /// variables. If the condition is a constant, only one side is traced.
     pub(super) fn branch(
         &mut self,
         condition: Node,
@@ -31,75 +32,105 @@ impl Tracer<'_> {
         if let Some(value) = self.graph.value_of(condition) {
             return if value != 0.0 { yes(self) } else { no(self) };
         }
-        let (path, before, never) = (self.path, self.frame.locals.clone(), self.graph.constant(0.0));
-        let entries = [self.graph.select(condition, path, never), self.graph.select(condition, never, path)];
-        self.path = entries[0];
+        let (mask, before, never) = (self.mask, self.frame.locals.clone(), self.graph.constant(0.0));
+        let entry_masks = [self.graph.select(condition, mask, never), self.graph.select(condition, never, mask)];
+        self.mask = entry_masks[0];
         let yes = match yes(self) {
             Err(stop @ Stop::Untraceable(..)) => return Err(stop),
             other => other,
         };
         let after_yes = std::mem::replace(&mut self.frame.locals, before);
-        let path_of_yes = std::mem::replace(&mut self.path, entries[1]);
+        let mask_of_yes = std::mem::replace(&mut self.mask, entry_masks[1]);
         match (yes, no(self)) {
             (Err(_), no) | (_, no @ Err(Stop::Untraceable(..))) => no,
-            (yes, Err(Stop::Left)) => {
-                (self.frame.locals, self.path) = (after_yes, path_of_yes);
+            (yes, Err(Stop::Exited)) => {
+                (self.frame.locals, self.mask) = (after_yes, mask_of_yes);
                 yes
             }
             (Ok(yes), Ok(no)) => {
-                let is_whole = [path_of_yes, self.path] == entries;
-                self.path = if is_whole { path } else { self.graph.select(condition, path_of_yes, self.path) };
+                let has_no_exit = [mask_of_yes, self.mask] == entry_masks;
+                self.mask = if has_no_exit { mask } else { self.graph.select(condition, mask_of_yes, self.mask) };
                 self.merge_locals(condition, &after_yes);
-                Ok(Symbol::choose(&mut self.graph, condition, &yes, &no))
+                Ok(Symbol::select(&mut self.graph, condition, &yes, &no))
             }
         }
     }
 
+    /// Traces `&&`, which continues while its operands are true, or `||`, which continues while they are false.
+    pub(super) fn short_circuit(&mut self, operands: &[Expr], continues_if: bool) -> Traced {
+        let Some((first, rest)) = operands.split_first() else { return Ok(Symbol::known(continues_if.into())) };
+        let condition = self.condition(first)?;
+        let arm = |value: bool| {
+            move |tracer: &mut Self| {
+                if value == continues_if {
+                    tracer.short_circuit(rest, continues_if)
+                } else {
+                    Ok(Symbol::known(value.into()))
+                }
+            }
+        };
+        self.branch(condition, arm(true), arm(false))
+    }
+
+    /// Traces `??`, which gives the first of its operands that is not `()`.
+    pub(super) fn coalesce(&mut self, operands: &[Expr]) -> Traced {
+        let Some((first, rest)) = operands.split_first() else { return Ok(Symbol::known(Dynamic::UNIT)) };
+        let cases = self.expression(first)?.cases(&mut self.graph);
+        self.branch_by_case(&cases, &|tracer, value| {
+            if value.is_unit() { tracer.coalesce(rest) } else { Ok(value.clone()) }
+        })
+    }
+
+    /// Gives each variable its value from `others` where the condition holds.
     fn merge_locals(&mut self, condition: Node, others: &[Local]) {
         for (local, other) in self.frame.locals.iter_mut().zip(others) {
-            local.value = Symbol::choose(&mut self.graph, condition, &other.value, &local.value);
+            local.value = Symbol::select(&mut self.graph, condition, &other.value, &local.value);
         }
     }
 
+    /// Records a `break` or a `continue` for the pixels of the current mask.
     pub(super) fn leave_loop(&mut self, is_break: bool) -> Traced {
-        let exit = Exit { path: self.path, locals: self.frame.locals.clone() };
+        let exit = LoopExit { mask: self.mask, locals: self.frame.locals.clone() };
         if is_break { &mut self.frame.breaks } else { &mut self.frame.continues }.push(exit);
-        Err(Stop::Left)
+        Err(Stop::Exited)
     }
 
-    /// Goes on with the pixels that got through, as `outcome` tells, and those that took the exits.
-    fn rejoin(&mut self, mut outcome: Traced<()>, exits: Vec<Exit>) -> Traced<()> {
-        for Exit { path, mut locals } in exits {
+    /// Merges the pixels that took the `exits` back into those that ran to the end. `outcome` says whether any did run
+    /// to the end.
+    fn rejoin(&mut self, mut outcome: Traced<()>, exits: Vec<LoopExit>) -> Traced<()> {
+        for LoopExit { mask, mut locals } in exits {
             match outcome {
                 Err(Stop::Untraceable(..)) => break,
-                Err(Stop::Left) => {
+                Err(Stop::Exited) => {
                     locals.truncate(self.frame.locals.len());
-                    (self.frame.locals, self.path, outcome) = (locals, path, Ok(()));
+                    (self.frame.locals, self.mask, outcome) = (locals, mask, Ok(()));
                 }
                 Ok(()) => {
-                    self.merge_locals(path, &locals);
-                    self.path = self.graph.binary(Binary::Max, self.path, path);
+                    self.merge_locals(mask, &locals);
+                    self.mask = self.graph.binary(Binary::Max, self.mask, mask);
                 }
             }
         }
         outcome
     }
 
+    /// Traces one iteration, after which the pixels that took a `continue` rejoin.
     fn loop_body(&mut self, body: &StmtBlock, position: Position) -> Traced<()> {
-        self.statement(&Stmt::Noop(position))?;
+        self.count_step(position)?;
         let known = self.frame.continues.len();
         let outcome = self.block(body.statements()).map(drop);
         let exits = self.frame.continues.split_off(known);
         self.rejoin(outcome, exits)
     }
 
-    fn in_loop(&mut self, rounds: impl FnOnce(&mut Self) -> Traced<()>) -> Traced<()> {
-        let (known, path, returns) = (self.frame.breaks.len(), self.path, self.frame.returns.len());
-        let outcome = rounds(self);
+    /// Traces a whole loop, after which the pixels that took a `break` rejoin.
+    fn in_loop(&mut self, iterations: impl FnOnce(&mut Self) -> Traced<()>) -> Traced<()> {
+        let (known, mask, returns) = (self.frame.breaks.len(), self.mask, self.frame.returns.len());
+        let outcome = iterations(self);
         let exits = self.frame.breaks.split_off(known);
         self.rejoin(outcome, exits)?;
         if self.frame.returns.len() == returns {
-            self.path = path;
+            self.mask = mask;
         }
         Ok(())
     }
@@ -122,8 +153,31 @@ impl Tracer<'_> {
         counter: Option<&ImmutableString>,
         flow: &FlowControl,
     ) -> Traced<()> {
-        let (over, position) = (self.expression(&flow.expr)?, flow.expr.position());
-        let range = over.value().and_then(|value| {
+        let cases = self.expression(&flow.expr)?.cases(&mut self.graph);
+        let unroll = |tracer: &mut Self, iterable: &Symbol| {
+            tracer.unroll_over(iterable, name, counter, flow).map(|()| Symbol::known(Dynamic::UNIT))
+        };
+        self.branch_by_case(&cases, &unroll).map(drop)
+    }
+
+    /// Traces `body` for the value of each case, as a chain of `if` and `else if` would.
+    fn branch_by_case(&mut self, cases: &[Case], body: &dyn Fn(&mut Self, &Symbol) -> Traced) -> Traced {
+        let (Case { guard, value }, others) = (&cases[0], &cases[1..]);
+        if others.is_empty() {
+            return body(self, value);
+        }
+        self.branch(*guard, |tracer| body(tracer, value), |tracer| tracer.branch_by_case(others, body))
+    }
+
+    fn unroll_over(
+        &mut self,
+        iterable: &Symbol,
+        name: &ImmutableString,
+        counter: Option<&ImmutableString>,
+        flow: &FlowControl,
+    ) -> Traced<()> {
+        let position = flow.expr.position();
+        let range = iterable.value().and_then(|value| {
             value
                 .read_lock::<Range<INT>>()
                 .map(|range| range.start..=range.end.saturating_sub(1))
@@ -131,11 +185,12 @@ impl Tracer<'_> {
         });
         let items: Box<dyn Iterator<Item = Symbol>> = match range {
             Some(range) => Box::new(range.map(|number| Symbol::known(number.into()))),
-            None => Box::new(
-                over.items()
-                    .ok_or_else(|| untraceable("a loop over something other than a range or an array", position))?
-                    .into_iter(),
-            ),
+            None if let Some(items) = iterable.items() => Box::new(items.into_iter()),
+            None => {
+                // This may be a case that no pixel has, as in `if list != () { for item in list { … } }`.
+                self.fall_back_where(self.mask, Fallback { obstacle: Obstacle::Iterable, position });
+                return Ok(());
+            }
         };
         let declared = self.frame.locals.len();
         self.in_loop(|tracer| {

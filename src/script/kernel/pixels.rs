@@ -1,28 +1,30 @@
-//! Evaluates a closure `|x, y|` for every pixel.
+//! Evaluates a closure `|x, y|` for every pixel of a picture. The entry point is `paint`.
 
 use super::super::caller::Caller;
 use super::super::convert::to_value;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
-use super::trace::{Stop, Tracer};
-use super::{definition, note_slowness};
+use super::evaluate::MIN_ITEMS_TO_WARN;
+use super::fallback::Fallback;
+use super::trace::{Stop, Tracer, find_script_fn, position_of};
+use crate::base::interrupt::Interrupt;
+use crate::base::simd::vectorized;
+use crate::base::suggest::did_you_mean;
 use crate::canvas::{Color, Picture, Plane, Size};
-use crate::expr::{Evaluator, Graph, LANES, Node, Tape};
-use crate::interrupt::Interrupt;
-use crate::simd::vectorised;
-use crate::suggest::did_you_mean;
+use crate::expr::{Evaluator, Graph, Node, TAPE_LANES, Tape};
 use crate::world::props::Value;
 use crate::world::props::types::unbounded_color;
 use rayon::prelude::*;
 use rhai::{Dynamic, FnPtr, NativeCallContext};
 
-/// Rows that share one evaluation of whatever depends on x alone.
+/// The number of rows in a band. A band's rows share one evaluation of everything that depends only on x.
 const BAND: usize = 32;
 
-/// Red, green, blue, alpha, and 1 where alpha was given.
-type Painted = [Plane; 5];
+/// Red, green, blue, alpha, and a plane that is 1 where the closure gave an alpha.
+type PixelPlanes = [Plane; 5];
 
-/// `old` gives the values that alpha keeps where the closure gives it for some pixels only.
+/// Returns the picture that the closure paints. If the closure gives an alpha for only some pixels, the others keep the
+/// alpha of the picture that `old` returns.
 pub fn paint(
     session: &Session,
     context: &NativeCallContext,
@@ -30,14 +32,18 @@ pub fn paint(
     size: Size,
     old: impl FnOnce() -> Option<Value>,
 ) -> Outcome<Picture> {
-    if closure.is_anonymous() && definition(session, closure.fn_name(), closure.curry().len() + 2).is_none() {
+    if closure.is_anonymous() && find_script_fn(session, closure.fn_name(), closure.curry().len() + 2).is_none() {
         return Err(fail("a closure over pixels takes two parameters: |x, y|"));
     }
     let caller = Caller::within(context);
-    let traced = run_traced(session, &caller, closure, size)
-        .inspect_err(|stop| note_slowness(session, stop, context.call_position()));
+    let traced = run_traced(session, &caller, closure, size);
     let was_painting = session.playback.is_painting.replace(true);
-    let painted = traced.or_else(|_| run_interpreted(&caller, closure, size));
+    let painted = traced.or_else(|fallback| {
+        let position = position_of(session, closure, 2).or_else(context.call_position());
+        fallback.iter().for_each(|fallback| fallback.note(session, position));
+        let warn = || fallback.iter().for_each(|fallback| fallback.warn(session, position, size.pixels(), "pixels"));
+        run_interpreted(&caller, closure, size, warn)
+    });
     session.playback.is_painting.set(was_painting);
     let [r, g, b, alpha, is_given] = painted?;
     let alpha = match is_given {
@@ -50,43 +56,67 @@ pub fn paint(
     Ok(Picture { size, rgb: [r, g, b], alpha })
 }
 
-fn run_traced(session: &Session, caller: &Caller, closure: &FnPtr, size: Size) -> Result<Painted, Stop> {
-    let mut tracer = Tracer::new(session, caller);
-    let outputs = tracer.trace_pixel(closure)?;
-    let trouble =
-        || Stop::Untraceable("an integer or index that needs checking pixel by pixel".into(), rhai::Position::NONE);
-    evaluate(&tracer.graph, outputs, tracer.trouble, size, &session.interrupt).ok_or_else(trouble)
+/// Why a run over the pixels ended early.
+enum Abandoned {
+    Interrupted,
+    /// A pixel failed the check with this code.
+    FailedCheck(f64),
 }
 
-/// `None` if `trouble` is set for any pixel, or on an interrupt, which the interpreter then reports.
-fn evaluate(graph: &Graph, outputs: [Node; 5], trouble: Node, size: Size, interrupt: &Interrupt) -> Option<Painted> {
+/// Fails without a reason on an interrupt, which the interpreter then reports.
+fn run_traced(
+    session: &Session,
+    caller: &Caller,
+    closure: &FnPtr,
+    size: Size,
+) -> Result<PixelPlanes, Option<Fallback>> {
+    let mut tracer = Tracer::new(session, caller);
+    let outputs = tracer.trace_pixel(closure).map_err(|stop| match stop {
+        Stop::Untraceable(fallback) => Some(fallback),
+        Stop::Exited => None,
+    })?;
+    let failed_check = tracer.failed_check();
+    evaluate(&tracer.graph, outputs, failed_check, size, &session.interrupt).map_err(|abandoned| match abandoned {
+        Abandoned::FailedCheck(code) => Some(tracer.fallback_for(code)),
+        Abandoned::Interrupted => None,
+    })
+}
+
+/// Runs the traced graph over all pixels.
+fn evaluate(
+    graph: &Graph,
+    outputs: [Node; 5],
+    failed_check: Node,
+    size: Size,
+    interrupt: &Interrupt,
+) -> Result<PixelPlanes, Abandoned> {
     let mut varying: Vec<Node> = Vec::new();
     for node in outputs.into_iter().filter(|node| graph.value_of(*node).is_none()) {
         if !varying.contains(&node) {
             varying.push(node);
         }
     }
-    let tape = Tape::new(graph, &[&varying[..], &[trouble]].concat());
+    let tape = Tape::new(graph, &[&varying[..], &[failed_check]].concat());
     let mut planes: Vec<_> = varying.iter().map(|_| vec![0.0; size.pixels()]).collect();
     let mut bands: Vec<Vec<&mut [f32]>> = (0..size.height.div_ceil(BAND)).map(|_| Vec::new()).collect();
     for plane in &mut planes {
         bands.iter_mut().zip(plane.chunks_mut(BAND * size.width)).for_each(|(band, rows)| band.push(rows));
     }
-    let may_fail = graph.value_of(trouble) != Some(0.0);
+    let may_fail = graph.value_of(failed_check) != Some(0.0);
     let fill = |evaluator: &mut Evaluator, (band, planes): (usize, &mut Vec<&mut [f32]>)| {
-        vectorised(
+        vectorized(
             #[inline(always)]
             || {
-                for left in (0..size.width).step_by(LANES) {
-                    interrupt.check().ok()?;
-                    let count = LANES.min(size.width - left);
+                for left in (0..size.width).step_by(TAPE_LANES) {
+                    interrupt.check().map_err(|_| Abandoned::Interrupted)?;
+                    let count = TAPE_LANES.min(size.width - left);
                     evaluator.set_lanes(0, |lane| left as f64 + f64::from(lane as i32));
                     for row in 0..BAND.min(size.height - band * BAND) {
                         evaluator.set_uniform(1, (band * BAND + row) as f64);
                         evaluator.evaluate(count);
                         let flags = &evaluator.output(planes.len())[..if may_fail { count } else { 0 }];
                         if flags.iter().fold(false, |any, &flag| any | (flag != 0.0)) {
-                            return None;
+                            return Err(Abandoned::FailedCheck(flags.iter().copied().fold(0.0, f64::max)));
                         }
                         for (index, plane) in planes.iter_mut().enumerate() {
                             let pixels = plane[row * size.width + left..][..count].iter_mut();
@@ -94,19 +124,22 @@ fn evaluate(graph: &Graph, outputs: [Node; 5], trouble: Node, size: Size, interr
                         }
                     }
                 }
-                Some(())
+                Ok(())
             },
         )
     };
-    bands.par_iter_mut().enumerate().try_for_each_init(|| tape.evaluator(), fill)?;
+    // Taking the first failure makes the reason independent of the number of threads.
+    let outcomes = bands.par_iter_mut().enumerate().map_init(|| tape.evaluator(), fill);
+    outcomes.find_first(Result::is_err).transpose()?;
     let planes: Vec<Plane> = planes.into_iter().map(Plane::from).collect();
-    Some(outputs.map(|node| match varying.iter().position(|other| *other == node) {
+    Ok(outputs.map(|node| match varying.iter().position(|other| *other == node) {
         Some(index) => planes[index].clone(),
         None => Plane::Flat(graph.value_of(node).unwrap_or_default() as f32),
     }))
 }
 
-fn run_interpreted(caller: &Caller, closure: &FnPtr, size: Size) -> Outcome<Painted> {
+/// Calls `warn` once enough pixels are done, so that a closure with a mistake gives its error alone.
+fn run_interpreted(caller: &Caller, closure: &FnPtr, size: Size, warn: impl Fn()) -> Outcome<PixelPlanes> {
     let mut planes = [(); 5].map(|()| Vec::with_capacity(size.pixels()));
     for (x, y) in (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
         let result = to_value(&caller.call(closure, [x, y].map(|at| Dynamic::from(at as f64)))?);
@@ -126,6 +159,9 @@ fn run_interpreted(caller: &Caller, closure: &FnPtr, size: Size) -> Outcome<Pain
             .iter_mut()
             .zip([r, g, b, a, color.alpha.is_some().into()])
             .for_each(|(plane, level)| plane.push(level as f32));
+        if planes[0].len() == MIN_ITEMS_TO_WARN {
+            warn();
+        }
     }
     Ok(planes.map(Plane::from))
 }

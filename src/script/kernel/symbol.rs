@@ -1,76 +1,106 @@
-//! The values of a trace, which may depend on the pixel.
+//! `Symbol`, the value of an expression during a trace: either a known Rhai value, or graph nodes that vary by pixel.
 
-use super::super::convert::to_quantity;
+use super::super::convert::{handle_of, to_quantity};
 use crate::expr::quantity::Quantity;
 use crate::expr::{Algebra, Graph, Node};
 use rhai::Dynamic;
 use std::rc::Rc;
 
-/// Rhai divides integers differently from floats, so a trace must know which it has.
+/// Whether a number is an integer or a float. A trace must know, because Rhai divides them differently.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
+pub enum NumberKind {
     Float,
     Int,
-    /// An integer at some pixels and a float at others.
-    Either,
+    /// An integer where the node is true, and a float elsewhere.
+    IntWhere(Node),
 }
 
-impl Sort {
-    /// Of a value that is one of the two.
-    pub fn or(self, other: Self) -> Self {
-        if self == other { self } else { Self::Either }
+impl NumberKind {
+    /// Returns a node that is true where the number is an integer.
+    pub fn is_int(self, graph: &mut Graph) -> Node {
+        match self {
+            Self::IntWhere(is_int) => is_int,
+            _ => graph.constant((self == Self::Int).into()),
+        }
     }
 
-    /// Of the sum or product of the two.
-    pub fn with(self, other: Self) -> Self {
-        if self == Self::Float || other == Self::Float { Self::Float } else { self.or(other) }
+    /// Returns the kind of a number that is of kind `yes` where the condition holds, and of kind `no` elsewhere.
+    fn select(graph: &mut Graph, condition: Node, yes: Self, no: Self) -> Self {
+        if yes == no {
+            return yes;
+        }
+        let (yes, no) = (yes.is_int(graph), no.is_int(graph));
+        Self::IntWhere(graph.select(condition, yes, no))
     }
+
+    /// Returns the kind of the sum or product of two numbers of these kinds.
+    pub fn promote(self, other: Self, graph: &mut Graph) -> Self {
+        match (self, other) {
+            (Self::Float, _) | (_, Self::Float) => Self::Float,
+            (Self::Int, kind) | (kind, Self::Int) => kind,
+            (Self::IntWhere(is_int), _) if self != other => Self::select(graph, is_int, other, Self::Float),
+            _ => self,
+        }
+    }
+}
+
+/// The value that a `Symbol::Either` has where the guard is true.
+#[derive(Clone)]
+pub struct Case {
+    pub guard: Node,
+    pub value: Symbol,
 }
 
 #[derive(Clone)]
 pub enum Symbol {
-    /// The same for every pixel, and of any type.
+    /// A value of any type that is the same for every pixel.
     Known(Rc<Dynamic>),
-    Number(Node, Sort),
-    Truth(Node),
+    Number(Node, NumberKind),
+    Bool(Node),
     Vector([Node; 3]),
     Color([Node; 3], Option<Node>),
     Array(Vec<Symbol>),
-    /// One of two values of different types. It can only be passed on, or painted.
-    Either(Node, Rc<[Symbol; 2]>),
+    /// A value whose kind varies by pixel. Each case is of another kind, and exactly one guard holds at each pixel.
+    Either(Rc<[Case]>),
 }
 
-/// Integers are held as floats, which is exact up to here.
-pub const MAX_EXACT: f64 = 9_007_199_254_740_992.0;
+/// The graph holds integers as `f64`, which is exact up to 2⁵³.
+pub const MAX_EXACT_INT: f64 = 9_007_199_254_740_992.0;
 
 impl Symbol {
     pub fn known(value: Dynamic) -> Self {
         Self::Known(Rc::new(value.flatten()))
     }
 
+    /// Returns an array, which is known if all its items are.
+    pub fn array(items: Vec<Self>) -> Self {
+        let known: Option<rhai::Array> = items.iter().map(|item| item.value().cloned()).collect();
+        known.map_or(Self::Array(items), |array| Self::known(array.into()))
+    }
+
     pub fn value(&self) -> Option<&Dynamic> {
         if let Self::Known(value) = self { Some(value) } else { None }
     }
 
-    pub fn number(&self, graph: &mut Graph) -> Option<(Node, Sort)> {
+    pub fn number(&self, graph: &mut Graph) -> Option<(Node, NumberKind)> {
         match self {
-            Self::Number(node, sort) => Some((*node, *sort)),
+            Self::Number(node, kind) => Some((*node, *kind)),
             Self::Known(value) => {
                 let whole = value
                     .as_int()
                     .ok()
-                    .map(|whole| (whole as f64, Sort::Int))
-                    .filter(|(whole, _)| whole.abs() < MAX_EXACT);
+                    .map(|whole| (whole as f64, NumberKind::Int))
+                    .filter(|(whole, _)| whole.abs() < MAX_EXACT_INT);
                 whole
-                    .or(value.as_float().ok().map(|float| (float, Sort::Float)))
-                    .map(|(number, sort)| (graph.constant(number), sort))
+                    .or(value.as_float().ok().map(|float| (float, NumberKind::Float)))
+                    .map(|(number, kind)| (graph.constant(number), kind))
             }
             _ => None,
         }
     }
 
-    pub fn truth(&self, graph: &mut Graph) -> Option<Node> {
-        if let Self::Truth(node) = self {
+    pub fn boolean(&self, graph: &mut Graph) -> Option<Node> {
+        if let Self::Bool(node) = self {
             Some(*node)
         } else {
             self.value()?.as_bool().ok().map(|is_true| graph.constant(is_true.into()))
@@ -93,7 +123,7 @@ impl Symbol {
             Self::Array(items) => {
                 Quantity::List(items.iter().map(|item| Some(item.number(graph)?.0)).collect::<Option<_>>()?)
             }
-            Self::Truth(_) | Self::Either(..) => return None,
+            Self::Bool(_) | Self::Either(..) => return None,
             Self::Known(value) => {
                 let mut constant = |number| graph.constant(number);
                 match to_quantity(value)? {
@@ -110,59 +140,90 @@ impl Symbol {
         self.value().is_some_and(Dynamic::is_string)
     }
 
-    /// `yes` where the condition holds, and `no` elsewhere.
-    pub fn choose(graph: &mut Graph, condition: Node, yes: &Self, no: &Self) -> Self {
+    pub fn is_unit(&self) -> bool {
+        self.value().is_some_and(Dynamic::is_unit)
+    }
+
+    /// Returns a value that is `yes` where the condition holds, and `no` elsewhere.
+    pub fn select(graph: &mut Graph, condition: Node, yes: &Self, no: &Self) -> Self {
         if let Some(value) = graph.value_of(condition) {
             return if value != 0.0 { yes } else { no }.clone();
         }
-        if matches!((yes, no), (Self::Known(a), Self::Known(b)) if Rc::ptr_eq(a, b) || (a.is_unit() && b.is_unit())) {
-            return yes.clone();
+        if let Some(merged) = Self::select_alike(graph, condition, yes, no) {
+            return merged;
         }
-        if let Some(((a, sort_a), (b, sort_b))) = yes.number(graph).zip(no.number(graph)) {
-            return Self::Number(graph.select(condition, a, b), sort_a.or(sort_b));
+        let never = graph.constant(0.0);
+        let (mut cases, mut unpaired) = (Vec::new(), no.cases(graph));
+        for Case { guard, value } in yes.cases(graph) {
+            let pair = (unpaired.iter().enumerate())
+                .find_map(|(at, other)| Some((at, Self::select_alike(graph, condition, &value, &other.value)?)));
+            let (other_guard, value) = pair.map_or((never, value), |(at, merged)| (unpaired.remove(at).guard, merged));
+            cases.push(Case { guard: graph.select(condition, guard, other_guard), value });
         }
-        if let Some((a, b)) = yes.truth(graph).zip(no.truth(graph)) {
-            return Self::Truth(graph.select(condition, a, b));
+        for Case { guard, value } in unpaired {
+            cases.push(Case { guard: graph.select(condition, never, guard), value });
+        }
+        Self::Either(cases.into())
+    }
+
+    /// Returns the cases of an `Either`. Any other value is its own only case.
+    pub fn cases(&self, graph: &mut Graph) -> Vec<Case> {
+        match self {
+            Self::Either(cases) => cases.to_vec(),
+            _ => vec![Case { guard: graph.constant(1.0), value: self.clone() }],
+        }
+    }
+
+    /// Tells whether two values are known to be one and the same.
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Either(a), Self::Either(b)) => Rc::ptr_eq(a, b),
+            (Self::Known(a), Self::Known(b)) => {
+                let text = |value: &Dynamic| value.as_immutable_string_ref().ok().map(|text| text.clone());
+                Rc::ptr_eq(a, b)
+                    || (a.is_unit() && b.is_unit())
+                    || (a.is_string() && text(a) == text(b))
+                    || handle_of(a).is_some_and(|handle| handle_of(b) == Some(handle))
+            }
+            _ => false,
+        }
+    }
+
+    /// Selects between two values of one kind. Returns `None` if their kinds differ.
+    fn select_alike(graph: &mut Graph, condition: Node, yes: &Self, no: &Self) -> Option<Self> {
+        if yes.is_same(no) {
+            return Some(yes.clone());
+        }
+        if let Some(((a, kind_a), (b, kind_b))) = yes.number(graph).zip(no.number(graph)) {
+            let kind = NumberKind::select(graph, condition, kind_a, kind_b);
+            return Some(Self::Number(graph.select(condition, a, b), kind));
+        }
+        if let Some((a, b)) = yes.boolean(graph).zip(no.boolean(graph)) {
+            return Some(Self::Bool(graph.select(condition, a, b)));
         }
         if let Some((a, b)) = yes.items().zip(no.items()).filter(|(a, b)| a.len() == b.len()) {
-            return Self::Array(a.iter().zip(&b).map(|(a, b)| Self::choose(graph, condition, a, b)).collect());
+            return Some(Self::Array(a.iter().zip(&b).map(|(a, b)| Self::select(graph, condition, a, b)).collect()));
         }
         let each =
             |graph: &mut Graph, a: [Node; 3], b: [Node; 3]| [0, 1, 2].map(|i| graph.select(condition, a[i], b[i]));
-        match yes.quantity(graph).zip(no.quantity(graph)) {
-            Some((Quantity::Vector(a), Quantity::Vector(b))) => Self::Vector(each(graph, a, b)),
-            Some((Quantity::Color(a, alpha_a), Quantity::Color(b, alpha_b)))
-                if alpha_a.is_some() == alpha_b.is_some() =>
-            {
-                Self::Color(each(graph, a, b), alpha_a.zip(alpha_b).map(|(a, b)| graph.select(condition, a, b)))
+        match (yes.quantity(graph)?, no.quantity(graph)?) {
+            (Quantity::Vector(a), Quantity::Vector(b)) => Some(Self::Vector(each(graph, a, b))),
+            (Quantity::Color(a, alpha_a), Quantity::Color(b, alpha_b)) if alpha_a.is_some() == alpha_b.is_some() => {
+                let alpha = alpha_a.zip(alpha_b).map(|(a, b)| graph.select(condition, a, b));
+                Some(Self::Color(each(graph, a, b), alpha))
             }
-            _ => Self::Either(condition, Rc::new([yes.clone(), no.clone()])),
+            _ => None,
         }
     }
 
-    /// `()` counts as zero.
+    /// Converts a closure's result to a vector. `()` counts as the zero vector.
     pub fn as_vector(&self, graph: &mut Graph) -> Option<[Node; 3]> {
-        let zero = graph.constant(0.0);
-        match (self, self.quantity(graph)) {
-            (Self::Either(condition, both), _) => {
-                let (yes, no) = (both[0].as_vector(graph)?, both[1].as_vector(graph)?);
-                Some([0, 1, 2].map(|axis| graph.select(*condition, yes[axis], no[axis])))
-            }
-            (_, Some(Quantity::Vector(vector))) => Some(vector),
-            (_, Some(Quantity::List(items))) if (2..=3).contains(&items.len()) => {
-                Some([items[0], items[1], *items.get(2).unwrap_or(&zero)])
-            }
-            _ => self.value()?.is_unit().then_some([zero; 3]),
-        }
+        if self.is_unit() { Some([graph.constant(0.0); 3]) } else { self.quantity(graph)?.vector(graph) }
     }
 
-    /// Red, green, blue, alpha, and 1 where alpha is given.
+    /// Converts a closure's result to red, green, blue, alpha, and a node that is 1 where an alpha is given.
     pub fn as_pixel(&self, graph: &mut Graph) -> Option<[Node; 5]> {
-        if let Self::Either(condition, both) = self {
-            let (yes, no) = (both[0].as_pixel(graph)?, both[1].as_pixel(graph)?);
-            return Some([0, 1, 2, 3, 4].map(|i| graph.select(*condition, yes[i], no[i])));
-        }
-        let ([r, g, b], alpha) = self.truth(graph).map(Quantity::Scalar).or_else(|| self.quantity(graph))?.color()?;
+        let ([r, g, b], alpha) = self.boolean(graph).map(Quantity::Scalar).or_else(|| self.quantity(graph))?.color()?;
         Some([r, g, b, alpha.unwrap_or_else(|| graph.constant(1.0)), graph.constant(alpha.is_some().into())])
     }
 }
@@ -170,11 +231,11 @@ impl Symbol {
 impl From<Quantity<Node>> for Symbol {
     fn from(quantity: Quantity<Node>) -> Self {
         match quantity {
-            Quantity::Scalar(node) => Self::Number(node, Sort::Float),
+            Quantity::Scalar(node) => Self::Number(node, NumberKind::Float),
             Quantity::Vector(vector) => Self::Vector(vector),
             Quantity::Color(rgb, alpha) => Self::Color(rgb, alpha),
             Quantity::List(nodes) => {
-                Self::Array(nodes.into_iter().map(|node| Self::Number(node, Sort::Float)).collect())
+                Self::Array(nodes.into_iter().map(|node| Self::Number(node, NumberKind::Float)).collect())
             }
         }
     }

@@ -1,13 +1,16 @@
-//! Walks a closure's syntax tree, working out at once what is the same for all pixels and recording the rest.
-//! The script's functions are inlined.
+//! `Tracer`, which walks a closure's syntax tree and records its arithmetic in an expression graph.
+//!
+//! Whatever is the same for all pixels is evaluated during the walk, and calls of the script's functions are inlined.
+//! The entry points are `trace_pixel`, `trace_force` and `call_pointer`. `flow.rs` adds branches and loops,
+//! `builtins.rs` adds operators and native functions, and `cases.rs` adds values whose kind varies.
 
 use super::super::caller::Caller;
-use super::super::compile::{global_value, refresh_bare_words, statements_of, written_name};
-use super::super::modules::Loaded;
+use super::super::compile::{global_value, refresh_bare_words, statements_of};
+use super::super::globals::written_name;
+use super::super::module_cache::LoadedModule;
 use super::super::session::Session;
-use super::definition;
-use super::flow::Exit;
-use super::symbol::{Sort, Symbol};
+use super::fallback::{Fallback, Obstacle};
+use super::symbol::{NumberKind, Symbol};
 use crate::expr::{Algebra, Graph, Node};
 use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FnCallExpr, FnPtr, ImmutableString, Position, ScriptFuncDef, Stmt};
 use std::rc::Rc;
@@ -16,46 +19,81 @@ const MAX_NODES: usize = 20_000;
 const MAX_STEPS: usize = 200_000;
 const MAX_CALL_DEPTH: usize = 32;
 
-/// Why a piece of code gave no value.
+/// The reason why tracing a piece of code produced no value.
 pub enum Stop {
-    Untraceable(String, Position),
-    /// All pixels that got here have left by `return`, `break` or `continue`, as the frame records.
-    Left,
+    Untraceable(Fallback),
+    /// Every pixel that reached this code has left by `return`, `break` or `continue`. The `CallFrame` records which.
+    Exited,
 }
 
 pub type Traced<T = Symbol> = Result<T, Stop>;
 
-pub fn untraceable(what: impl Into<String>, position: Position) -> Stop {
-    Stop::Untraceable(what.into(), position)
+pub fn untraceable(obstacle: Obstacle, position: Position) -> Stop {
+    Stop::Untraceable(Fallback { obstacle, position })
 }
 
 #[derive(Clone)]
 pub struct Local {
     pub name: ImmutableString,
     pub value: Symbol,
-    /// A change to a captured variable would outlive the pixel.
+    /// Assigning to a captured variable cannot be traced, because the next pixel would see the change.
     pub is_captured: bool,
 }
 
-#[derive(Default)]
-pub struct Frame {
+/// A `break` or a `continue`: the pixels that take it, and their variables.
+pub struct LoopExit {
+    pub mask: Node,
     pub locals: Vec<Local>,
-    pub breaks: Vec<Exit>,
-    pub continues: Vec<Exit>,
-    /// Each `return` so far, with where it is reached. The earliest that applies wins.
+}
+
+/// The state of one inlined function call.
+#[derive(Default)]
+pub struct CallFrame {
+    pub locals: Vec<Local>,
+    pub breaks: Vec<LoopExit>,
+    pub continues: Vec<LoopExit>,
+    /// The mask and the value of each `return` so far. A pixel gets the value of the earliest one whose mask holds.
     pub returns: Vec<(Node, Symbol)>,
-    module: Option<Rc<Loaded>>,
+    module: Option<Rc<LoadedModule>>,
+}
+
+/// Finds a function of the script, or a closure of a module together with that module.
+pub fn find_script_fn(
+    session: &Session,
+    name: &str,
+    arity: usize,
+) -> Option<(Rc<ScriptFuncDef>, Option<Rc<LoadedModule>>)> {
+    let own = session.functions.borrow().get_script_fn(name, arity).map(|function| (function.clone(), None));
+    own.or_else(|| {
+        let module = session.modules.borrow().owner_of(name, arity).filter(|_| name.contains('$'))?;
+        Some((module.functions.get_script_fn(name, arity)?.clone(), Some(module)))
+    })
+}
+
+/// Returns where the body of a closure with `arity` parameters is, or `Position::NONE`.
+pub fn position_of(session: &Session, closure: &FnPtr, arity: usize) -> Position {
+    let found = find_script_fn(session, closure.fn_name(), closure.curry().len() + arity);
+    found.map_or(Position::NONE, |(function, _)| function.body.start_position())
+}
+
+/// A test for pixels at which the interpreter might raise an error, warn, or compute a different value.
+struct Check {
+    fails: Node,
+    /// An index into `Tracer::fallbacks`.
+    fallback: usize,
 }
 
 pub struct Tracer<'a> {
     pub(super) session: &'a Session,
     pub(super) caller: &'a Caller<'a>,
     pub graph: Graph,
-    /// True for a pixel at which the interpreter might raise an error, warn, or compute otherwise.
-    pub trouble: Node,
+    checks: Vec<Check>,
+    fallbacks: Vec<Fallback>,
+    /// The position of the operation being traced.
+    pub(super) position: Position,
     /// True for the pixels that reach the code being traced.
-    pub(super) path: Node,
-    pub(super) frame: Frame,
+    pub(super) mask: Node,
+    pub(super) frame: CallFrame,
     steps: usize,
     depth: usize,
 }
@@ -64,53 +102,101 @@ impl<'a> Tracer<'a> {
     pub fn new(session: &'a Session, caller: &'a Caller<'a>) -> Self {
         refresh_bare_words(session);
         let mut graph = Graph::default();
-        let (trouble, path) = (graph.constant(0.0), graph.constant(1.0));
-        Self { session, caller, graph, trouble, path, frame: Frame::default(), steps: 0, depth: 0 }
+        Self {
+            session,
+            caller,
+            mask: graph.constant(1.0),
+            graph,
+            checks: Vec::new(),
+            fallbacks: Vec::new(),
+            position: Position::NONE,
+            frame: CallFrame::default(),
+            steps: 0,
+            depth: 0,
+        }
     }
 
+    /// Traces a closure `|x, y|`. The graph's inputs are x and y, and the outputs are those of `Symbol::as_pixel`.
     pub fn trace_pixel(&mut self, closure: &FnPtr) -> Traced<[Node; 5]> {
-        let coordinates = [0, 1].map(|input| Symbol::Number(self.graph.input(input), Sort::Float));
+        let coordinates = [0, 1].map(|input| Symbol::Number(self.graph.input(input), NumberKind::Float));
         let result = self.call_pointer(closure, coordinates.into(), Position::NONE)?;
-        result
-            .as_pixel(&mut self.graph)
-            .ok_or_else(|| untraceable("a result that is not always a colour", Position::NONE))
+        self.outputs_of(result, "a number or a colour", Symbol::as_pixel)
     }
 
-    /// The inputs are the three components of the place, and those of the speed.
+    /// Traces a field's closure. The graph's inputs are the three components of the position, then those of the
+    /// velocity.
     pub fn trace_force(&mut self, closure: &FnPtr, time: f64) -> Traced<[Node; 3]> {
-        let [place, speed] = [0, 3].map(|first| Symbol::Vector([0, 1, 2].map(|axis| self.graph.input(first + axis))));
-        let result = self.call_pointer(closure, vec![place, speed, Symbol::known(time.into())], Position::NONE)?;
-        result
-            .as_vector(&mut self.graph)
-            .ok_or_else(|| untraceable("a result that is not always a vector", Position::NONE))
+        let [position, velocity] =
+            [0, 3].map(|first| Symbol::Vector([0, 1, 2].map(|axis| self.graph.input(first + axis))));
+        let result =
+            self.call_pointer(closure, vec![position, velocity, Symbol::known(time.into())], Position::NONE)?;
+        self.outputs_of(result, "a vector", Symbol::as_vector)
     }
 
-    /// Leaves to the interpreter a picture in which any pixel gets here with `is_fine` false.
-    pub(super) fn require(&mut self, is_fine: Node) {
-        let (yes, no) = (self.graph.constant(1.0), self.graph.constant(0.0));
-        let fails = self.graph.select(is_fine, no, self.path);
-        self.trouble = self.graph.select(fails, yes, self.trouble);
+    /// Makes the whole evaluation fall back to the interpreter if any pixel reaches this point with `condition` false.
+    pub(super) fn require(&mut self, condition: Node, obstacle: Obstacle) {
+        let never = self.graph.constant(0.0);
+        let fails = self.graph.select(condition, never, self.mask);
+        self.fall_back_where(fails, Fallback { obstacle, position: self.position });
     }
 
+    /// Makes the whole evaluation fall back to the interpreter if `fails` is true for any pixel.
+    pub(super) fn fall_back_where(&mut self, fails: Node, fallback: Fallback) {
+        if self.graph.value_of(fails) == Some(0.0) {
+            return;
+        }
+        let index = self.fallbacks.iter().position(|known| *known == fallback).unwrap_or(self.fallbacks.len());
+        if index == self.fallbacks.len() {
+            self.fallbacks.push(fallback);
+        }
+        self.checks.push(Check { fails, fallback: index });
+    }
+
+    /// Returns a node that is 0 for a pixel that passes all checks, and otherwise a code for the first that it fails.
+    pub fn failed_check(&mut self) -> Node {
+        let passed = self.graph.constant(0.0);
+        self.checks.iter().rfold(passed, |later, check| {
+            let code = self.graph.constant((check.fallback + 1) as f64);
+            self.graph.select(check.fails, code, later)
+        })
+    }
+
+    /// Returns the reason that a code from `failed_check` stands for.
+    pub fn fallback_for(&self, code: f64) -> Fallback {
+        self.fallbacks[code as usize - 1].clone()
+    }
+
+    /// Stops a trace that has grown too long.
+    pub(super) fn count_step(&mut self, position: Position) -> Traced<()> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS || self.graph.node_count() > MAX_NODES {
+            return Err(untraceable(Obstacle::LongLoop, position));
+        }
+        Ok(())
+    }
+
+    /// Traces a call of a closure or a function pointer.
     pub(super) fn call_pointer(&mut self, pointer: &FnPtr, arguments: Vec<Symbol>, position: Position) -> Traced {
-        let refusal = || untraceable(format!("a call of `{}` through a pointer", pointer.fn_name()), position);
+        let unsupported = || untraceable(Obstacle::PointerCall(pointer.fn_name().into()), position);
         if pointer.iter_curry().any(Dynamic::is_locked) {
-            return Err(refusal());
+            return Err(unsupported());
         }
         let arguments: Vec<_> = pointer.iter_curry().cloned().map(Symbol::known).chain(arguments).collect();
-        let (function, module) = definition(self.session, pointer.fn_name(), arguments.len()).ok_or_else(refusal)?;
+        let (function, module) =
+            find_script_fn(self.session, pointer.fn_name(), arguments.len()).ok_or_else(unsupported)?;
         self.inline(&function, module, arguments, if pointer.is_anonymous() { pointer.curry().len() } else { 0 })
     }
 
+    /// Traces a function's body. The first `captures` arguments are the variables that a closure captured.
     fn inline(
         &mut self,
         function: &Rc<ScriptFuncDef>,
-        module: Option<Rc<Loaded>>,
+        module: Option<Rc<LoadedModule>>,
         arguments: Vec<Symbol>,
         captures: usize,
     ) -> Traced {
         if self.depth == MAX_CALL_DEPTH {
-            return Err(untraceable("deep recursion", function.body.start_position()));
+            return Err(untraceable(Obstacle::DeepRecursion, function.body.start_position()));
         }
         let local = |(index, (name, value)): (usize, (&ImmutableString, Symbol))| Local {
             name: name.clone(),
@@ -118,18 +204,18 @@ impl<'a> Tracer<'a> {
             is_captured: index < captures,
         };
         let locals = function.params.iter().zip(arguments).enumerate().map(local).collect();
-        let outer = std::mem::replace(&mut self.frame, Frame { locals, module, ..Frame::default() });
-        let path = self.path;
+        let outer = std::mem::replace(&mut self.frame, CallFrame { locals, module, ..CallFrame::default() });
+        let mask = self.mask;
         self.depth += 1;
         let last = self.block(&statements_of(function));
-        (self.depth, self.path) = (self.depth - 1, path);
+        (self.depth, self.mask) = (self.depth - 1, mask);
         let mut returns = std::mem::replace(&mut self.frame, outer).returns;
         let last = last.or_else(|stop| {
-            if let Stop::Left = stop { returns.pop().map(|(_, value)| value).ok_or(stop) } else { Err(stop) }
+            if let Stop::Exited = stop { returns.pop().map(|(_, value)| value).ok_or(stop) } else { Err(stop) }
         })?;
         Ok(returns
             .iter()
-            .rfold(last, |later, (reached, value)| Symbol::choose(&mut self.graph, *reached, value, &later)))
+            .rfold(last, |later, (reached, value)| Symbol::select(&mut self.graph, *reached, value, &later)))
     }
 
     pub(super) fn block(&mut self, statements: &[Stmt]) -> Traced {
@@ -141,10 +227,7 @@ impl<'a> Tracer<'a> {
 
     pub(super) fn statement(&mut self, statement: &Stmt) -> Traced {
         let position = statement.position();
-        self.steps += 1;
-        if self.steps > MAX_STEPS || self.graph.node_count() > MAX_NODES {
-            return Err(untraceable("a long loop", position));
-        }
+        self.count_step(position)?;
         match statement {
             Stmt::Noop(_) => {}
             Stmt::Expr(expression) => return self.expression(expression),
@@ -167,10 +250,12 @@ impl<'a> Tracer<'a> {
                 let mut value = self.expression(rhs)?;
                 if let Some((.., symbol)) = operator.get_op_assignment_info() {
                     let old = self.expression(lhs)?;
-                    if old.items().is_some() || old.is_text() {
-                        return Err(untraceable("a growing array or text", position));
-                    }
-                    value = self.builtin(symbol, vec![old, value], position)?;
+                    value = self.for_each_case(&[old, value], &mut |tracer, operands| {
+                        if operands[0].items().is_some() || operands[0].is_text() {
+                            return Err(untraceable(Obstacle::Growth, position));
+                        }
+                        tracer.builtin(symbol, operands, position)
+                    })?;
                 }
                 self.assign(lhs, value)?;
             }
@@ -181,18 +266,18 @@ impl<'a> Tracer<'a> {
             Stmt::BreakLoop(None, flags, _) => return self.leave_loop(flags.contains(ASTFlags::BREAK)),
             Stmt::Return(Some(value), flags, _) if !flags.contains(ASTFlags::BREAK) => {
                 let value = self.expression(value)?;
-                self.frame.returns.push((self.path, value));
-                return Err(Stop::Left);
+                self.frame.returns.push((self.mask, value));
+                return Err(Stop::Exited);
             }
-            Stmt::Switch(..) => return Err(untraceable("`switch`", position)),
-            Stmt::Share(..) => return Err(untraceable("a closure made for each pixel", position)),
-            _ => return Err(untraceable("this kind of statement", position)),
+            Stmt::Switch(..) => return Err(untraceable(Obstacle::Switch, position)),
+            Stmt::Share(..) => return Err(untraceable(Obstacle::InnerClosure, position)),
+            _ => return Err(untraceable(Obstacle::Statement, position)),
         }
         Ok(Symbol::known(Dynamic::UNIT))
     }
 
     fn assign(&mut self, target: &Expr, value: Symbol) -> Traced<()> {
-        let refusal = || untraceable("a change to something other than a local variable", target.position());
+        let unsupported = || untraceable(Obstacle::Assignment, target.position());
         match target {
             Expr::Variable(variable, ..) => {
                 let local = self
@@ -201,15 +286,17 @@ impl<'a> Tracer<'a> {
                     .iter_mut()
                     .rfind(|local| local.name == variable.1)
                     .filter(|local| !local.is_captured);
-                local.ok_or_else(refusal)?.value = value;
+                local.ok_or_else(unsupported)?.value = value;
                 Ok(())
             }
             Expr::Dot(parts, ..) if let Expr::Property(property, _) = &parts.rhs => {
                 let whole = self.expression(&parts.lhs)?;
-                let changed = self.with_component(&whole, &property.2, &value).ok_or_else(refusal)?;
+                let changed = self.for_each_case(&[whole, value], &mut |tracer, case| {
+                    tracer.with_component(&case[0], &property.2, &case[1]).ok_or_else(unsupported)
+                })?;
                 self.assign(&parts.lhs, changed)
             }
-            _ => Err(refusal()),
+            _ => Err(unsupported()),
         }
     }
 
@@ -226,11 +313,7 @@ impl<'a> Tracer<'a> {
             Expr::FloatConstant(value, _) => Ok(Symbol::known((**value).into())),
             Expr::StringConstant(value, _) => Ok(Symbol::known(value.clone().into())),
             Expr::Unit(_) => Ok(Symbol::known(Dynamic::UNIT)),
-            Expr::Array(items, _) => {
-                let items = self.expressions(items)?;
-                let known: Option<rhai::Array> = items.iter().map(|item| item.value().cloned()).collect();
-                Ok(known.map_or(Symbol::Array(items), |array| Symbol::known(array.into())))
-            }
+            Expr::Array(items, _) => self.expressions(items).map(Symbol::array),
             Expr::Variable(variable, ..) => {
                 let (_, name, namespace, _) = &**variable;
                 if let Some(local) =
@@ -245,35 +328,27 @@ impl<'a> Tracer<'a> {
                 };
                 value
                     .map(Symbol::known)
-                    .ok_or_else(|| untraceable(format!("the name `{}`", written_name(name)), position))
+                    .ok_or_else(|| untraceable(Obstacle::Name(written_name(name).to_string()), position))
             }
             Expr::Stmt(block) => self.block(block.statements()),
             Expr::FnCall(call, _) => self.call(call, position),
-            Expr::And(operands, _) => self.logic(operands, true),
-            Expr::Or(operands, _) => self.logic(operands, false),
+            // A marker matters only to a call that changes its argument, which cannot be traced.
+            Expr::Custom(marker, _) => self.expression(&marker.inputs[0]),
+            Expr::And(operands, _) => self.short_circuit(operands, true),
+            Expr::Or(operands, _) => self.short_circuit(operands, false),
+            Expr::Coalesce(operands, _) => self.coalesce(operands),
             Expr::Dot(parts, ..) | Expr::Index(parts, ..) => {
                 let target = self.expression(&parts.lhs)?;
-                self.follow(target, expression, &parts.rhs)
+                self.follow_chain(target, expression, &parts.rhs)
             }
-            _ => Err(untraceable("this kind of expression", position)),
+            _ => Err(untraceable(Obstacle::Expression, position)),
         }
     }
 
-    /// `&&` goes on while its operands are true, and `||` while they are false.
-    fn logic(&mut self, operands: &[Expr], goes_on_if: bool) -> Traced {
-        let Some((first, rest)) = operands.split_first() else { return Ok(Symbol::known(goes_on_if.into())) };
-        let condition = self.condition(first)?;
-        let arm = |value: bool| {
-            move |tracer: &mut Self| {
-                if value == goes_on_if { tracer.logic(rest, goes_on_if) } else { Ok(Symbol::known(value.into())) }
-            }
-        };
-        self.branch(condition, arm(true), arm(false))
-    }
-
-    /// Applies the `.name`, `.method()` or `[index]` that `link` joins to `target`. Rhai nests a chain to the right.
-    fn follow(&mut self, target: Symbol, link: &Expr, rest: &Expr) -> Traced {
-        let (Expr::Dot(_, flags, _) | Expr::Index(_, flags, _)) = link else { return Ok(target) };
+    /// Applies a chain of `.name`, `.method()` and `[index]` to `target`. `accessor` is the dot or index expression,
+    /// and `rest` is its right side. Rhai nests a chain to the right, so `rest` may hold further steps.
+    fn follow_chain(&mut self, target: Symbol, accessor: &Expr, rest: &Expr) -> Traced {
+        let (Expr::Dot(_, flags, _) | Expr::Index(_, flags, _)) = accessor else { return Ok(target) };
         let (step, next) = match rest {
             Expr::Dot(parts, ..) | Expr::Index(parts, ..) if !flags.contains(ASTFlags::BREAK) => {
                 (&parts.lhs, Some(&parts.rhs))
@@ -281,25 +356,31 @@ impl<'a> Tracer<'a> {
             _ => (rest, None),
         };
         let position = step.position();
-        let value = match (link, step) {
+        let value = match (accessor, step) {
             (Expr::Index(..), _) => {
                 let index = self.expression(step)?;
-                self.index(&target, &index).ok_or_else(|| untraceable("this index", position))?
+                self.for_each_case(&[target, index], &mut |tracer, case| {
+                    tracer.position = position;
+                    tracer.index(&case[0], &case[1]).ok_or_else(|| untraceable(Obstacle::Index, position))
+                })?
             }
-            (_, Expr::Property(property, _)) => self.property(&target, &property.2, position)?,
+            (_, Expr::Property(property, _)) => {
+                self.for_each_case(&[target], &mut |tracer, case| tracer.property(&case[0], &property.2, position))?
+            }
             (_, Expr::MethodCall(call, _))
                 if target.value().is_none_or(|value| !value.is_map())
                     && self.function(&call.name, call.args.len()).is_none() =>
             {
                 let arguments = self.expressions(&call.args)?;
-                self.call_native(&call.name, [vec![target], arguments].concat(), position)?
+                self.call_native(&call.name, &[vec![target], arguments].concat(), position)?
             }
-            _ => return Err(untraceable("a method of the script's own", position)),
+            _ => return Err(untraceable(Obstacle::OwnMethod, position)),
         };
-        next.map_or(Ok(value.clone()), |next| self.follow(value, rest, next))
+        next.map_or(Ok(value.clone()), |next| self.follow_chain(value, rest, next))
     }
 
-    fn module(&self, namespace: &rhai::Namespace) -> Option<Rc<Loaded>> {
+    /// Finds the module that a prefix such as `easing::` names.
+    fn module(&self, namespace: &rhai::Namespace) -> Option<Rc<LoadedModule>> {
         let alias = Some(namespace.root()).filter(|_| namespace.path.len() == 1)?;
         let inner = self.frame.module.as_ref().and_then(|module| {
             module.exported.iter_sub_modules().find(|(name, _)| *name == alias).map(|(_, module)| module.clone())
@@ -308,34 +389,40 @@ impl<'a> Tracer<'a> {
         self.session.modules.borrow().loaded.iter().find(|module| Rc::ptr_eq(&module.exported, &exported)).cloned()
     }
 
-    fn function(&self, name: &str, arity: usize) -> Option<(Rc<ScriptFuncDef>, Option<Rc<Loaded>>)> {
+    /// Finds a script function, looking first in the module whose code is being traced.
+    fn function(&self, name: &str, arity: usize) -> Option<(Rc<ScriptFuncDef>, Option<Rc<LoadedModule>>)> {
         let in_module = self
             .frame
             .module
             .as_ref()
             .and_then(|module| Some((module.functions.get_script_fn(name, arity)?.clone(), Some(module.clone()))));
-        in_module.or_else(|| definition(self.session, name, arity))
+        in_module.or_else(|| find_script_fn(self.session, name, arity))
     }
 
     fn call(&mut self, call: &FnCallExpr, position: Position) -> Traced {
         let arguments = self.expressions(&call.args)?;
-        let refusal = || untraceable(format!("a call of `{}`", call.name), position);
+        let unsupported = || untraceable(Obstacle::Call(call.name.to_string()), position);
         if !call.namespace.is_empty() {
-            let module = self.module(&call.namespace).ok_or_else(refusal)?;
-            let function = module.exported.get_script_fn(&call.name, arguments.len()).ok_or_else(refusal)?.clone();
+            let module = self.module(&call.namespace).ok_or_else(unsupported)?;
+            let function = module.exported.get_script_fn(&call.name, arguments.len()).ok_or_else(unsupported)?.clone();
             return self.inline(&function, Some(module), arguments, 0);
         }
         match self.function(&call.name, arguments.len()) {
-            _ if call.capture_parent_scope => Err(refusal()),
+            _ if call.capture_parent_scope => Err(unsupported()),
             Some((function, module)) => self.inline(&function, module, arguments, 0),
-            None => self.call_native(&call.name, arguments, position),
+            None => self.call_native(&call.name, &arguments, position),
         }
     }
 
-    fn call_native(&mut self, name: &str, mut arguments: Vec<Symbol>, position: Position) -> Traced {
-        match arguments.first().and_then(|first| first.value()?.read_lock::<FnPtr>().map(|pointer| pointer.clone())) {
-            Some(pointer) if name == "call" => self.call_pointer(&pointer, arguments.split_off(1), position),
-            _ => self.builtin(name, arguments, position),
+    fn call_native(&mut self, name: &str, arguments: &[Symbol], position: Position) -> Traced {
+        self.position = position;
+        if let ("call", [function, arguments @ ..]) = (name, arguments) {
+            return self.for_each_case(std::slice::from_ref(function), &mut |tracer, case| {
+                let pointer = case[0].value().and_then(|value| value.read_lock::<FnPtr>().map(|found| found.clone()));
+                let pointer = pointer.ok_or_else(|| untraceable(Obstacle::Call(name.into()), position))?;
+                tracer.call_pointer(&pointer, arguments.into(), position)
+            });
         }
+        self.for_each_case(arguments, &mut |tracer, arguments| tracer.builtin(name, arguments, position))
     }
 }

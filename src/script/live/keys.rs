@@ -1,9 +1,8 @@
-//! Which keys are down.
+//! `Keys` tracks which keys are down, and which ones the script has asked about.
 
-use super::super::session::Session;
 use std::collections::BTreeSet;
 
-/// Any other key is named by the character on it, in lower case.
+/// The names of the special keys. Any other key is named by its character, in lower case.
 pub const KEY_NAMES: [&str; 29] = [
     "left",
     "right",
@@ -39,21 +38,24 @@ pub const KEY_NAMES: [&str; 29] = [
 #[derive(Default)]
 pub struct Keys {
     down: BTreeSet<String>,
-    /// Pressed since the last frame, though they may be up again.
+    /// The keys that were pressed since the last frame, even if they have been released again.
     tapped: BTreeSet<String>,
-    asked: BTreeSet<String>,
+    queried: BTreeSet<String>,
 }
 
 impl Keys {
-    pub fn ask(&mut self, name: String) -> bool {
+    pub fn query(&mut self, name: String) -> bool {
         let is_down = self.down.contains(&name) || self.tapped.contains(&name);
-        self.asked.insert(name);
+        self.queried.insert(name);
         is_down
     }
 
-    /// Whether the script uses a key, which then no longer works the window's own controls.
-    pub(super) fn is_claimed(&self, session: &Session, name: &str) -> bool {
-        self.asked.contains(name) || session.has_function("on_key", 1)
+    pub(super) fn queried(&self) -> impl Iterator<Item = &String> {
+        self.queried.iter()
+    }
+
+    pub(super) fn was_queried(&self, name: &str) -> bool {
+        self.queried.contains(name)
     }
 
     pub(super) fn press(&mut self, name: &str) {

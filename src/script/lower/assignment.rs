@@ -1,29 +1,40 @@
-//! Lowers assignments: to phrases, and those to properties that plain Rhai would refuse or get wrong.
+//! Lowers assignments, through `Rewriter::assignment`.
+//!
+//! It handles assignments to phrases, and those assignments to a handle's properties that plain Rhai would reject or
+//! evaluate wrongly.
 
-use super::phrase::{self, Meaning, Phrase};
-use super::tokens::opens;
-use super::{INTERNAL, Mistake, Writer, mistake};
-use crate::world::Kind;
-use crate::world::props::{Addend, Holds, Prop, TABLE};
+use super::calls::last_call_in_chain;
+use super::error::{LowerError, error_at};
+use super::names::INTERNAL;
+use super::phrase::{self, Phrase, PhraseKind};
+use super::rewriter::Rewriter;
+use super::tokens::is_opening_bracket;
+use crate::world::ObjectKind;
+use crate::world::props::{AddMode, Conversion, PROP_TABLE, Prop};
 use rhai::Token;
 use std::ops::Range;
 
-/// What follows the root of an assignment's target: `.x[0] += 1, 2`.
-struct Tail {
+/// The part of an assignment after the variable, call or phrase that it starts with, such as `.x[0] += 1, 2`. All
+/// positions are token indices.
+struct AssignmentTail {
     path: Range<usize>,
-    /// The index of `=` or `+=`.
+    /// The index of the operator, such as `=` or `+=`.
     operator: usize,
     value: Range<usize>,
+    /// Whether the value is a comma list without brackets.
     is_list: bool,
 }
 
 fn props_named(name: &str) -> impl Iterator<Item = &'static Prop> {
-    Kind::ALL.into_iter().filter_map(move |kind| TABLE.find(kind, name.split('_'))).map(|index| &TABLE.props[index])
+    ObjectKind::ALL
+        .into_iter()
+        .filter_map(move |kind| PROP_TABLE.find(kind, name.split('_')))
+        .map(|index| &PROP_TABLE.props[index])
 }
 
-impl Writer<'_> {
+impl Rewriter<'_> {
     /// Writes the assignment that starts at `index`, if it is one that needs lowering, and returns the index after it.
-    pub(super) fn assignment(&mut self, index: usize, limit: usize) -> Result<Option<usize>, Mistake> {
+    pub(super) fn assignment(&mut self, index: usize, limit: usize) -> Result<Option<usize>, LowerError> {
         let tokens = self.tokens;
         let bracketed = tokens.arguments(index).filter(|_| self.starts_statement(index));
         let inner = if bracketed.is_some() { index + 1 } else { index };
@@ -36,7 +47,7 @@ impl Writer<'_> {
             };
             let Some(tail) = self.tail(root_end, limit)? else { return Ok(None) };
             if !self.starts_statement(index) && !tokens.starts_line(index) {
-                return Err(mistake(
+                return Err(error_at(
                     tokens,
                     tail.operator..tail.operator + 1,
                     "an assignment must be a statement of its own; `==` compares".into(),
@@ -49,7 +60,7 @@ impl Writer<'_> {
         if !self.starts_statement(index) || !(is_this || tokens.word(index).is_some()) {
             return Ok(None);
         }
-        let call_end = self.last_call_in_chain(index + 1);
+        let call_end = last_call_in_chain(tokens, index + 1);
         let Some(tail) = self.tail(call_end.unwrap_or(index + 1), limit)? else { return Ok(None) };
         let first = tokens.word(tail.path.start + 1).filter(|_| *tokens.token(tail.path.start) == Token::Period);
         let last = tokens.word(tail.path.end - 1).filter(|_| !tail.path.is_empty());
@@ -62,11 +73,11 @@ impl Writer<'_> {
                 self.assign_if_handle(index, name, &tail)?
             }
             _ if tail.is_list || *tokens.token(tail.operator) == Token::DivideAssign => {
-                self.plain(index);
-                self.path_and_operator(&tail, tail.path.start)?;
+                self.copy_token(index);
+                self.emit_path_and_operator(&tail, tail.path.start)?;
                 let divides = *tokens.token(tail.operator) == Token::DivideAssign;
                 self.insert(&if divides { format!(" {INTERNAL}divisor(") } else { " (".into() }, tail.operator);
-                self.value(&tail)?;
+                self.emit_value(&tail)?;
                 self.insert(")", tail.operator);
             }
             _ => return Ok(None),
@@ -74,30 +85,12 @@ impl Writer<'_> {
         Ok(Some(tail.value.end))
     }
 
-    /// The index after the last call among the calls, members and indices that follow each other from `at`.
-    pub(super) fn last_call_in_chain(&self, mut at: usize) -> Option<usize> {
-        let (tokens, mut last) = (self.tokens, None);
-        loop {
-            at = match (tokens.token(at), tokens.arguments(at)) {
-                (Token::Period | Token::Elvis | Token::DoubleColon, _) if self.is_member(at + 1) => at + 2,
-                (Token::LeftBracket | Token::QuestionBracket, _) if let Some(close) = tokens.list[at].partner => {
-                    close + 1
-                }
-                (_, Some((_, after))) if self.is_member(at - 1) => *last.insert(after),
-                _ => return last,
-            };
-        }
-    }
-
-    fn is_member(&self, index: usize) -> bool {
-        self.tokens.word(index).is_some() || matches!(self.tokens.token(index), Token::Reserved(_))
-    }
-
-    fn tail(&self, start: usize, limit: usize) -> Result<Option<Tail>, Mistake> {
+    /// Parses the rest of an assignment from `start`. Returns `None` if no assignment operator follows the path.
+    fn tail(&self, start: usize, limit: usize) -> Result<Option<AssignmentTail>, LowerError> {
         let tokens = self.tokens;
         let (mut operator, follows_call) = (start, matches!(tokens.before(start), Token::RightParen | Token::Unit));
         while operator < limit {
-            operator = match (tokens.token(operator), tokens.list[operator].partner) {
+            operator = match (tokens.token(operator), tokens.list[operator].closer) {
                 (Token::Period, _) if tokens.word(operator + 1).is_some() => operator + 2,
                 (Token::Elvis, _) if follows_call && tokens.word(operator + 1).is_some() => operator + 2,
                 (Token::LeftBracket, Some(close)) => close + 1,
@@ -109,14 +102,20 @@ impl Writer<'_> {
             return Ok(None);
         }
         let (end, is_list) = self.value_end(operator, limit);
-        if end == operator + 1 && (end < tokens.list.len() || tokens.text[tokens.gap(end)].trim().is_empty()) {
+        if end == operator + 1 && (end < tokens.list.len() || tokens.text[tokens.trivia_before(end)].trim().is_empty())
+        {
             let message = format!("expected a value after `{}`", tokens.text_of(operator..end));
-            return Err(mistake(tokens, operator..end, message));
+            return Err(error_at(tokens, operator..end, message));
         }
-        Ok((end > operator + 1).then_some(Tail { path: start..operator, operator, value: operator + 1..end, is_list }))
+        Ok((end > operator + 1).then_some(AssignmentTail {
+            path: start..operator,
+            operator,
+            value: operator + 1..end,
+            is_list,
+        }))
     }
 
-    /// Where the value after an assignment operator ends, and whether it is a bare comma list.
+    /// Returns the index at which the value after an assignment operator ends, and whether it is a bare comma list.
     fn value_end(&self, operator: usize, limit: usize) -> (usize, bool) {
         let tokens = self.tokens;
         let enclosing = tokens.list[operator].enclosing;
@@ -128,7 +127,7 @@ impl Writer<'_> {
             at = match tokens.token(at) {
                 Token::SemiColon | Token::RightParen | Token::RightBracket | Token::RightBrace => break,
                 Token::Comma if !commas_are_free => break,
-                // A semicolon is missing, which Rhai should report as just that.
+                // A new statement seems to start here without a semicolon. Stopping lets Rhai report exactly that.
                 Token::Identifier(_)
                 | Token::Reserved(_)
                 | Token::Let
@@ -150,81 +149,85 @@ impl Writer<'_> {
                 Token::Pipe if !follows_value => {
                     (at + 1..limit).find(|&close| *tokens.token(close) == Token::Pipe).unwrap_or(at) + 1
                 }
-                token if opens(token) => tokens.list[at].partner.map_or(limit, |close| close + 1),
+                token if is_opening_bracket(token) => tokens.list[at].closer.map_or(limit, |close| close + 1),
                 _ => at + 1,
             };
         }
         (at.min(limit), is_list)
     }
 
-    fn value(&mut self, tail: &Tail) -> Result<(), Mistake> {
+    fn emit_value(&mut self, tail: &AssignmentTail) -> Result<(), LowerError> {
         if tail.is_list { self.array(tail.value.clone(), tail.operator) } else { self.emit(tail.value.clone()) }
     }
 
-    fn path_and_operator(&mut self, tail: &Tail, from: usize) -> Result<(), Mistake> {
+    fn emit_path_and_operator(&mut self, tail: &AssignmentTail, from: usize) -> Result<(), LowerError> {
         self.emit(from..tail.operator + 1)
     }
 
-    fn hold_value(&mut self, tail: &Tail) -> Result<(), Mistake> {
+    /// Opens a block that first evaluates the value into a temporary variable. The caller closes the block.
+    fn store_value(&mut self, tail: &AssignmentTail) -> Result<(), LowerError> {
         self.insert(&format!("{{ let {INTERNAL}value = "), tail.operator);
-        self.value(tail)?;
+        self.emit_value(tail)?;
         self.insert("; ", tail.value.end - 1);
         Ok(())
     }
 
-    fn assign_phrase(&mut self, phrase: &Phrase, tail: &Tail, blame: usize) -> Result<(), Mistake> {
+    fn assign_phrase(&mut self, phrase: &Phrase, tail: &AssignmentTail, origin: usize) -> Result<(), LowerError> {
         let operator = self.tokens.text_of(tail.operator..tail.operator + 1);
-        match phrase.meaning {
-            Meaning::Slot(_) if operator == "=" && tail.path.is_empty() => self.open_call("install", phrase, blame)?,
-            Meaning::Slot(_) | Meaning::Switch(..) => {
-                let message = format!("`{}` cannot take `{operator}`", self.tokens.text_of(blame..tail.operator));
-                return Err(mistake(self.tokens, tail.operator..tail.operator + 1, message));
+        match phrase.kind {
+            PhraseKind::Slot(_) if operator == "=" && tail.path.is_empty() => {
+                self.open_call("install", phrase, origin)?
             }
-            Meaning::Property { .. } if tail.path.is_empty() => {
-                self.open_call("write", phrase, blame)?;
-                self.insert(&format!(", {:?}", operator.trim_end_matches('=')), blame);
+            PhraseKind::Slot(_) | PhraseKind::Switch(..) => {
+                let message = format!("`{}` cannot take `{operator}`", self.tokens.text_of(origin..tail.operator));
+                return Err(error_at(self.tokens, tail.operator..tail.operator + 1, message));
             }
-            Meaning::Property { .. } => {
-                self.hold_value(tail)?;
-                self.insert(&format!("for {INTERNAL}place in "), blame);
-                self.open_call("places", phrase, blame)?;
-                self.update_places(tail, tail.path.start, blame)?;
-                self.insert(" }", blame);
+            PhraseKind::Property { .. } if tail.path.is_empty() => {
+                self.open_call("write", phrase, origin)?;
+                self.insert(&format!(", {:?}", operator.trim_end_matches('=')), origin);
+            }
+            PhraseKind::Property { .. } => {
+                self.store_value(tail)?;
+                self.insert(&format!("for {INTERNAL}place in "), origin);
+                self.open_call("places", phrase, origin)?;
+                self.update_targets(tail, tail.path.start, origin)?;
+                self.insert(" }", origin);
                 return Ok(());
             }
         }
-        self.insert(", ", blame);
-        self.value(tail)?;
-        self.insert(")", blame);
+        self.insert(", ", origin);
+        self.emit_value(tail)?;
+        self.insert(")", origin);
         Ok(())
     }
 
-    /// Ends a `for` over places with a body in which Rhai itself follows the path.
-    fn update_places(&mut self, tail: &Tail, path_start: usize, blame: usize) -> Result<(), Mistake> {
-        self.insert(&format!(") {{ {INTERNAL}place.value"), blame);
-        self.path_and_operator(tail, path_start)?;
-        self.insert(&format!(" {INTERNAL}value }}"), blame);
+    /// Finishes a `for` loop over the targets. Its body applies the path and the operator to each target's `value`, so
+    /// Rhai itself does the work of changing a component.
+    fn update_targets(&mut self, tail: &AssignmentTail, path_start: usize, origin: usize) -> Result<(), LowerError> {
+        self.insert(&format!(") {{ {INTERNAL}place.value"), origin);
+        self.emit_path_and_operator(tail, path_start)?;
+        self.insert(&format!(" {INTERNAL}value }}"), origin);
         Ok(())
     }
 
-    /// `vol(7).mass = 2`, which Rhai refuses because the target starts with a call.
-    fn assign_through_call(&mut self, call: Range<usize>, tail: &Tail) -> Result<(), Mistake> {
-        self.hold_value(tail)?;
+    /// Lowers an assignment such as `vol(7).mass = 2`, which Rhai rejects because its target starts with a call.
+    fn assign_through_call(&mut self, call: Range<usize>, tail: &AssignmentTail) -> Result<(), LowerError> {
+        self.store_value(tail)?;
         self.insert(&format!("let {INTERNAL}object = {INTERNAL}object("), call.start);
         self.emit(call.clone())?;
         let steps = self.steps_before_last(tail.path.clone());
         let may_be_nothing = *self.tokens.token(tail.path.start) == Token::Elvis;
         self.insert(&format!(", {steps:?}, {may_be_nothing}); {INTERNAL}object"), call.start);
-        self.path_and_operator(tail, tail.path.start)?;
+        self.emit_path_and_operator(tail, tail.path.start)?;
         self.insert(&format!(" {INTERNAL}value }}"), tail.operator);
         Ok(())
     }
 
-    /// The names in a path, with an empty one for each index.
+    /// Returns the member names of all steps of a path but the last, with an empty name for each index.
     fn steps_before_last(&self, path: Range<usize>) -> Vec<&str> {
         let (mut steps, mut at) = (Vec::new(), path.start);
         while at < path.end {
-            let close = self.tokens.list[at].partner;
+            let close = self.tokens.list[at].closer;
             steps.push(if close.is_some() { "" } else { self.tokens.word(at + 1).unwrap_or_default() });
             at = close.unwrap_or(at + 1) + 1;
         }
@@ -232,28 +235,31 @@ impl Writer<'_> {
         steps
     }
 
-    /// Whether a getter and a setter would not do: because Rhai locks the variable while the setter runs a closure that
-    /// reads it, or because the update does not start from what a read gives, or is no plain arithmetic on that.
-    fn needs_table(&self, prop: &Prop, tail: &Tail) -> bool {
+    /// Whether the assignment must go through the property table, because Rhai's way of calling a getter and then a
+    /// setter would be wrong. That is so in three cases:
+    /// - The value may be a closure over pixels that reads the same variable, which Rhai locks during a setter.
+    /// - An update must start from another value than the one that a read returns.
+    /// - An update is not plain arithmetic on the value that was read.
+    fn needs_table(&self, prop: &Prop, tail: &AssignmentTail) -> bool {
         let tokens = self.tokens;
         let is_whole = tail.path.len() == 2;
         let is_update = *tokens.token(tail.operator) != Token::Equals;
         let may_be_closure = *tokens.token(tail.value.start) == Token::Pipe
             || (tail.value.len() == 1 && tokens.word(tail.value.start).is_some());
-        (matches!(prop.holds, Holds::Pixels(_)) && is_whole && may_be_closure)
+        (matches!(prop.conversion, Conversion::Pixels(_)) && is_whole && may_be_closure)
             || (prop.reads_other_than_written() && (is_update || !is_whole))
-            || (is_update && is_whole && (prop.addend != Addend::Same))
+            || (is_update && is_whole && (prop.add_mode != AddMode::Same))
     }
 
-    /// `x.name = …`, where only the running script knows whether `x` is a handle.
-    fn assign_if_handle(&mut self, root: usize, name: &str, tail: &Tail) -> Result<(), Mistake> {
-        let (blame, operator) = (tail.path.start + 1, self.tokens.text_of(tail.operator..tail.operator + 1));
+    /// Lowers `x.name = …` to a test at run time, since only then is it known whether `x` is a handle.
+    fn assign_if_handle(&mut self, root: usize, name: &str, tail: &AssignmentTail) -> Result<(), LowerError> {
+        let (origin, operator) = (tail.path.start + 1, self.tokens.text_of(tail.operator..tail.operator + 1));
         let with_root = |writer: &mut Self, before: &str, after: &str| {
-            writer.insert(before, blame);
-            writer.plain(root);
-            writer.insert(after, blame);
+            writer.insert(before, origin);
+            writer.copy_token(root);
+            writer.insert(after, origin);
         };
-        self.hold_value(tail)?;
+        self.store_value(tail)?;
         with_root(self, &format!("if {INTERNAL}is_handle("), ") { ");
         if tail.path.len() == 2 {
             with_root(
@@ -263,10 +269,10 @@ impl Writer<'_> {
             );
         } else {
             with_root(self, &format!("for {INTERNAL}place in {INTERNAL}places_named("), &format!(", {name:?}"));
-            self.update_places(tail, tail.path.start + 2, blame)?;
+            self.update_targets(tail, tail.path.start + 2, origin)?;
         }
         with_root(self, " } else { ", "");
-        self.path_and_operator(tail, tail.path.start)?;
+        self.emit_path_and_operator(tail, tail.path.start)?;
         self.insert(&format!(" {INTERNAL}value }} }}"), tail.operator);
         Ok(())
     }

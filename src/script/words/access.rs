@@ -1,113 +1,108 @@
-//! Reads and writes properties for phrases, handles and options alike.
+//! Reads and writes the properties of objects, through `read` and `write`.
+//!
+//! All three spellings of a property end up here: a phrase (`mass vol(b)`), a handle's member (`b.mass`) and a
+//! constructor's option. A write has two steps. Every value is first checked and turned into a `Change`, and only then
+//! are the changes applied, so a rejected value leaves the world as it was.
 
 use super::super::convert::{from_value, handle_of, number_of, to_value};
 use super::super::session::Session;
 use super::super::{Outcome, fail, kernel};
-use super::internal;
-use super::places::{Places, places};
+use super::internal::internal;
+use super::targets::{PropTargets, resolve_targets};
+use crate::base::math::Vec3;
+use crate::base::suggest::did_you_mean;
 use crate::canvas::{Color, Image};
 use crate::frame::Callback;
-use crate::math::Vec3;
-use crate::suggest::did_you_mean;
 use crate::world::props::types::unbounded_color;
-use crate::world::props::{Addend, Change, Holds, Part, Place, Prop, TABLE, Value};
-use crate::world::{End, Handle, Kind, Switch, Volume};
+use crate::world::props::{
+    AddMode, Change, Conversion, ObjectPart, PROP_TABLE, Prop, PropTarget, Value, vertex_position,
+};
+use crate::world::{Anchor, Handle, ObjectKind, Switch, VertexEdits};
 use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-/// A rigid volume follows its vertices only when it is asked about, so that a loop over them stays cheap.
-pub fn settle_centre(session: &Session, place: Place, is_due: fn(&Volume) -> bool) {
-    let is_whole_volume = place.object.kind == Kind::Volume && !matches!(place.part, Part::Vertex(_));
-    if is_whole_volume && session.world().volumes.get(place.object).is_some_and(is_due) {
-        session.world_mut().refresh_shapes();
+/// Brings a rigid volume's shape and centre up to date, if the target is the whole volume and it has such edits pending.
+pub fn flush_vertex_edits(session: &Session, target: PropTarget, edits: Option<VertexEdits>) {
+    let Some(edits) = edits.filter(|_| target.part == ObjectPart::Whole) else { return };
+    if session.world().volumes.get(target.object).is_some_and(|volume| volume.has_pending(edits)) {
+        session.world_mut().flush_vertex_edits();
     }
 }
 
-fn is_about_centre(prop: &Prop) -> bool {
-    matches!(
-        prop.words,
-        "position" | "rota" | "angle" | "speed" | "speed rota" | "energy" | "momentum" | "momentum rota"
-    )
+pub fn read_one(session: &Session, prop: &Prop, target: PropTarget) -> Outcome {
+    flush_vertex_edits(session, target, prop.flags.flush_before_read);
+    Ok(from_value(session, prop.read(&session.world(), target).map_err(fail)?))
 }
 
-pub fn read_one(session: &Session, prop: &Prop, place: Place) -> Outcome {
-    if is_about_centre(prop) {
-        settle_centre(session, place, Volume::has_stale_weights);
-    }
-    Ok(from_value(session, prop.read(&session.world(), place).map_err(fail)?))
-}
-
-pub fn read(session: &Session, prop: &Prop, places: &Places) -> Outcome {
-    match places.list[..] {
-        [place] if !places.is_several => read_one(session, prop, place),
-        _ => places
+/// Reads the property as one value, or as an array if the phrase named several targets.
+pub fn read(session: &Session, prop: &Prop, targets: &PropTargets) -> Outcome {
+    match targets.list[..] {
+        [target] if !targets.is_several => read_one(session, prop, target),
+        _ => targets
             .list
             .iter()
-            .map(|&place| read_one(session, prop, place))
+            .map(|&target| read_one(session, prop, target))
             .collect::<Outcome<Array>>()
             .map(Dynamic::from_array),
     }
 }
 
+/// Converts a script's value, evaluating it if it is a closure over pixels or vertices, and returns the change that
+/// writes it.
 fn prepare(
     session: &Session,
     context: &NativeCallContext,
     prop: &Prop,
-    place: Place,
+    target: PropTarget,
     value: &Dynamic,
 ) -> Outcome<Change> {
-    let value = match (prop.holds, value.read_lock::<FnPtr>()) {
-        (Holds::Script, _) => Value::Script(session.kept.borrow_mut().keep(value.clone())),
-        (Holds::WithContext, _)
+    let value = match (prop.conversion, value.read_lock::<FnPtr>()) {
+        (Conversion::Script, _) => Value::Script(session.retained.borrow_mut().retain(value.clone())),
+        (Conversion::WithContext, _)
             if let Ok(items) = value.as_array_ref()
                 && let [first, context] = &items[..] =>
         {
-            Value::List(vec![to_value(first), Value::Script(session.kept.borrow_mut().keep(context.clone()))])
+            Value::List(vec![to_value(first), Value::Script(session.retained.borrow_mut().retain(context.clone()))])
         }
-        (Holds::Closure, Some(_)) => Value::Script(session.kept.borrow_mut().keep(value.clone())),
-        (_, Some(closure)) if let Part::Vertex(index) = place.part => {
-            let position = read_one(session, named(place.object, "position")?, place)?;
+        (Conversion::Closure, Some(closure)) => {
+            let closure = session.modules.borrow().lasting_pointer(context, &closure);
+            Value::Script(session.retained.borrow_mut().retain(closure.into()))
+        }
+        (_, Some(closure)) if let ObjectPart::Vertex(index) = target.part => {
+            let position = vertex_position(&session.world(), target).map_err(fail)?;
             to_value(&closure.call_within_context(context, (index, position))?)
         }
-        (Holds::Pixels(_), Some(closure)) => match place.pixel() {
+        (Conversion::Pixels(_), Some(closure)) => match target.pixel() {
             Some([x, y]) => to_value(&closure.call_within_context(context, (x, y))?),
             None => {
-                let size = session.world().get::<Image>(place.object).map_err(fail)?.size();
-                let old = || prop.read_for_update(&session.world(), place).ok();
+                let size = session.world().get::<Image>(target.object).map_err(fail)?.size();
+                let old = || prop.read_for_update(&session.world(), target).ok();
                 Value::picture(kernel::paint(session, context, &closure, size, old)?)
             }
         },
         _ => to_value(value),
     };
-    prepare_value(session, context, prop, place, &value)
+    prepare_value(session, context, prop, target, &value)
 }
 
+/// Checks a converted value, and returns the change that writes it.
 fn prepare_value(
     session: &Session,
     context: &NativeCallContext,
     prop: &Prop,
-    place: Place,
+    target: PropTarget,
     value: &Value,
 ) -> Outcome<Change> {
-    if is_about_centre(prop) {
-        settle_centre(
-            session,
-            place,
-            if prop.words == "position" { Volume::has_stale_shape } else { Volume::has_stale_weights },
-        );
-    }
-    let change =
-        prop.prepare(&session.world(), place, value).map_err(|refusal| {
-            let label = session.world().volumes.get(place.object).map(|volume| volume.label(place.object));
-            fail(label.map_or(refusal.to_string(), |label| {
-                refusal.to_string().replacen(&place.object.to_string(), &label, 1)
-            }))
-        })?;
+    flush_vertex_edits(session, target, prop.flags.flush_before_write);
+    let change = prop.prepare(&session.world(), target, value).map_err(|error| {
+        fail(error.to_string().replacen(&target.object.to_string(), &session.world().label(target.object), 1))
+    })?;
     if let Some(callback) =
-        session.playback.callback.get().filter(|&callback| prop.is_reset_early && callback != Callback::F2.name())
+        session.playback.callback.get().filter(|&callback| prop.flags.is_reset_early && callback != Callback::F2.name())
     {
-        let advice = if prop.kind == Kind::Volume { "write it in F2, or use `force add`" } else { "write it in F2" };
+        let advice =
+            if prop.kind == ObjectKind::Volume { "write it in F2, or use `force add`" } else { "write it in F2" };
         session.warn_once("force", context.call_position(), || {
             format!("a `force` written in {callback} is reset before it can act; {advice}")
         });
@@ -115,20 +110,21 @@ fn prepare_value(
     Ok(change)
 }
 
-/// What a closure gives for each of the places, if all are vertices and it can run on a tape.
+/// Evaluates a closure for all targets at once. Returns `None` unless they are all vertices and the closure can be
+/// traced.
 fn traced_for_vertices(
     session: &Session,
     context: &NativeCallContext,
-    places: &[Place],
+    targets: &[PropTarget],
     value: &Dynamic,
 ) -> Option<Vec<Value>> {
-    let closure = value.read_lock::<FnPtr>()?;
-    let position = named(places.first()?.object, "position").ok()?;
-    let vertex = |&place: &Place| match (place.part, position.read(&session.world(), place)) {
-        (Part::Vertex(index), Ok(Value::Vector(at))) => Some((index, at)),
+    let closure = value.read_lock::<FnPtr>().filter(|_| !targets.is_empty())?;
+
+    let vertex = |&target: &PropTarget| match (target.part, vertex_position(&session.world(), target)) {
+        (ObjectPart::Vertex(index), Ok(at)) => Some((index, at)),
         _ => None,
     };
-    kernel::for_vertices(session, context, &closure, &places.iter().map(vertex).collect::<Option<Vec<_>>>()?)
+    kernel::evaluate_for_vertices(session, context, &closure, &targets.iter().map(vertex).collect::<Option<Vec<_>>>()?)
 }
 
 fn commit(session: &Session, changes: Vec<Change>) {
@@ -136,25 +132,28 @@ fn commit(session: &Session, changes: Vec<Change>) {
     changes.into_iter().for_each(|change| change(&mut world));
 }
 
-/// Writes all the places or none. An array with one value for each of several places, as a read gives, is shared out.
+/// Writes the property of all the targets, or of none if a value is rejected. If the value does not suit the property
+/// but is an array with one item for each target, as `read` returns, each target gets its own item.
 pub fn write(
     session: &Session,
     context: &NativeCallContext,
     prop: &Prop,
-    places: &[Place],
+    targets: &[PropTarget],
     value: Dynamic,
 ) -> Outcome<()> {
-    if let Some(values) = traced_for_vertices(session, context, places, &value) {
+    if let Some(values) = traced_for_vertices(session, context, targets, &value) {
         let changes =
-            places.iter().zip(&values).map(|(&place, value)| prepare_value(session, context, prop, place, value));
+            targets.iter().zip(&values).map(|(&target, value)| prepare_value(session, context, prop, target, value));
         return changes.collect::<Outcome<_>>().map(|changes| commit(session, changes));
     }
-    let to_all = places.iter().map(|&place| prepare(session, context, prop, place, &value)).collect::<Outcome<_>>();
+    let to_all = targets.iter().map(|&target| prepare(session, context, prop, target, &value)).collect::<Outcome<_>>();
     let changes = to_all.or_else(|error| match value.as_array_ref() {
-        Ok(values) if values.len() == places.len() => {
-            let each =
-                places.iter().zip(values.iter()).map(|(&place, value)| prepare(session, context, prop, place, value));
-            each.collect::<Outcome<_>>().map_err(|own| if places.len() > 1 { own } else { error })
+        Ok(values) if values.len() == targets.len() => {
+            let each = targets
+                .iter()
+                .zip(values.iter())
+                .map(|(&target, value)| prepare(session, context, prop, target, value));
+            each.collect::<Outcome<_>>().map_err(|own| if targets.len() > 1 { own } else { error })
         }
         _ => Err(error),
     })?;
@@ -162,35 +161,35 @@ pub fn write(
     Ok(())
 }
 
-/// `operator` is `+` for `+=` and so on, and empty for `=`.
+/// Performs a plain or compound assignment. `operator` is `+` for `+=` and so on, and empty for `=`.
 fn assign(
     session: &Session,
     context: &NativeCallContext,
     prop: &Prop,
-    places: &[Place],
+    targets: &[PropTarget],
     operator: &str,
     value: Dynamic,
 ) -> Outcome<()> {
     if operator.is_empty() {
-        return write(session, context, prop, places, value);
+        return write(session, context, prop, targets, value);
     }
     let is_sum = ["+", "-"].contains(&operator);
     let apply = |mut a: Dynamic, mut b: Dynamic| context.call_native_fn_raw(operator, false, &mut [&mut a, &mut b]);
-    let update = |&place: &Place| {
-        settle_centre(session, place, Volume::has_stale_shape);
-        let old = from_value(session, prop.read_for_update(&session.world(), place).map_err(fail)?);
-        let new = match (prop.addend, number_of(&value)) {
+    let update = |&target: &PropTarget| {
+        flush_vertex_edits(session, target, Some(VertexEdits::Any));
+        let old = from_value(session, prop.read_for_update(&session.world(), target).map_err(fail)?);
+        let new = match (prop.add_mode, number_of(&value)) {
             _ if old.is_unit() => {
-                return Err(fail(format!("{} has no value for `{operator}=` to start from", prop.phrase(place))));
+                return Err(fail(format!("{} has no value for `{operator}=` to start from", prop.phrase(target))));
             }
-            // Rhai would join the two as texts.
+            // The text names a colour here. Rhai's own `+` would concatenate the two as strings.
             _ if old.is::<Color>()
                 && let Some(color) = unbounded_color(&to_value(&value)).filter(|_| value.is_string()) =>
             {
                 apply(old, Dynamic::from(color))?
             }
-            (Addend::AboutZ, Some(angle)) if is_sum => apply(old, Dynamic::from(Vec3::z() * angle))?,
-            (Addend::Pair, _) if old.is_array() => {
+            (AddMode::AboutZ, Some(angle)) if is_sum => apply(old, Dynamic::from(Vec3::z() * angle))?,
+            (AddMode::Pair, _) if old.is_array() => {
                 let given =
                     value.clone().into_array().unwrap_or_else(|_| vec![value.clone(); if is_sum { 1 } else { 2 }]);
                 let pair = old
@@ -202,33 +201,34 @@ fn assign(
             }
             _ => apply(old, value.clone())?,
         };
-        prepare(session, context, prop, place, &new)
+        prepare(session, context, prop, target, &new)
     };
-    commit(session, places.iter().map(update).collect::<Outcome<_>>()?);
+    commit(session, targets.iter().map(update).collect::<Outcome<_>>()?);
     Ok(())
 }
 
-/// One of the places of `phrase.x = …`, whose `value` Rhai reads, changes and writes back. The last one commits all.
+/// One target of an assignment to a component, such as `speed vol(b).x = 1`. Rhai reads the member `value`, changes the
+/// component and writes `value` back. The changes are collected, and the last target commits them all.
 #[derive(Clone)]
-struct Pending {
+struct PendingWrite {
     prop: &'static Prop,
-    place: Place,
+    target: PropTarget,
     is_last: bool,
     changes: Rc<RefCell<Vec<Change>>>,
 }
 
-fn pending(prop: &'static Prop, places: &[Place]) -> Array {
+fn pending_writes(prop: &'static Prop, targets: &[PropTarget]) -> Array {
     let changes = Rc::default();
-    let one = |(index, &place)| {
-        Dynamic::from(Pending { prop, place, is_last: index + 1 == places.len(), changes: Rc::clone(&changes) })
+    let one = |(index, &target)| {
+        Dynamic::from(PendingWrite { prop, target, is_last: index + 1 == targets.len(), changes: Rc::clone(&changes) })
     };
-    places.iter().enumerate().map(one).collect()
+    targets.iter().enumerate().map(one).collect()
 }
 
-/// The property that `handle.name` means.
-pub fn named(handle: Handle, name: &str) -> Outcome<&'static Prop> {
-    TABLE.find(handle.kind, name.split('_')).map(|index| &TABLE.props[index]).ok_or_else(|| {
-        let names = TABLE.of_kind(handle.kind).map(Prop::name).chain(["id".to_string()]);
+/// Finds the property that `handle.name` means.
+pub fn find_property(handle: Handle, name: &str) -> Outcome<&'static Prop> {
+    PROP_TABLE.find(handle.kind, name.split('_')).map(|index| &PROP_TABLE.props[index]).ok_or_else(|| {
+        let names = PROP_TABLE.of_kind(handle.kind).map(Prop::name).chain(["id".to_string()]);
         fail(if name == "id" {
             format!("the id of {handle} can only be read")
         } else {
@@ -237,10 +237,11 @@ pub fn named(handle: Handle, name: &str) -> Outcome<&'static Prop> {
     })
 }
 
-/// Whether a path from this value passes a handle or an end, so that writing there reaches the world. An empty step is an index.
+/// Whether the path `steps` from this value passes through a handle or an anchor, so that assigning to it changes the
+/// world and not a temporary copy. An empty step stands for an index.
 fn leads_to_object(value: &Dynamic, steps: &[Dynamic]) -> bool {
     let Some((step, rest)) = steps.split_first().filter(|_| value.is_array() || value.is_map()) else {
-        return handle_of(value).is_some() || value.is::<End>();
+        return handle_of(value).is_some() || value.is::<Anchor>();
     };
     let leads_on = |item: &Dynamic| leads_to_object(item, rest);
     match (value.as_array_ref(), value.as_map_ref(), step.to_string()) {
@@ -250,14 +251,18 @@ fn leads_to_object(value: &Dynamic, steps: &[Dynamic]) -> bool {
     }
 }
 
-/// The functions that lowered phrases call.
+/// Finds the property that a lowered phrase names by its index in the table.
+pub fn prop_at(index: INT) -> Outcome<&'static Prop> {
+    PROP_TABLE.props.get(index as usize).ok_or_else(|| fail("no such property"))
+}
+
+/// Registers the internal functions that lowered phrases and assignments call.
 pub fn register(engine: &mut Engine, session: &Rc<Session>) {
-    let prop_at = |index: INT| TABLE.props.get(index as usize).ok_or_else(|| fail("no such property"));
     let handle_in = |value: &Dynamic| handle_of(value).ok_or_else(|| fail("expected a handle"));
 
     let s = session.clone();
     internal("read").register_into_engine(engine, move |prop: INT, ids: Array, pixel: Array| -> Outcome {
-        read(&s, prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?)
+        read(&s, prop_at(prop)?, &resolve_targets(&s, prop_at(prop)?, &ids, &pixel)?)
     });
     let s = session.clone();
     internal("write").register_into_engine(
@@ -269,12 +274,19 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
               operator: ImmutableString,
               value: Dynamic|
               -> Outcome<()> {
-            assign(&s, &context, prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?.list, &operator, value)
+            assign(
+                &s,
+                &context,
+                prop_at(prop)?,
+                &resolve_targets(&s, prop_at(prop)?, &ids, &pixel)?.list,
+                &operator,
+                value,
+            )
         },
     );
     let s = session.clone();
     internal("places").register_into_engine(engine, move |prop: INT, ids: Array, pixel: Array| -> Outcome<Array> {
-        Ok(pending(prop_at(prop)?, &places(&s, prop_at(prop)?, &ids, &pixel)?.list))
+        Ok(pending_writes(prop_at(prop)?, &resolve_targets(&s, prop_at(prop)?, &ids, &pixel)?.list))
     });
     let s = session.clone();
     internal("write_named").register_into_engine(
@@ -285,13 +297,20 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
               operator: ImmutableString,
               value: Dynamic|
               -> Outcome<()> {
-            assign(&s, &context, named(handle_in(&object)?, &name)?, &[handle_in(&object)?.into()], &operator, value)
+            assign(
+                &s,
+                &context,
+                find_property(handle_in(&object)?, &name)?,
+                &[handle_in(&object)?.into()],
+                &operator,
+                value,
+            )
         },
     );
     internal("places_named").register_into_engine(
         engine,
         move |object: Dynamic, name: ImmutableString| -> Outcome<Array> {
-            Ok(pending(named(handle_in(&object)?, &name)?, &[handle_in(&object)?.into()]))
+            Ok(pending_writes(find_property(handle_in(&object)?, &name)?, &[handle_in(&object)?.into()]))
         },
     );
     internal("is_handle").register_into_engine(engine, |value: &mut Dynamic| handle_of(value).is_some());
@@ -314,36 +333,31 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
         Err(fail(reason))
     });
     let s = session.clone();
-    internal("held").register_into_engine(engine, move |prop: INT, ids: Array, pixel: Array| -> Outcome {
-        let (prop, places) = (prop_at(prop)?, places(&s, prop_at(prop)?, &ids, &pixel)?);
-        match pending(prop, &places.list).pop() {
-            Some(one) if !places.is_several => Ok(one),
-            _ => Ok(rhai::Map::from([("value".into(), read(&s, prop, &places)?)]).into()),
-        }
-    });
-    let s = session.clone();
     internal("turn").register_into_engine(engine, move |switch: INT, on: bool| {
         let mut world = s.world_mut();
         if let Some(entry) = Switch::WORDS.get(switch as usize).filter(|entry| world.settings.is_on(entry.switch) != on)
         {
-            world.settings.turn(entry.switch, on);
-            world.disturb_all();
+            world.settings.set_switch(entry.switch, on);
+            world.mark_all_changed();
         }
     });
 
-    engine.register_type_with_name::<Pending>("property");
+    engine.register_type_with_name::<PendingWrite>("property");
     let s = session.clone();
-    engine.register_get("value", move |p: &mut Pending| -> Outcome {
-        settle_centre(&s, p.place, Volume::has_stale_shape);
-        Ok(from_value(&s, p.prop.read_for_update(&s.world(), p.place).map_err(fail)?))
+    engine.register_get("value", move |p: &mut PendingWrite| -> Outcome {
+        flush_vertex_edits(&s, p.target, Some(VertexEdits::Any));
+        Ok(from_value(&s, p.prop.read_for_update(&s.world(), p.target).map_err(fail)?))
     });
     let s = session.clone();
-    engine.register_set("value", move |context: NativeCallContext, p: &mut Pending, value: Dynamic| -> Outcome<()> {
-        let change = prepare(&s, &context, p.prop, p.place, &value)?;
-        p.changes.borrow_mut().push(change);
-        if p.is_last {
-            commit(&s, p.changes.take());
-        }
-        Ok(())
-    });
+    engine.register_set(
+        "value",
+        move |context: NativeCallContext, p: &mut PendingWrite, value: Dynamic| -> Outcome<()> {
+            let change = prepare(&s, &context, p.prop, p.target, &value)?;
+            p.changes.borrow_mut().push(change);
+            if p.is_last {
+                commit(&s, p.changes.take());
+            }
+            Ok(())
+        },
+    );
 }

@@ -1,10 +1,11 @@
-//! Assertions, with which a scene checks itself.
+//! The words `assert` and `assert_near`, with which a scene checks itself.
 
 use super::super::{Outcome, fail};
-use super::{Call, Word, readable, word};
+use super::values::readable;
+use super::{Call, Word, word};
 use crate::canvas::Color;
 use crate::world::props::types::*;
-use crate::world::props::{Short, Value};
+use crate::world::props::{ShortNumber, Value};
 use rhai::Dynamic;
 
 pub const WORDS: &[Word] = &[
@@ -12,18 +13,20 @@ pub const WORDS: &[Word] = &[
         &["assert(condition, message)"],
         1..=2,
         assert,
-        "An error unless the condition is true. The message may be left out.",
+        "Raises an error unless the condition is true. The message, which may be left out, becomes part of the error.",
         "assert(1 + 1 == 2, \"arithmetic\");",
     ),
     word(
         &["assert_near(got, want, tolerance, message)"],
         3..=4,
         assert_near,
-        "An error unless two numbers, vectors, colours or arrays of them agree within the tolerance in every component.",
+        "Raises an error unless the two values agree within the tolerance in every component. They may be numbers, \
+         vectors, colours, or arrays of these. The message may be left out.",
         "assert_near(unit([3, 4]), [0.6, 0.8], 1e-12);",
     ),
 ];
 
+/// Formats the optional message argument as a suffix for the error.
 fn message(call: &Call, index: usize) -> String {
     let text = |message: &Dynamic| if message.is_string() { message.to_string() } else { readable(message) };
     call.arguments.get(index).map(|message| format!(": {}", text(message))).unwrap_or_default()
@@ -37,20 +40,23 @@ fn assert(call: &Call) -> Outcome {
     }
 }
 
-/// The greatest difference between components, NaN if any is; `None` if the two cannot be compared.
+/// Returns the largest difference between corresponding components, which is NaN if any of them is. Returns `None` if
+/// the two values cannot be compared.
 fn difference(got: &Value, want: &Value) -> Option<f64> {
     let worst = |differences: Vec<f64>| {
         differences.into_iter().fold(0.0, |worst: f64, next| if worst.is_nan() || worst > next { worst } else { next })
     };
-    let apart = |a: f64, b: f64| if a == b { 0.0 } else { (a - b).abs() };
+    let deviation = |a: f64, b: f64| if a == b { 0.0 } else { (a - b).abs() };
     let as_list =
         |value: &Value| if let Value::Vector(v) = value { Value::list(v.iter().copied()) } else { value.clone() };
     match (got, want) {
-        (Value::Number(a), Value::Number(b)) => Some(apart(*a, *b)),
+        (Value::Number(a), Value::Number(b)) => Some(deviation(*a, *b)),
         (&Value::Int(whole), other) | (other, &Value::Int(whole)) => difference(&Value::Number(whole as f64), other),
         (Value::Color(a), other) | (other, Value::Color(a)) => {
             let b: Color = if let Value::Color(b) = other { *b } else { unbounded_color(other)? };
-            Some(worst((0..4).filter_map(|channel| Some(apart(a.channel(channel)?, b.channel(channel)?))).collect()))
+            Some(worst(
+                (0..4).filter_map(|channel| Some(deviation(a.channel(channel)?, b.channel(channel)?))).collect(),
+            ))
         }
         (Value::Vector(_), Value::List(flat)) if flat.len() == 2 => {
             difference(got, &Value::List([&flat[..], &[Value::Int(0)]].concat()))
@@ -65,16 +71,16 @@ fn difference(got: &Value, want: &Value) -> Option<f64> {
 }
 
 fn assert_near(call: &Call) -> Outcome {
-    let (got, want, tolerance) = (call.value(0), call.value(1), call.get(2, "tolerance", CAP)?);
-    let apart =
+    let (got, want, tolerance) = (call.value(0), call.value(1), call.get(2, "tolerance", UPPER_LIMIT)?);
+    let deviation =
         difference(&got, &want).ok_or_else(|| fail(format!("`assert_near` cannot compare {got} with {want}")))?;
-    if apart <= tolerance {
+    if deviation <= tolerance {
         return Ok(Dynamic::UNIT);
     }
     Err(fail(format!(
         "assertion failed{}: got {got}, expected {want} within {}, off by {}",
         message(call, 3),
-        Short(tolerance),
-        Short(format!("{apart:.2e}").parse().unwrap_or(apart))
+        ShortNumber(tolerance),
+        ShortNumber(format!("{deviation:.2e}").parse().unwrap_or(deviation))
     )))
 }

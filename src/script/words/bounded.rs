@@ -1,18 +1,21 @@
-//! Rhai's own functions that could take any amount of memory or time in one call, held to the limits of the run.
+//! Replacements for Rhai's `pad`, `blob` and `sleep`, installed by `register`.
+//!
+//! One call of the originals could take any amount of memory or time. These respect the run's memory limit, and can be
+//! interrupted.
 
-use super::super::frames::Halt;
+use super::super::error::Halt;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
 use rhai::{Array, Blob, Dynamic, Engine, INT, ImmutableString};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// Never shortens.
+/// Appends copies of `item` until there are `length` items. A longer vector is left as it is.
 fn pad<T: Clone>(session: &Session, items: &mut Vec<T>, length: INT, item: T) -> Outcome<()> {
     let missing = usize::try_from(length).unwrap_or(0).saturating_sub(items.len());
-    session.config.memory.admit(missing, size_of::<T>()).map_err(fail)?;
+    session.memory.check(missing, size_of::<T>()).map_err(fail)?;
     items.reserve_exact(missing);
-    // One item may itself be large.
+    // Each item may itself be large and slow to clone, so interrupts are checked for every one.
     for _ in 0..missing {
         session.interrupt.check().map_err(|_| Halt::Interrupted)?;
         items.push(item.clone());
@@ -22,7 +25,7 @@ fn pad<T: Clone>(session: &Session, items: &mut Vec<T>, length: INT, item: T) ->
 
 fn pad_text(session: &Session, text: &mut ImmutableString, length: INT, padding: &str) -> Outcome<()> {
     let missing = usize::try_from(length).unwrap_or(0).saturating_sub(text.chars().count());
-    session.config.memory.admit(missing, padding.chars().map(char::len_utf8).max().unwrap_or(0)).map_err(fail)?;
+    session.memory.check(missing, padding.chars().map(char::len_utf8).max().unwrap_or(0)).map_err(fail)?;
     text.make_mut().extend(padding.chars().cycle().take(missing));
     Ok(())
 }
@@ -33,10 +36,13 @@ fn blob(session: &Session, length: INT, byte: INT) -> Outcome<Blob> {
 }
 
 fn sleep(session: &Session, seconds: f64) -> Outcome<()> {
-    let start = Instant::now();
-    while let Ok(nap) = Duration::try_from_secs_f64((seconds - start.elapsed().as_secs_f64()).clamp(-1.0, 0.02)) {
+    let (system, start) = (&session.host.system, session.host.system.now());
+    let remaining = || seconds - (system.now() - start).as_secs_f64();
+    while let Ok(pause) = Duration::try_from_secs_f64(remaining().clamp(-1.0, 0.02))
+        && !pause.is_zero()
+    {
         session.interrupt.check().map_err(|_| Halt::Interrupted)?;
-        std::thread::sleep(nap);
+        system.sleep(pause);
     }
     Ok(())
 }

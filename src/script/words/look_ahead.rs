@@ -1,4 +1,4 @@
-//! Trying the future out, and taking it back.
+//! The words with which a script tries out the future and then undoes it: `snapshot`, `simulate` and `restore`.
 
 use super::super::caller::Caller;
 use super::super::{Outcome, fail, frames, play};
@@ -19,14 +19,17 @@ pub const WORDS: &[Word] = &[
             frames::allow_in_f1_only(call.session, "snapshot")
                 .map(|()| Dynamic::from(Snapshot(Rc::new(call.session.sim.borrow().clone()))))
         },
-        "The whole world as it is now, for `restore`. Like `restore` and `simulate`, it works outside the frame loop and in F1 and `on_key`.",
+        "Returns a copy of the whole world as it is now, which `restore` can bring back. Like `restore` and \
+         `simulate`, it can be called only while no frame is running, or in F1 or `on_key`.",
         "let before = snapshot();",
     ),
     word(
         &["restore(snapshot)"],
         1..=1,
         restore,
-        "Brings the world and its time back exactly, any number of times. Objects removed since exist again, and newer ones do not. Variables, callbacks, random numbers and outputs are not rewound.",
+        "Puts the world and its time back exactly as they were in the snapshot, which can be restored any number of \
+         times. Objects that were removed since then exist again, and newer ones are gone. Variables, callbacks, \
+         random numbers and outputs are not rewound.",
         "let before = snapshot(); simulate(60); restore(before); assert(time == 0);",
     ),
     word(
@@ -41,14 +44,15 @@ pub const WORDS: &[Word] = &[
             )
             .map(Dynamic::from)
         },
-        "Looks ahead by n frames: without F1, F5 or the display, and without counting them. `time` moves on, and `frame` does not.",
+        "Runs n frames unseen, to find out what would happen. F1 and F5 are not called, nothing is displayed, and the \
+         frames are not counted: `time` advances, but `frame` does not.",
         "simulate(120);",
     ),
     word(
         &["simulating"],
         0..=0,
         super::frame::read_setting,
-        "Whether the frame under way belongs to `simulate`.",
+        "Whether the current frame is being run by `simulate`.",
         "fn F3() { if !simulating { print(time); } }",
     ),
 ];

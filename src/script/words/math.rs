@@ -1,4 +1,5 @@
-//! Functions of numbers. All take integers too, and compute through `libm`, which is the same on every machine.
+//! The mathematical functions. They all accept integers too, and compute through `libm`, which gives the same results
+//! on every machine.
 
 use super::super::convert::number_of;
 use super::super::{Outcome, fail};
@@ -10,7 +11,7 @@ use crate::world::props::Value;
 use crate::world::props::types::*;
 use rhai::{Dynamic, Engine, INT};
 
-/// Rhai's own functions of one float.
+/// Rhai's own functions of one float, which `register` replaces and closure tracing recognises.
 pub const UNARY: [(&str, Unary); 23] = [
     ("sqrt", Unary::Sqrt),
     ("exp", Unary::Exp),
@@ -37,9 +38,9 @@ pub const UNARY: [(&str, Unary); 23] = [
     ("fraction", Unary::Fraction),
 ];
 
-const DIGITS: Plain<usize> = Plain::new(
+const DIGITS: BasicType<usize> = BasicType::new(
     "a whole number from 0 to 100",
-    |value, _| value.whole()?.try_into().ok().filter(|&digits| digits <= 100),
+    |value, _| value.integer()?.try_into().ok().filter(|&digits| digits <= 100),
     |n| Value::Int(n as i64),
 );
 
@@ -50,7 +51,7 @@ pub const WORDS: &[Word] = &[
             &["clamp(x, low, high)"],
             3..=3,
             Formula::Clamp,
-            "x, kept from low to high. It works on vectors and colours too.",
+            "Returns x, limited to the range from low to high. It works on vectors and colours too.",
             "assert(clamp(7, 0, 5) == 5);",
         )
     },
@@ -66,7 +67,9 @@ pub const WORDS: &[Word] = &[
             &["mix(a, b, t)"],
             3..=3,
             Formula::Mix,
-            "a where t is 0, and b where it is 1. It blends numbers, vectors, colours, pictures and images; for pictures, t may be a mask: a picture, an image or a closure.",
+            "Blends from a to b: the result is a when t is 0, and b when t is 1. It works on numbers, vectors, \
+             colours, pictures and images. For pictures, t may be a mask that differs from pixel to pixel: a picture, \
+             an image or a closure.",
             "let pink = mix(\"red\", \"white\", 0.5);",
         )
     },
@@ -81,28 +84,29 @@ pub const WORDS: &[Word] = &[
         &["pow(x, y)"],
         2..=2,
         Formula::Of(Binary::Pow),
-        "x to the power y, as a float.",
+        "Returns x to the power y, as a float.",
         "assert(pow(2, -1) == 0.5);",
     ),
     formula(
         &["atan2(y, x)"],
         2..=2,
         Formula::Of(Binary::Atan2),
-        "The angle of the point (x, y), from −π to π.",
+        "Returns the angle from the x axis to the point (x, y), in radians from −π to π.",
         "print(atan2(1, -1));",
     ),
     word(
         &["div(a, b)"],
         2..=2,
         div,
-        "a / b as an integer, rounded toward zero, without the warning that `/` gives when integers lose a remainder.",
+        "Returns a / b as an integer, rounded toward zero. Unlike `/`, it gives no warning when a division of integers \
+         loses a remainder.",
         "assert(div(7, 2) == 3);",
     ),
     word(
         &["fixed(x, digits)"],
         2..=2,
         fixed,
-        "A number or a vector as text, with so many digits after the point.",
+        "Returns a number or a vector as text, with the given number of digits after the decimal point.",
         "assert(fixed(PI, 2) == \"3.14\");",
     ),
 ];
@@ -123,7 +127,7 @@ fn div(call: &Call) -> Outcome {
     let (a, b) = (call.get(0, "dividend", NUMBER)?, call.get(1, "divisor", NUMBER)?);
     let quotient = match (call.value(0), call.value(1)) {
         (Value::Int(a), Value::Int(b)) => a.checked_div(b),
-        _ => Value::Number((a / b).trunc()).whole(),
+        _ => Value::Number((a / b).trunc()).integer(),
     };
     quotient.map(Dynamic::from).ok_or_else(|| {
         fail(format!("div({a}, {b}) {}", if b == 0.0 { "divides by zero" } else { "is too large for an integer" }))
@@ -139,10 +143,11 @@ fn fixed(call: &Call) -> Outcome {
     match (number_of(call.arguments[0]), call.value(0).numbers()) {
         (Some(number), _) => Ok(text(number).into()),
         (_, Some(numbers)) => Ok(format!("({})", numbers.into_iter().map(text).collect::<Vec<_>>().join(", ")).into()),
-        _ => Err(call.misuse()),
+        _ => Err(call.usage_error()),
     }
 }
 
+/// Registers a function of two floats for every mix of float and integer arguments.
 fn register_binary(engine: &mut Engine, name: &str, function: fn(f64, f64) -> f64) {
     engine.register_fn(name, function);
     engine.register_fn(name, move |a: f64, b: INT| function(a, b as f64));

@@ -1,18 +1,21 @@
-//! The operators that lowering replaces. They mean what Rhai's do, except that `/` and `/=` warn when integers lose a
-//! remainder, and that infinity can be compared.
+//! The division and comparison operators that lowering substitutes for Rhai's own. `register` installs them.
+//!
+//! They behave as Rhai's do, except that `/` and `/=` warn when a division of integers drops a remainder, and that
+//! comparisons with infinity work.
 
 use super::super::convert::{number_of, to_value};
 use super::super::lower::{COMPARISONS, DIVIDE};
 use super::super::session::Session;
 use super::super::{Outcome, fail};
-use super::internal;
+use super::internal::internal;
+use crate::base::math::Vec3;
 use crate::canvas::Color;
-use crate::expr::{Algebra, Binary, Numbers, Unary};
-use crate::math::Vec3;
+use crate::expr::{Algebra, Binary, FloatAlgebra, Unary};
 use rhai::{Dynamic, Engine, INT, NativeCallContext, Token};
 use std::rc::Rc;
 
-/// An integer on the right of `/=`, in a type for which Rhai has no shortcut.
+/// Wraps an integer on the right of `/=`. Rhai has a built-in fast path for plain integers, which would bypass the
+/// warning.
 #[derive(Clone, Copy)]
 struct Divisor(INT);
 
@@ -30,31 +33,36 @@ fn divide(session: &Session, context: &NativeCallContext, mut a: Dynamic, mut b:
     context.call_native_fn_raw("/", false, &mut [&mut a, &mut b])
 }
 
-/// Rhai compares floats with a margin of one rounding error, relative to the larger. Beside infinity that margin
-/// means nothing, and the plain comparison decides.
-pub fn compare<A: Algebra>(m: &mut A, symbol: &str, a: A::Number, b: A::Number) -> Option<A::Number> {
+/// Compares two numbers, and returns 1 or 0; or `None` if `symbol` is not a comparison. It is generic so that the
+/// interpreter and traced closures use the same arithmetic.
+///
+/// Like Rhai, it allows a margin of one rounding error, relative to the larger magnitude. With an infinite operand the
+/// relative difference is NaN, and the exact comparison decides instead.
+pub fn compare<A: Algebra>(algebra: &mut A, symbol: &str, a: A::Number, b: A::Number) -> Option<A::Number> {
     let (low, high) = if symbol.starts_with('<') { (a, b) } else { (b, a) };
-    let (size_a, size_b, product) = (m.unary(Unary::Abs, a), m.unary(Unary::Abs, b), m.binary(Binary::Mul, a, b));
-    let (larger, one) = (m.binary(Binary::Max, size_a, size_b), m.constant(1.0));
-    let (scale, difference) = (m.select(product, larger, one), m.binary(Binary::Sub, high, low));
-    let excess = m.binary(Binary::Div, difference, scale);
-    let (apart, margin, slack) = (m.unary(Unary::Abs, excess), m.constant(f64::EPSILON), m.constant(-f64::EPSILON));
+    let (size_a, size_b, product) =
+        (algebra.unary(Unary::Abs, a), algebra.unary(Unary::Abs, b), algebra.binary(Binary::Mul, a, b));
+    let (larger, one) = (algebra.binary(Binary::Max, size_a, size_b), algebra.constant(1.0));
+    let (scale, difference) = (algebra.select(product, larger, one), algebra.binary(Binary::Sub, high, low));
+    let excess = algebra.binary(Binary::Div, difference, scale);
+    let (abs_excess, margin, negative_margin) =
+        (algebra.unary(Unary::Abs, excess), algebra.constant(f64::EPSILON), algebra.constant(-f64::EPSILON));
     let (with_margin, plain) = match symbol {
-        "<" | ">" => (m.binary(Binary::Less, margin, excess), Binary::Less),
-        "<=" | ">=" => (m.binary(Binary::Less, slack, excess), Binary::LessOrEqual),
-        "==" | "!=" => (m.binary(Binary::LessOrEqual, apart, margin), Binary::Equal),
+        "<" | ">" => (algebra.binary(Binary::Less, margin, excess), Binary::Less),
+        "<=" | ">=" => (algebra.binary(Binary::Less, negative_margin, excess), Binary::LessOrEqual),
+        "==" | "!=" => (algebra.binary(Binary::LessOrEqual, abs_excess, margin), Binary::Equal),
         _ => return None,
     };
-    let (is_meaningful, plain) = (m.binary(Binary::Equal, excess, excess), m.binary(plain, low, high));
-    let holds = m.select(is_meaningful, with_margin, plain);
-    Some(if symbol == "!=" { m.with(Binary::Equal, holds, 0.0) } else { holds })
+    let (is_meaningful, plain) = (algebra.binary(Binary::Equal, excess, excess), algebra.binary(plain, low, high));
+    let holds = algebra.select(is_meaningful, with_margin, plain);
+    Some(if symbol == "!=" { algebra.binary_with_constant(Binary::Equal, holds, 0.0) } else { holds })
 }
 
 fn compare_values(context: &NativeCallContext, symbol: &str, mut a: Dynamic, mut b: Dynamic) -> Outcome {
-    if let Some(holds) = number_of(&a).zip(number_of(&b)).and_then(|(a, b)| compare(&mut Numbers, symbol, a, b)) {
+    if let Some(holds) = number_of(&a).zip(number_of(&b)).and_then(|(a, b)| compare(&mut FloatAlgebra, symbol, a, b)) {
         return Ok((holds != 0.0).into());
     }
-    // Rhai would call any two values of different types unordered, and go on.
+    // Rhai would silently return false for values of different types, which would hide the mistake.
     if symbol.starts_with(['<', '>']) && [&a, &b].iter().any(|value| value.is::<Vec3>() || value.is::<Color>()) {
         return Err(fail(format!(
             "cannot tell whether {} {symbol} {}: compare one component, or a length",

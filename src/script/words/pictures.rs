@@ -1,19 +1,20 @@
-//! Pictures as Rhai values: their properties, arithmetic and blends.
+//! Makes `Picture` a Rhai type, with properties and arithmetic (`register`), and blends pictures (`mix`).
 
 use super::super::convert::{handle_of, to_value};
 use super::super::session::Session;
 use super::super::{Outcome, fail, kernel};
 use super::Call;
 use super::values::OPERATORS;
+use crate::base::suggest::did_you_mean;
 use crate::canvas::{ALPHA, Color, Picture, Size, Statistic};
-use crate::suggest::did_you_mean;
 use crate::world::props::{Value, picture_of};
 use rhai::{Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
 use std::rc::Rc;
 
 const CHANNELS: [&str; 4] = ["r", "g", "b", "a"];
 
-/// Anything that can fill an image, as a picture; `size` is for what has none of its own.
+/// Converts anything that can fill an image to a picture. `size` is used for values that have no size of their own,
+/// such as a colour or a closure.
 fn operand(session: &Session, context: &NativeCallContext, value: &Dynamic, size: Size) -> Outcome<Picture> {
     if let Some(closure) = value.read_lock::<FnPtr>() {
         return kernel::paint(session, context, &closure, size, || None);
@@ -26,14 +27,15 @@ fn operand(session: &Session, context: &NativeCallContext, value: &Dynamic, size
     })
 }
 
+/// Whether the value is a picture, or a handle, which may be that of an image.
 pub fn is_picture(value: &Dynamic) -> bool {
     value.is::<Picture>() || handle_of(value).is_some()
 }
 
-/// `mix(a, b, mask)`, at the size of the first of them that has one.
+/// Computes `mix(a, b, mask)`, at the size of the first argument that is a picture or an image.
 pub fn mix(call: &Call) -> Outcome {
     let one = Size { width: 1, height: 1 };
-    let sized = call.arguments.iter().find(|argument| is_picture(argument)).ok_or_else(|| call.misuse())?;
+    let sized = call.arguments.iter().find(|argument| is_picture(argument)).ok_or_else(|| call.usage_error())?;
     let size = operand(call.session, call.context, sized, one)?.size;
     let get = |index: usize| operand(call.session, call.context, call.arguments[index], size);
     Ok(Dynamic::from(get(0)?.mix(&get(1)?, &get(2)?)))

@@ -1,45 +1,48 @@
-//! The words that record measurements.
+//! The words `trace` and `row`, which record measurements for CSV files and plots.
 
 use super::super::convert::to_value;
 use super::super::{Outcome, fail};
 use super::{Call, Word, word};
-use crate::output::{Cell, Table};
+use crate::output::{CsvTable, TableCell, real_path};
 use crate::world::props::Value;
 use crate::world::props::types::*;
 use rhai::{Dynamic, Map};
 
-const MOST_CURVES: usize = 4096;
+const MAX_CURVES: usize = 4096;
 
 pub const WORDS: &[Word] = &[
     word(
         &["trace(\"name\", value, #{ panel, log })"],
         2..=3,
         trace,
-        "Adds a column to this frame's row, for --csv, --plot and `yes plot`. A vector or a colour adds one for each component. Traces with the same `panel`, a name or a number, share their axes; `log: true` makes that scale logarithmic.",
+        "Records a value under a name in this frame's row of measurements, which --csv, --plot and `yes plot` show. A \
+         vector or a colour takes one column for each component. Traces with the same `panel`, which is a name or a \
+         number, are plotted on the same axes, and `log: true` makes their scale logarithmic.",
         "fn F3() { trace(\"energy\", energy()); }",
     ),
     word(
         &["row(\"file.csv\", #{ column: value })"],
         2..=2,
         row,
-        "Adds a row to a table of its own, with the columns in the order of their names. The first row of a run starts the file anew.",
+        "Adds a row to a CSV file that is separate from the traces. The columns are sorted by name. The first row that \
+         a run writes replaces whatever the file held.",
         "row(\"sweep.csv\", #{ angle: 0.5, range: 8.6 });",
     ),
 ];
 
-/// A value with several components takes a column for each.
-fn cells(name: &str, value: &Value) -> Option<Vec<(String, Cell)>> {
+/// Converts a value to named cells, one for each component. Returns `None` for a value that a table cannot hold.
+fn cells(name: &str, value: &Value) -> Option<Vec<(String, TableCell)>> {
     let each = |parts: &[&str], numbers: &[f64]| {
-        parts.iter().zip(numbers).map(|(part, &x)| (format!("{name}.{part}"), Cell::Number(x))).collect()
+        parts.iter().zip(numbers).map(|(part, &x)| (format!("{name}.{part}"), TableCell::Number(x))).collect()
     };
-    let one = |cell: Cell| vec![(name.to_string(), cell)];
+    let one = |cell: TableCell| vec![(name.to_string(), cell)];
     Some(match value {
-        Value::None => one(Cell::Empty),
-        Value::Bool(on) => one(Cell::Whole((*on).into())),
-        Value::Int(whole) => one(Cell::Whole(*whole)),
-        Value::Number(number) => one(Cell::Number(*number)),
-        Value::Text(text) => one(Cell::Text(text.clone())),
-        Value::Handle(_) | Value::End(_) => one(Cell::Text(value.to_string())),
+        Value::None => one(TableCell::Empty),
+        Value::Bool(on) => one(TableCell::Integer((*on).into())),
+        Value::Int(whole) => one(TableCell::Integer(*whole)),
+        Value::Number(number) => one(TableCell::Number(*number)),
+        Value::Text(text) => one(TableCell::Text(text.clone())),
+        Value::Handle(_) | Value::Anchor(_) => one(TableCell::Text(value.to_string())),
         Value::Vector(vector) => each(&["x", "y", "z"], vector.as_slice()),
         Value::Color(color) => each(&["r", "g", "b", "a"], &color.to_array()),
         Value::List(items) => items
@@ -52,7 +55,7 @@ fn cells(name: &str, value: &Value) -> Option<Vec<(String, Cell)>> {
     })
 }
 
-fn checked_cells(name: &str, value: &Value) -> Outcome<Vec<(String, Cell)>> {
+fn checked_cells(name: &str, value: &Value) -> Outcome<Vec<(String, TableCell)>> {
     cells(name, value).ok_or_else(|| {
         fail(format!(
             "column {name:?} cannot be {value}: expected a number, a text, a vector, a colour or an array of them"
@@ -62,7 +65,7 @@ fn checked_cells(name: &str, value: &Value) -> Outcome<Vec<(String, Cell)>> {
 
 fn trace(call: &Call) -> Outcome {
     let mut name = call.get(0, "name", TEXT)?;
-    // Every row has columns of these names already.
+    // Every row already has columns with these names.
     if ["frame", "time"].contains(&name.as_str()) {
         name += " (traced)";
     }
@@ -70,12 +73,12 @@ fn trace(call: &Call) -> Outcome {
     let (panel, is_log) = (options.take("panel", CAPTION)?, options.take("log", BOOL)?);
     options.finish()?;
     let (mut traces, time) = (call.session.outputs.traces.lock(), call.session.world().settings.time());
-    let is_new = |(name, _): &&(String, Cell)| traces.chart.curves.iter().all(|curve| curve.name != *name);
-    let is_near = traces.chart.curves.len() + cells.len() > MOST_CURVES;
-    if is_near
-        && (cells.len() > MOST_CURVES || traces.chart.curves.len() + cells.iter().filter(is_new).count() > MOST_CURVES)
+    let is_new = |(name, _): &&(String, TableCell)| !traces.chart.curves.contains_key(name);
+    let is_near_limit = traces.chart.curves.len() + cells.len() > MAX_CURVES;
+    if is_near_limit
+        && (cells.len() > MAX_CURVES || traces.chart.curves.len() + cells.iter().filter(is_new).count() > MAX_CURVES)
     {
-        return Err(fail(format!("there can be at most {MOST_CURVES} traces; does the name change in each frame?")));
+        return Err(fail(format!("there can be at most {MAX_CURVES} traces; does the name change in each frame?")));
     }
     for (name, cell) in cells.into_iter().filter(|_| !call.session.playback.is_simulating.get()) {
         if let Some(curve) = traces.add(name, cell, time) {
@@ -88,10 +91,11 @@ fn trace(call: &Call) -> Outcome {
 
 fn row(call: &Call) -> Outcome {
     let path = call.path_to_write(0)?;
-    Table::check_name(&path).map_err(fail)?;
-    let map = call.arguments[1].read_lock::<Map>().filter(|map| !map.is_empty()).ok_or_else(|| call.misuse())?;
+    CsvTable::check_name(&path).map_err(fail)?;
+    let map = call.arguments[1].read_lock::<Map>().filter(|map| !map.is_empty()).ok_or_else(|| call.usage_error())?;
     let cells = map.iter().map(|(name, value)| checked_cells(name, &to_value(value))).collect::<Outcome<Vec<_>>>()?;
-    let mut traces = call.session.outputs.traces.lock();
-    let table = traces.own_tables.entry(std::path::absolute(&path).map_err(fail)?).or_insert_with(|| Table::new(&path));
-    table.add(&cells.concat()).and_then(|()| table.flush()).map(Dynamic::from).map_err(fail)
+    let (mut traces, files) = (call.session.outputs.traces.lock(), &call.session.host.files);
+    let table =
+        traces.script_tables.entry(real_path(&**files, &path)).or_insert_with(|| CsvTable::new(files.clone(), &path));
+    table.write(&cells.concat()).map(Dynamic::from).map_err(fail)
 }

@@ -1,21 +1,23 @@
-//! Vectors and colours as Rhai values, and how any value is shown.
+//! Makes vectors and colours into Rhai types (`register`), declares the words that compute with them, and formats any
+//! value for the REPL (`readable`).
 
 use super::super::convert::{from_quantity, number_of, to_quantity, to_value};
 use super::super::{Outcome, fail};
 use super::{Call, Word};
+use crate::base::math::Vec3;
+use crate::base::suggest::did_you_mean;
 use crate::canvas::Color;
 use crate::expr::quantity::{Formula, Quantity, combine, negate};
-use crate::expr::{Binary, Numbers};
-use crate::math::Vec3;
-use crate::suggest::did_you_mean;
+use crate::expr::{Binary, FloatAlgebra};
 use crate::world::props::types::COLOR;
-use crate::world::props::{Short, Value};
+use crate::world::props::{ShortNumber, Value};
 use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString, Map};
 use std::ops::RangeInclusive;
 
 pub const OPERATORS: [(&str, Binary); 4] =
     [("+", Binary::Add), ("-", Binary::Sub), ("*", Binary::Mul), ("/", Binary::Div)];
 
+/// Declares a word that computes a `Formula`, and so can also be used in a traced closure.
 pub(super) const fn formula(
     forms: &'static [&'static str],
     arity: RangeInclusive<usize>,
@@ -31,58 +33,88 @@ pub const WORDS: &[Word] = &[
         &["vec(x, y, z)", "vec(x, y)"],
         0..=3,
         Formula::Vec,
-        "A vector, with .x .y .z and arithmetic. Wherever one is asked for, an array or a bare comma list serves too.",
+        "Makes a vector, which has .x .y .z and can be used in arithmetic. Wherever a vector is expected, an array \
+         serves too, and so do plain numbers with commas between them, as in `speed vol(b) = 1, 2, 0`.",
         "let v = vec(1, 2, 3) * 2 + [0, 1];",
     ),
-    formula(&["length(v)"], 1..=1, Formula::Length, "The length of a vector.", "assert(vec(3, 4).length() == 5);"),
+    formula(
+        &["length(v)"],
+        1..=1,
+        Formula::Length,
+        "Returns the length of a vector.",
+        "assert(vec(3, 4).length() == 5);",
+    ),
     formula(
         &["unit(v)"],
         1..=1,
         Formula::Unit,
-        "The vector of length 1 in the same direction; zero stays zero.",
+        "Returns the vector of length 1 that points the same way as v. The zero vector stays zero.",
         "print(unit([3, 4]));",
     ),
-    formula(&["dot(a, b)"], 2..=2, Formula::Dot, "The dot product.", "print(dot([1, 2, 3], [0, 1, 0]));"),
-    formula(&["cross(a, b)"], 2..=2, Formula::Cross, "The cross product.", "print(cross([1, 0, 0], [0, 1, 0]));"),
-    formula(&["dist(a, b)"], 2..=2, Formula::Dist, "The distance between two points.", "print(dist([0, 0], [3, 4]));"),
+    formula(
+        &["dot(a, b)"],
+        2..=2,
+        Formula::Dot,
+        "Returns the dot product of two vectors.",
+        "print(dot([1, 2, 3], [0, 1, 0]));",
+    ),
+    formula(
+        &["cross(a, b)"],
+        2..=2,
+        Formula::Cross,
+        "Returns the cross product of two vectors.",
+        "print(cross([1, 0, 0], [0, 1, 0]));",
+    ),
+    formula(
+        &["dist(a, b)"],
+        2..=2,
+        Formula::Dist,
+        "Returns the distance between two points.",
+        "print(dist([0, 0], [3, 4]));",
+    ),
     formula(
         &["rgb(r, g, b)", "rgb(\"name\")"],
         1..=3,
         Formula::Rgb,
-        "A colour, from 0 to 1 in each channel, with .r .g .b .a and arithmetic. It gives no alpha, and so leaves alpha alone where it is written. In arithmetic, too, a plain number acts on red, green and blue only.",
+        "Makes a colour, with each channel from 0 to 1. A colour has .r .g .b .a and can be used in arithmetic. `rgb` \
+         does not set an alpha, so writing its colour somewhere leaves the alpha there unchanged. Likewise, a plain \
+         number in colour arithmetic acts only on red, green and blue.",
         "let dark = rgb(\"tomato\") * 0.5;",
     ),
     formula(
         &["rgba(r, g, b, a)", "rgba(color, a)"],
         1..=4,
         Formula::Rgb,
-        "A colour with straight alpha: 0 is transparent.",
+        "Makes a colour with an alpha, from 0 for transparent to 1 for opaque. The alpha is straight: red, green and \
+         blue are not multiplied by it.",
         "let veil = rgba(1, 1, 1, 0.5);",
     ),
     formula(
         &["hsv(hue, saturation, value)", "hsv(hue, saturation, value, a)"],
         3..=4,
         Formula::Hsv,
-        "A colour by hue, which runs from 0 to 1 and round again.",
+        "Makes a colour from its hue, saturation and value (brightness). The hue goes once round the colour wheel from \
+         0 to 1, and then repeats.",
         "let sky = hsv(0.58, 0.5, 1);",
     ),
 ];
 
+/// Evaluates the word's formula on its arguments.
 pub(super) fn evaluate(call: &Call) -> Outcome {
     let arguments: Option<Vec<_>> = call.arguments.iter().map(|argument| to_quantity(argument)).collect();
     let result =
-        call.word.formula.zip(arguments).and_then(|(formula, arguments)| formula.apply(&mut Numbers, &arguments));
+        call.word.formula.zip(arguments).and_then(|(formula, arguments)| formula.apply(&mut FloatAlgebra, &arguments));
     result.map(from_quantity).ok_or_else(|| {
         let takes_colors = matches!(call.word.formula, Some(Formula::Rgb | Formula::Mix));
         let bad_name = (0..call.arguments.len())
             .filter(|&index| takes_colors && call.arguments[index].is_string())
             .find_map(|index| call.get(index, "colour", COLOR).err());
-        bad_name.unwrap_or_else(|| call.misuse())
+        bad_name.unwrap_or_else(|| call.usage_error())
     })
 }
 
 fn arithmetic(symbol: &str, op: Binary, a: &Dynamic, b: &Dynamic) -> Outcome {
-    let result = to_quantity(a).zip(to_quantity(b)).and_then(|(a, b)| combine(&mut Numbers, op, &a, &b));
+    let result = to_quantity(a).zip(to_quantity(b)).and_then(|(a, b)| combine(&mut FloatAlgebra, op, &a, &b));
     result.map(from_quantity).ok_or_else(|| {
         fail(format!("cannot work out {} {symbol} {}: expected two vectors, or two colours", to_value(a), to_value(b)))
     })
@@ -92,12 +124,12 @@ fn is_equal(a: &Dynamic, b: &Dynamic) -> bool {
     let full = |q: &Quantity<f64>| q.color().map(|(rgb, alpha)| (rgb, alpha.unwrap_or(1.0)));
     match to_quantity(a).zip(to_quantity(b)) {
         Some((a @ Quantity::Color(..), b) | (b, a @ Quantity::Color(..))) => full(&a) == full(&b),
-        Some((a, b)) => a.vector(&mut Numbers) == b.vector(&mut Numbers),
+        Some((a, b)) => a.vector(&mut FloatAlgebra) == b.vector(&mut FloatAlgebra),
         None => false,
     }
 }
 
-/// The operators between two types, of which at least one is a vector or a colour.
+/// Registers the arithmetic operators between two types, of which at least one is a vector or a colour.
 fn register_pair<A: Clone + 'static, B: Clone + 'static>(engine: &mut Engine) {
     for (symbol, op) in OPERATORS {
         engine.register_fn(symbol, move |a: A, b: B| arithmetic(symbol, op, &Dynamic::from(a), &Dynamic::from(b)));
@@ -110,6 +142,7 @@ fn register_equality<A: Clone + 'static, B: Clone + 'static>(engine: &mut Engine
     }
 }
 
+/// Registers a vector or colour type with its operators and components. `set` writes the component with an index.
 fn register_type<T: Clone + 'static>(
     engine: &mut Engine,
     name: &'static str,
@@ -128,7 +161,10 @@ fn register_type<T: Clone + 'static>(
     register_equality::<T, Array>(engine);
     register_equality::<Array, T>(engine);
     engine.register_fn("-", |value: T| {
-        to_quantity(&Dynamic::from(value)).and_then(|q| negate(&mut Numbers, &q)).map(from_quantity).unwrap_or_default()
+        to_quantity(&Dynamic::from(value))
+            .and_then(|q| negate(&mut FloatAlgebra, &q))
+            .map(from_quantity)
+            .unwrap_or_default()
     });
     engine.register_fn("+", |value: T| value);
     for function in ["to_string", "to_debug"] {
@@ -136,12 +172,12 @@ fn register_type<T: Clone + 'static>(
     }
 
     let get = |value: &T, component: &str| {
-        to_quantity(&Dynamic::from(value.clone())).and_then(|q| q.component(&mut Numbers, component))
+        to_quantity(&Dynamic::from(value.clone())).and_then(|q| q.component(&mut FloatAlgebra, component))
     };
     let put = move |value: &mut T, index: usize, number: Dynamic| -> Outcome<()> {
-        let refusal =
+        let invalid =
             || fail(format!("`.{}` of a {name} cannot be {}: expected a number", components[index], to_value(&number)));
-        number_of(&number).map(|number| set(value, index, number)).ok_or_else(refusal)
+        number_of(&number).map(|number| set(value, index, number)).ok_or_else(invalid)
     };
     let unknown = move |given: &str| {
         fail(format!(
@@ -181,7 +217,7 @@ pub fn register(engine: &mut Engine) {
         }
     });
     register_equality::<Color, ImmutableString>(engine);
-    // `+` joins anything to a text.
+    // `+` is skipped, because Rhai uses it to concatenate any value with a string.
     for (symbol, op) in OPERATORS.into_iter().skip(1) {
         engine.register_fn(symbol, move |a: Color, b: ImmutableString| {
             arithmetic(symbol, op, &Dynamic::from(a), &b.into())
@@ -192,7 +228,7 @@ pub fn register(engine: &mut Engine) {
     }
     for (name, formula) in [("length", Formula::Length), ("unit", Formula::Unit)] {
         engine.register_get(name, move |v: &mut Vec3| {
-            formula.apply(&mut Numbers, &[Quantity::Vector((*v).into())]).map(from_quantity).unwrap_or_default()
+            formula.apply(&mut FloatAlgebra, &[Quantity::Vector((*v).into())]).map(from_quantity).unwrap_or_default()
         });
     }
     engine.register_fn("to_json", |map: Map| {
@@ -202,7 +238,7 @@ pub fn register(engine: &mut Engine) {
     engine.register_fn("+=", |a: &mut Vec3, b: Vec3| *a += b).register_fn("-=", |a: &mut Vec3, b: Vec3| *a -= b);
 }
 
-/// Vectors and colours become arrays, and the language's other values their text.
+/// Prepares a value for JSON: vectors and colours become arrays, and handles, anchors and pictures become their text.
 fn for_json(value: Dynamic) -> Dynamic {
     match to_value(&value) {
         _ if value.is_array() => {
@@ -213,21 +249,21 @@ fn for_json(value: Dynamic) -> Dynamic {
         }
         Value::Vector(vector) => vector.as_slice().to_vec().into(),
         Value::Color(color) => color.to_array().to_vec().into(),
-        shown @ (Value::Handle(_) | Value::End(_) | Value::Picture(_)) => shown.to_string().into(),
+        shown @ (Value::Handle(_) | Value::Anchor(_) | Value::Picture(_)) => shown.to_string().into(),
         _ => value,
     }
 }
 
-/// A value as the REPL shows it: much as it would be typed, and cut short where it is huge.
+/// Formats a value for the REPL, much as it would be typed. Long or deeply nested collections are abbreviated.
 pub fn readable(value: &Dynamic) -> String {
     readable_within(value, 8)
 }
 
 fn readable_within(value: &Dynamic, depth: usize) -> String {
-    const MOST_ITEMS: usize = 100;
+    const MAX_ITEMS: usize = 100;
     let join = |items: &mut dyn ExactSizeIterator<Item = String>| {
-        let more = items.len().checked_sub(MOST_ITEMS).filter(|&more| more > 0).map(|more| format!("… {more} more"));
-        items.take(MOST_ITEMS).chain(more).collect::<Vec<_>>().join(", ")
+        let more = items.len().checked_sub(MAX_ITEMS).filter(|&more| more > 0).map(|more| format!("… {more} more"));
+        items.take(MAX_ITEMS).chain(more).collect::<Vec<_>>().join(", ")
     };
     if depth == 0 {
         return "…".into();
@@ -248,7 +284,7 @@ fn readable_within(value: &Dynamic, depth: usize) -> String {
             }
         }
         (_, Value::Number(number)) => {
-            let text = Short(number).to_string();
+            let text = ShortNumber(number).to_string();
             if text.parse::<i64>().is_ok() { text + ".0" } else { text }
         }
         (_, Value::Other(_)) if value.is_char() => format!("{value:?}"),

@@ -1,8 +1,11 @@
-//! Turns a typed getter and setter into an entry of the table.
+//! Turns a typed getter and setter into an entry of the property table.
+//!
+//! A declaration starts with one of the `add` methods of [`Declarations`], goes on with a setter and flags, and ends
+//! with `doc`.
 
-use super::types::Type;
-use super::{Getter, Holds, Place, Prop, Value};
-use crate::world::{Handle, Object, Refusal, World};
+use super::types::ValueType;
+use super::{Conversion, Drive, Getter, Prop, PropFlags, PropTarget, Value};
+use crate::world::{Handle, Object, VertexEdits, World, WorldError};
 use std::marker::PhantomData;
 
 pub(super) struct Declarations<'a, O> {
@@ -11,7 +14,7 @@ pub(super) struct Declarations<'a, O> {
 }
 
 /// A property that is being declared.
-pub(super) struct Entry<'a, O, T> {
+pub(super) struct PropBuilder<'a, O, T> {
     pub prop: &'a mut Prop,
     value_type: T,
     object: PhantomData<O>,
@@ -22,26 +25,44 @@ impl<'a, O: Object> Declarations<'a, O> {
         Self { props, object: PhantomData }
     }
 
-    /// A property that can be read; [`Entry::set`] makes it writable.
-    pub fn add<T: Type>(&mut self, words: &'static str, value_type: T, get: fn(&O) -> T::Of) -> Entry<'_, O, T> {
+    /// A property that can be read; [`PropBuilder::set`] makes it writable.
+    pub fn add<T: ValueType>(
+        &mut self,
+        words: &'static str,
+        value_type: T,
+        get: fn(&O) -> T::Of,
+    ) -> PropBuilder<'_, O, T> {
         self.add_raw(words, value_type, getter(value_type, get))
     }
 
     /// A property that needs more than its own object, or that only some objects of the kind have.
-    pub fn add_in_world<T: Type>(
+    pub fn add_in_world<T: ValueType>(
         &mut self,
         words: &'static str,
         value_type: T,
         get: fn(&O, &World) -> Option<T::Of>,
-    ) -> Entry<'_, O, T> {
-        let get = move |world: &World, place: Place| {
-            let missing = || Refusal::Unfit(format!("{} has no `{words}`", world.describe(place.object)));
-            Ok(value_type.show(get(world.get(place.object)?, world).ok_or_else(missing)?))
+    ) -> PropBuilder<'_, O, T> {
+        let get = move |world: &World, target: PropTarget| {
+            let missing = || WorldError::Invalid(format!("{} has no `{words}`", world.describe(target.object)));
+            Ok(value_type.to_value(get(world.get(target.object)?, world).ok_or_else(missing)?))
         };
         self.add_raw(words, value_type, Box::new(get))
     }
 
-    pub fn add_raw<T: Type>(&mut self, words: &'static str, value_type: T, get: Getter) -> Entry<'_, O, T> {
+    /// A property whose value is kept outside the object, as a volume's components are.
+    pub fn add_by_handle<T: ValueType>(
+        &mut self,
+        words: &'static str,
+        value_type: T,
+        get: fn(&World, Handle) -> T::Of,
+    ) -> PropBuilder<'_, O, T> {
+        let get = move |world: &World, target: PropTarget| {
+            world.get::<O>(target.object).map(|_| value_type.to_value(get(world, target.object)))
+        };
+        self.add_raw(words, value_type, Box::new(get))
+    }
+
+    pub fn add_raw<T: ValueType>(&mut self, words: &'static str, value_type: T, get: Getter) -> PropBuilder<'_, O, T> {
         let prop = self.props.push_mut(Prop {
             kind: O::KIND,
             words,
@@ -50,23 +71,23 @@ impl<'a, O: Object> Declarations<'a, O> {
             default: "",
             example: "",
             expects: value_type.expects(),
-            holds: Holds::Plain,
-            is_reset_early: false,
-            addend: value_type.addend(),
+            conversion: Conversion::Plain,
+            flags: PropFlags::default(),
+            add_mode: value_type.add_mode(),
             get,
             get_written: None,
             set: None,
-            of_vertex: None,
+            per_vertex: None,
         });
-        Entry { prop, value_type, object: PhantomData }
+        PropBuilder { prop, value_type, object: PhantomData }
     }
 }
 
-fn getter<O: Object, T: Type>(value_type: T, get: fn(&O) -> T::Of) -> Getter {
-    Box::new(move |world, place| Ok(value_type.show(get(world.get(place.object)?))))
+fn getter<O: Object, T: ValueType>(value_type: T, get: fn(&O) -> T::Of) -> Getter {
+    Box::new(move |world, target| Ok(value_type.to_value(get(world.get(target.object)?))))
 }
 
-impl<O: Object, T: Type> Entry<'_, O, T> {
+impl<O: Object, T: ValueType> PropBuilder<'_, O, T> {
     pub fn set(self, set: fn(&mut O, T::Of)) -> Self {
         self.set_in_world(move |world, handle, parsed| set(&mut O::store_mut(world)[handle], parsed))
     }
@@ -82,37 +103,64 @@ impl<O: Object, T: Type> Entry<'_, O, T> {
         set: impl Fn(&mut World, Handle, T::Of) + Copy + Send + Sync + 'static,
     ) -> Self {
         let value_type = self.value_type;
-        self.prop.set = Some(Box::new(move |prop: &Prop, world: &World, place: Place, value: &Value| {
-            prop.read(world, place)?;
-            let parsed = value_type.accept(value, world, || prop.phrase(place))?;
-            check(world, place.object, &parsed).map_err(|reason| Refusal::BadValue {
-                place: prop.phrase(place),
+        self.prop.set = Some(Box::new(move |prop: &Prop, world: &World, target: PropTarget, value: &Value| {
+            prop.read(world, target)?;
+            let parsed = value_type.accept(value, world, || prop.phrase(target))?;
+            check(world, target.object, &parsed).map_err(|reason| WorldError::BadValue {
+                place: prop.phrase(target),
                 value: value.to_string(),
                 reason,
             })?;
             Ok(Box::new(move |world: &mut World| {
                 // A script may have removed the object while later changes of the same statement were worked out.
-                if world.exists(place.object) {
-                    set(world, place.object, parsed);
-                    world.disturb(place.object);
+                if world.exists(target.object) {
+                    set(world, target.object, parsed);
+                    world.mark_changed(target.object);
                 }
             }))
         }));
         self
     }
 
+    /// Gives `+=` another value to start from than the one that a read gives.
     pub fn updates_from(self, get: fn(&O) -> T::Of) -> Self {
         self.prop.get_written = Some(getter(self.value_type, get));
         self
     }
 
     pub fn reset_early(self) -> Self {
-        self.prop.is_reset_early = true;
+        self.prop.flags.is_reset_early = true;
         self
     }
 
-    pub fn holds(self, holds: Holds) -> Self {
-        self.prop.holds = holds;
+    /// Marks a property of the centre of mass, which the masses of single vertices can move.
+    pub fn about_center(self) -> Self {
+        self.prop.flags.flush_before_read = Some(VertexEdits::Masses);
+        self.flushes_before_write(VertexEdits::Masses)
+    }
+
+    pub fn flushes_before_write(self, edits: VertexEdits) -> Self {
+        self.prop.flags.flush_before_write = Some(edits);
+        self
+    }
+
+    pub fn drives(self, drive: Drive) -> Self {
+        self.prop.flags.drive = Some(drive);
+        self
+    }
+
+    pub fn editable_in_place(self) -> Self {
+        self.prop.flags.is_editable_in_place = true;
+        self
+    }
+
+    pub fn option_applied_last_unless(self, options: &'static [&'static str]) -> Self {
+        self.prop.flags.applied_last_unless = Some(options);
+        self
+    }
+
+    pub fn conversion(self, conversion: Conversion) -> Self {
+        self.prop.conversion = conversion;
         self
     }
 

@@ -1,26 +1,31 @@
-//! The properties of fields and trajectories.
+//! The properties of fields and trajectories, which `declare` adds to the table.
 
 use super::builder::Declarations;
 use super::types::*;
-use super::{Holds, Prop, Value};
-use crate::world::{Field, Law, Repeat, Trajectory};
+use super::{Conversion, Prop, Value};
+use crate::world::{Easing, Field, Handle, Repeat, Trajectory, World};
 
-const LAWS: [(&str, Law); 4] =
-    [("linear", Law::Linear), ("acc", Law::Accelerating), ("dec", Law::Slowing), ("ease", Law::Eased)];
+const EASINGS: [(&str, Easing); 4] =
+    [("linear", Easing::Linear), ("acc", Easing::EaseIn), ("dec", Easing::EaseOut), ("ease", Easing::EaseInOut)];
 
-const LAW: Plain<Law> = Plain::new(
+const EASING: BasicType<Easing> = BasicType::new(
     "one of \"linear\", \"acc\", \"dec\", \"ease\", or a closure |t|",
     |value, _| match value {
-        Value::Script(closure) => Some(Law::Closure(closure.clone())),
-        _ => LAWS.into_iter().find(|(name, _)| matches!(value, Value::Text(text) if text == name)).map(|entry| entry.1),
+        Value::Script(closure) => Some(Easing::Closure(closure.clone())),
+        _ => EASINGS
+            .into_iter()
+            .find(|(name, _)| matches!(value, Value::Text(text) if text == name))
+            .map(|entry| entry.1),
     },
-    |law| match law {
-        Law::Closure(closure) => Value::Script(closure),
-        _ => LAWS.into_iter().find(|entry| entry.1 == law).map_or(Value::None, |entry| Value::Text(entry.0.into())),
+    |easing| match easing {
+        Easing::Closure(closure) => Value::Script(closure),
+        _ => {
+            EASINGS.into_iter().find(|entry| entry.1 == easing).map_or(Value::None, |entry| Value::Text(entry.0.into()))
+        }
     },
 );
 
-const REPEAT: Plain<Repeat> = Plain::new(
+const REPEAT: BasicType<Repeat> = BasicType::new(
     "true, false or \"bounce\"",
     |value, world| match value {
         Value::Text(text) if text == "bounce" => Some(Repeat::Bounce),
@@ -29,7 +34,7 @@ const REPEAT: Plain<Repeat> = Plain::new(
     |repeat| if repeat == Repeat::Bounce { Value::Text("bounce".into()) } else { Value::Bool(repeat == Repeat::Loop) },
 );
 
-const TIMES: Plain<Vec<f64>> = Plain::new(
+const TIMES: BasicType<Vec<f64>> = BasicType::new(
     "rising times, from 0 or more",
     |value, _| {
         finite_numbers(value).filter(|times| times.len() > 1 && times[0] >= 0.0 && times.is_sorted_by(|a, b| a < b))
@@ -46,58 +51,67 @@ fn declare_fields(table: &mut Declarations<Field>) {
     table.add("force", VECTOR, |f| f.force).set(|f, force| f.force = force).doc(
         "N",
         "0",
-        "A force on each volume, and on each vertex of a soft one.",
+        "A constant force on each rigid volume, and on each vertex of a soft one.",
         "force field(f) = 1, 0, 0;",
     );
     table
-        .add_in_world("center", Optional(END), |f, world| Some(f.center.filter(|end| end.exists(world))))
+        .add_in_world("center", Optional(ANCHOR), |f, world| Some(f.center.filter(|anchor| anchor.exists(world))))
         .set(|f, center| f.center = center)
         .doc(
             "m",
             "none",
-            "What it accelerates everything toward, but for the volume that this is on.",
+            "The point toward which the field accelerates everything. If the point is on a volume, that volume itself \
+             is not pulled.",
             "center field(f) = 0, 2, 0;",
         );
     table.add("axis", Optional(DIRECTION), |f| f.axis).set(|f, axis| f.axis = axis).doc(
         "",
         "none",
-        "Makes it a vortex, which accelerates counter-clockwise about this line through its center, or the origin.",
+        "Makes the field a vortex, which accelerates things counter-clockwise about a line in this direction. The line \
+         passes through the field's `center`, or through the origin if it has none.",
         "axis field(f) = 0, 1, 0;",
     );
     table.add("strength", NUMBER, |f| f.strength).set(|f, strength| f.strength = strength).doc(
         "m/s²",
         "1",
-        "The acceleration at one metre from the center or the axis. Below 0 it is reversed.",
+        "The acceleration at one metre from the `center` or the `axis`. A negative strength reverses its direction.",
         "strength field(f) = 40;",
     );
-    table.add("law", NUMBER, Field::law).set(|f, law| f.law = Some(law)).doc(
+    table.add("law", NUMBER, Field::falloff).set(|f, falloff| f.falloff = Some(falloff)).doc(
         "",
         "2, and 0 for a vortex",
-        "The acceleration is strength / distance ^ law.",
+        "How the field weakens with distance: the acceleration is strength / distance ^ law.",
         "law field(f) = -1;",
     );
     table.add("wind", Optional(VECTOR), |f| f.wind).set(|f, wind| f.wind = wind).doc(
         "m/s",
         "none",
-        "The speed of air, which drags by ½ × density × area × speed². On a sheet it pushes along each face's normal.",
+        "The speed and direction of the air. It drags on a volume with a force of ½ × density × area × speed², where \
+         the speed is relative to the volume. On a sheet it pushes at right angles to each face.",
         "wind field(f) = 5, 0, 0;",
     );
     table.add("density", NOT_NEGATIVE, |f| f.density).set(|f, density| f.density = density).doc(
         "kg/m³",
         "1.2",
-        "The density of its wind.",
+        "The density of the air in the field's `wind`.",
         "density field(f) = 1000;",
     );
-    let set_on = |f: &mut Field, on: Option<Vec<_>>| {
-        f.on = on;
-        f.on.iter_mut().for_each(|on| on.sort());
+    let set_targets = |world: &mut World, field: Handle, mut targets: Option<Vec<Handle>>| {
+        // The volumes that it ceases to act on must wake too.
+        world.mark_changed(field);
+        targets.iter_mut().for_each(|targets| targets.sort());
+        world.fields[field].targets = targets;
     };
     table
         .add_in_world("on", Optional(VOLUMES), |f, world| {
-            Some(f.on.as_ref().map(|on| on.iter().copied().filter(|&volume| world.exists(volume)).collect()))
+            Some(
+                f.targets
+                    .as_ref()
+                    .map(|targets| targets.iter().copied().filter(|&volume| world.exists(volume)).collect()),
+            )
         })
-        .set(set_on)
-        .doc("", "all", "The volumes that it acts on.", "on field(f) = [ball(1)];");
+        .set_in_world(set_targets)
+        .doc("", "all", "The volumes that the field acts on.", "on field(f) = [ball(1)];");
 }
 
 fn declare_trajectories(table: &mut Declarations<Trajectory>) {
@@ -117,31 +131,39 @@ fn declare_trajectories(table: &mut Declarations<Trajectory>) {
         .doc(
             "s",
             "evenly spaced",
-            "When each key is reached, counted from when it was made. The last sets its duration.",
+            "The time at which each key is reached, counted from when the trajectory was made. The last time also sets \
+             its `duration`.",
             "times traj(t) = 0.5, 3;",
         );
     table.add("duration", POSITIVE, |t| t.duration).set(|t, duration| t.duration = duration).doc(
         "s",
         "1",
-        "The time to its last key. Its `times` are stretched to fit.",
+        "The time that the trajectory takes to reach its last key. Writing it stretches the `times` to fit.",
         "duration traj(t) = 2;",
     );
-    table.add("law", LAW, |t| t.law.clone()).set(|t, law| t.law = law).holds(Holds::Closure).doc(
-        "",
-        "\"linear\"",
-        "How it paces its whole way: evenly, speeding up, slowing down, or both. A closure maps the time, from 0 to 1, to the way.",
-        "law traj(t) = |t| t * t * t;",
-    );
+    table
+        .add("law", EASING, |t| t.easing.clone())
+        .set(|t, easing| t.easing = easing)
+        .conversion(Conversion::Closure)
+        .doc(
+            "",
+            "\"linear\"",
+            "How the pace changes between the first key and the last: \"linear\" is even, \"acc\" speeds up, \"dec\" \
+             slows down, and \"ease\" does both. A closure is given the fraction of the time that has passed, from 0 \
+             to 1, and returns the fraction of the way.",
+            "law traj(t) = |t| t * t * t;",
+        );
     table.add("smooth", BOOL, |t| t.is_smooth).set(|t, on| t.is_smooth = on).doc(
         "",
         "false",
-        "Whether it passes through its keys on a spline.",
+        "Whether the trajectory passes through its keys on a smooth curve (a spline) instead of straight lines.",
         "smooth traj(t) = true;",
     );
     table.add("repeat", REPEAT, |t| t.repeat).set(|t, repeat| t.repeat = repeat).doc(
         "",
         "false",
-        "Whether it starts over, or goes back and forth. Otherwise it leaves the property alone after its last key.",
+        "With true the trajectory starts over after its last key, and with \"bounce\" it goes back and forth. With \
+         false it stops writing the property after its last key.",
         "repeat traj(t) = \"bounce\";",
     );
 }

@@ -1,25 +1,25 @@
-//! The properties of fluids, and of the volumes in them.
+//! The properties of fluids and the buoyancy properties of volumes, which `declare` adds to the table.
 
 use super::builder::Declarations;
 use super::types::*;
 use super::volume::ANYTHING;
-use super::{Holds, Prop, Value};
+use super::{Conversion, Prop, Value};
+use crate::base::math::Vec3;
 use crate::geometry::Waterline;
-use crate::math::Vec3;
-use crate::world::{Bound, Buoyancy, Fluid, Kind, Lift, Volume, World};
+use crate::world::{Buoyancy, Fluid, FluidBoundary, Handle, Lift, ObjectKind, Volume, World};
 
-const BOUND: Plain<Bound> = Plain::new(
+const BOUNDARY: BasicType<FluidBoundary> = BasicType::new(
     "four finite numbers [nx, ny, nz, d] whose normal is not zero, or a closure |part, matrix, context|",
     |value, world| {
         if let Value::Script(closure) = value {
-            Some(Bound::Callback(closure.clone()))
+            Some(FluidBoundary::Callback(closure.clone()))
         } else {
-            WATERLINE.parse(value, world).map(Bound::Plane)
+            WATERLINE.parse(value, world).map(FluidBoundary::Plane)
         }
     },
-    |bound| match bound {
-        Bound::Plane(line) => WATERLINE.show(line),
-        Bound::Callback(closure) => Value::Script(closure),
+    |boundary| match boundary {
+        FluidBoundary::Plane(waterline) => WATERLINE.to_value(waterline),
+        FluidBoundary::Callback(closure) => Value::Script(closure),
     },
 );
 
@@ -31,18 +31,18 @@ fn pair(value: &Value) -> Option<[f64; 2]> {
     }
 }
 
-const DRAG: Plain<[f64; 2]> = Plain::new(
+const DRAG: BasicType<[f64; 2]> = BasicType::new(
     "two finite numbers, 0 or more",
     |value, _| pair(value).filter(|pair| pair.iter().all(|&x| x >= 0.0)),
     Value::list,
 );
-const SIZE: Plain<[f64; 2]> = Plain::new(
+const SIZE: BasicType<[f64; 2]> = BasicType::new(
     "two lengths from 1e-9 to 1e15",
     |value, _| pair(value).filter(|pair| pair.iter().all(|x| (1e-9..=1e15).contains(x))),
     Value::list,
 );
 
-const BUOYANCY: Plain<Buoyancy> = Plain::new(
+const BUOYANCY: BasicType<Buoyancy> = BasicType::new(
     "a fluid, and perhaps a context",
     |value, world| {
         let (fluid, context) = match value.items() {
@@ -50,124 +50,147 @@ const BUOYANCY: Plain<Buoyancy> = Plain::new(
             [fluid, Value::Script(context)] => (fluid, Some(context.clone())),
             _ => return None,
         };
-        Some(Buoyancy { fluid: object(Kind::Fluid, fluid, world)?, context, lines: Vec::new(), imprints: Vec::new() })
+        Some(Buoyancy {
+            fluid: object(ObjectKind::Fluid, fluid, world)?,
+            context,
+            waterlines: Vec::new(),
+            displaced_water: Vec::new(),
+        })
     },
     |Buoyancy { fluid, context, .. }| {
         context.map_or(Value::Handle(fluid), |context| Value::List(vec![Value::Handle(fluid), Value::Script(context)]))
     },
 );
 
-fn lift(volume: &Volume, world: &World) -> Lift {
-    world.afloat(volume).map(|afloat| afloat.lift()).unwrap_or_default()
+fn lift(world: &World, volume: Handle) -> Lift {
+    world.floating(volume).map(|floating| floating.lift()).unwrap_or_default()
 }
 
 pub(super) fn declare(props: &mut Vec<Prop>) {
-    declare_floats(&mut Declarations::new(props));
+    declare_volumes(&mut Declarations::new(props));
     declare_fluids(&mut Declarations::new(props));
 }
 
-fn declare_floats(table: &mut Declarations<Volume>) {
+fn declare_volumes(table: &mut Declarations<Volume>) {
     table
-        .add_in_world("buoyancy", Optional(BUOYANCY), |v, world| {
-            Some(v.buoyancy.as_deref().filter(|it| world.exists(it.fluid)).cloned())
+        .add_by_handle("buoyancy", Optional(BUOYANCY), |world, handle| {
+            world.components.buoyancy.get(handle).filter(|it| world.exists(it.fluid)).cloned()
         })
-        .set(|v, buoyancy| v.buoyancy = buoyancy.map(Box::new))
-        .holds(Holds::WithContext)
+        .set_in_world(World::set_buoyancy)
+        .conversion(Conversion::WithContext)
         .doc(
             "",
             "none",
-            "The fluid that lifts it. A second value is the context for that fluid's plane callback.",
+            "The fluid that the volume floats in. A second value, if there is one, is passed as the context to that \
+             fluid's `plane` closure.",
             "buoyancy vol(b) = fluid(#{ level: 1 });",
         );
-    table.add_in_world("submerged", NUMBER, |v, world| Some(lift(v, world).immersion.volume.max(0.0))).doc(
+    table.add_by_handle("submerged", NUMBER, |world, handle| lift(world, handle).immersion.volume.max(0.0)).doc(
         "m³",
         "",
-        "The volume of the fluid that it displaces.",
+        "How much of the fluid the volume displaces.",
         "print(submerged vol(b));",
     );
-    table.add_in_world("lift", VECTOR, |v, world| Some(lift(v, world).force)).doc(
+    table.add_by_handle("lift", VECTOR, |world, handle| lift(world, handle).force).doc(
         "N",
         "",
-        "The force of its buoyancy, without the drag.",
+        "The force with which the fluid lifts the volume. It does not include the drag.",
         "print(lift vol(b));",
     );
     table
-        .add_in_world("lift center", VECTOR, |v, world| Some(lift(v, world).immersion.centroid().unwrap_or(v.position)))
+        .add_by_handle("lift center", VECTOR, |world, handle| {
+            lift(world, handle).immersion.centroid().unwrap_or(world.volumes[handle].position)
+        })
         .doc(
             "m",
             "",
-            "Where the lift acts: the centroid of what it displaces, or its own centre while it is dry.",
+            "The point at which the lift acts, which is the centre of the displaced fluid. While the volume is dry, it \
+             is the volume's own centre.",
             "print(lift center vol(b));",
         );
 }
 
 fn declare_fluids(table: &mut Declarations<Fluid>) {
-    table.add("plane", BOUND, |f| f.bound.clone()).set(|f, bound| f.bound = bound).holds(Holds::Closure).doc(
-        "",
-        "0, 1, 0, 0",
-        "The fluid lies where N·x + d < 0. A closure is asked once a frame for each primitive of each volume, and returns a plane, or (), false or 0 for no lift.",
-        "plane fluid(sea) = 0, 1, 0, -3;",
-    );
+    table
+        .add("plane", BOUNDARY, |f| f.boundary.clone())
+        .set(|f, boundary| f.boundary = boundary)
+        .conversion(Conversion::Closure)
+        .doc(
+            "",
+            "0, 1, 0, 0",
+            "The surface of the fluid, as a normal N and a number d: the fluid fills the points x where N·x + d < 0. \
+             It can also be a closure, which is called once a frame for each volume in the fluid, or for each part of \
+             a compound. The closure returns a plane, or (), false or 0 for no lift.",
+            "plane fluid(sea) = 0, 1, 0, -3;",
+        );
     table
         .add("level", NUMBER, Fluid::level)
-        .set(|f, level| f.bound = Bound::Plane(Waterline { normal: Vec3::y(), offset: -level }))
-        .doc("m", "0", "The height of its surface at rest. Writing it makes the plane level.", "sea.level = 3;");
+        .set(|f, level| f.boundary = FluidBoundary::Plane(Waterline { normal: Vec3::y(), offset: -level }))
+        .doc(
+            "m",
+            "0",
+            "The height of the fluid's surface at rest. Writing it makes the `plane` horizontal.",
+            "sea.level = 3;",
+        );
     table.add("density", POSITIVE, |f| f.density).set(|f, density| f.density = density).doc(
         "kg/m³",
         "1000",
-        "The mass of a cubic metre of it.",
+        "The mass of one cubic metre of the fluid.",
         "density fluid(sea) = 1025;",
     );
     table.add("drag", DRAG, |f| f.drag).set(|f, drag| f.drag = drag).doc(
         "1/s",
         "1, 1",
-        "How fast the speed and the spin of a volume decay that displaces its own mass; for others, in proportion.",
+        "How quickly the fluid slows a volume's speed, and how quickly its spin. These rates are for a volume that \
+         displaces its own mass of fluid; one that displaces half as much is slowed half as quickly.",
         "drag fluid(sea) = 2, 0.5;",
     );
     table.add("flow", VECTOR, |f| f.flow).set(|f, flow| f.flow = flow).doc(
         "m/s",
         "0",
-        "The speed that drag brings volumes to.",
+        "The speed of the fluid's current. Drag brings volumes toward this speed.",
         "flow fluid(sea) = 1, 0, 0;",
     );
     table
         .add("context", ANYTHING, |f| f.context.clone())
         .set(|f, context| f.context = context)
-        .holds(Holds::Script)
+        .conversion(Conversion::Script)
+        .editable_in_place()
         .doc(
             "",
             "()",
-            "What its plane callback is given, for volumes that have no context of their own.",
+            "The value that is passed to the fluid's `plane` closure, for volumes that have no context of their own.",
             "sea.context = \"harbour\";",
         );
     table.add("surface", Optional(IMAGE), |f| f.surface).set(|f, surface| f.surface = surface).doc(
         "",
         "none",
-        "A dynamic image whose displacement makes its waves, and which floating things ripple. It is centred on the y axis.",
+        "A dynamic image whose displacement from its rest colours gives the height of the fluid's waves. Floating \
+         volumes make ripples in it. It lies flat, centred on the y axis.",
         "sea.surface = image(64, 64, \"teal\", #{ dynamic: 1 });",
     );
     table.add("size", SIZE, |f| f.size).set(|f, size| f.size = size).doc(
         "m",
         "10, 10",
-        "How far its `surface` reaches along x and z. Beyond, it is level.",
+        "The length of the `surface` image along x and along z. Outside it, the fluid has no waves.",
         "size fluid(sea) = 8, 6;",
     );
     table.add("height", POSITIVE, |f| f.height).set(|f, height| f.height = height).doc(
         "m",
         "1",
-        "How high a displacement of 1 in its `surface` lifts it.",
+        "How high the waves are where the `surface` image is displaced by 1.",
         "sea.height = 0.3;",
     );
     table.add("color", COLOR, Fluid::color).set(|f, color| f.color = Some(color)).doc(
         "",
         "a clear blue, or that of its `surface`",
-        "What it is drawn in.",
+        "The colour in which the fluid is drawn.",
         "sea.color = rgba(0, 0.5, 0.4, 0.7);",
     );
     table.add("visible", FLAG, |f| f.is_visible).set(|f, on| f.is_visible = on).doc(
         "",
         "1",
-        "Whether it is drawn. One with a plane callback never is.",
+        "Whether the fluid is drawn. A fluid whose `plane` is a closure is never drawn.",
         "visible fluid(sea) = 0;",
     );
 }

@@ -1,40 +1,42 @@
-//! The properties of images.
+//! The properties of images, which `declare` adds to the table. Those with a value for each pixel are layers (four
+//! channels) or masks (one number).
 
-use super::builder::{Declarations, Entry};
+use super::builder::{Declarations, PropBuilder};
 use super::types::*;
-use super::{Addend, Change, Getter, Holds, Place, Prop, Short, Value};
-use crate::canvas::{Area, Border, Bounds, Channels, Color, Image, Layer, MAX_VALUE, Picture, Plane, Size};
-use crate::world::{Kind, Refusal, World};
+use super::{AddMode, Change, Conversion, Getter, Prop, PropTarget, ShortNumber, Value};
+use crate::canvas::{Area, Border, ChannelBounds, Channels, Color, Image, Layer, MAX_VALUE, Picture, Plane, Size};
+use crate::world::{ObjectKind, World, WorldError};
 
 const CHANNEL_CODES: [Channels; 4] = [Channels::None, Channels::Color, Channels::Alpha, Channels::All];
-const CHANNELS: Plain<Channels> = Plain::new(
+const CHANNELS: BasicType<Channels> = BasicType::new(
     "0 (none), 1 (red, green and blue), 2 (alpha) or 3 (all)",
     |value, _| match value {
         Value::Bool(on) => Some(CHANNEL_CODES[usize::from(*on)]),
-        _ => CHANNEL_CODES.get(usize::try_from(value.whole()?).ok()?).copied(),
+        _ => CHANNEL_CODES.get(usize::try_from(value.integer()?).ok()?).copied(),
     },
     |channels| Value::Int(channels as i64),
 );
 
 const BORDER: Choice<Border> = Choice(&[("free", Border::Free), ("fixed", Border::Fixed), ("wrap", Border::Wrap)]);
 
-/// The greatest stiffness, damping or tension, which keeps their products with any colour within `f32`.
+/// The maximum stiffness, damping or tension. It keeps their product with any colour within the range of `f32`.
 const MAX_COEFFICIENT: f64 = 1e18;
 
-const COEFFICIENT: Plain<f64> = Plain::new(
+const COEFFICIENT: BasicType<f64> = BasicType::new(
     "a number from 0 to 1e18",
     |value, _| finite(value).filter(|x| (0.0..=MAX_COEFFICIENT).contains(x)),
     Value::Number,
 );
 
-pub(super) const BOUNDED_SPRING: Plain<(f64, Option<f64>)> = Plain::new(
+pub(super) const BOUNDED_SPRING: BasicType<(f64, Option<f64>)> = BasicType::new(
     "a stiffness from 0 to 1e18, and a damping",
     |value, world| SPRING.parse(value, world).filter(|(k, c)| k.max(c.unwrap_or(0.0)) <= MAX_COEFFICIENT),
-    |spring| SPRING.show(spring),
+    |spring| SPRING.to_value(spring),
 )
-.adding(Addend::Pair);
+.with_add_mode(AddMode::Pair);
 
-/// One number bounds all four channels; a colour without alpha leaves alpha at `open`.
+/// Parses a bound for each channel. One number applies to all four; a colour without alpha gives alpha the bound
+/// `open`.
 fn per_channel(value: &Value, open: f64) -> Option<[f64; 4]> {
     let color = unbounded_color(value)?;
     Some([0, 1, 2, 3].map(|channel| color.channel(channel).or(value.number()).unwrap_or(open)))
@@ -44,10 +46,14 @@ fn show_channels(levels: [f64; 4]) -> Value {
     if levels == [levels[0]; 4] { Value::Number(levels[0]) } else { Value::Color(Color::rgba(levels)) }
 }
 
-fn bounds(value: &Value, is_symmetric: bool) -> Option<Bounds> {
+fn bounds(value: &Value, is_symmetric: bool) -> Option<ChannelBounds> {
     let bounds = match value.items() {
-        [low, high] => Bounds { low: per_channel(low, f64::NEG_INFINITY)?, high: per_channel(high, f64::INFINITY)? },
-        _ if is_symmetric => per_channel(value, f64::INFINITY).map(|high| Bounds { low: high.map(|x| -x), high })?,
+        [low, high] => {
+            ChannelBounds { low: per_channel(low, f64::NEG_INFINITY)?, high: per_channel(high, f64::INFINITY)? }
+        }
+        _ if is_symmetric => {
+            per_channel(value, f64::INFINITY).map(|high| ChannelBounds { low: high.map(|x| -x), high })?
+        }
         _ => return None,
     };
     bounds
@@ -58,65 +64,71 @@ fn bounds(value: &Value, is_symmetric: bool) -> Option<Bounds> {
         .then_some(bounds)
 }
 
-fn show_range(Bounds { low, high }: Bounds) -> Value {
+fn show_range(ChannelBounds { low, high }: ChannelBounds) -> Value {
     Value::List(vec![show_channels(low), show_channels(high)])
 }
 
-const RANGE: Plain<Bounds> =
-    Plain::new("a min and a max above it, as numbers or colours", |value, _| bounds(value, false), show_range);
-const CAP_OR_RANGE: Plain<Bounds> = Plain::new(
+const RANGE: BasicType<ChannelBounds> =
+    BasicType::new("a min and a max above it, as numbers or colours", |value, _| bounds(value, false), show_range);
+const LIMIT_OR_RANGE: BasicType<ChannelBounds> = BasicType::new(
     "a cap of 0 or more, or a min and a max, as numbers or colours",
     |value, _| bounds(value, true),
     |bounds| if bounds.low == bounds.high.map(|x| -x) { show_channels(bounds.high) } else { show_range(bounds) },
 );
 
-/// A picture, or an image's colours as they are now, or one colour all over at `size`.
+/// Converts a value to a picture. An image gives its current colours, and a colour fills a picture of the given `size`.
 pub fn picture_of(value: &Value, world: &World, size: Size) -> Option<Picture> {
     match value {
         Value::Picture(picture) => Some(Picture::clone(picture)),
-        Value::Handle(_) => Some(world.images[object(Kind::Image, value, world)?].read(Layer::Color)),
+        Value::Handle(_) => Some(world.images[object(ObjectKind::Image, value, world)?].read(Layer::Color)),
         _ => Some(Picture::filled(size, COLOR.parse(value, world)?)),
     }
 }
 
-/// Only its description is used: what a pixel property takes depends on the place.
-const PIXELS: Plain<Value> = Plain::new(
+/// The type of a per-pixel property. Only its description is used, because what such a property accepts depends on
+/// whether the target is one pixel or the whole image. `accept_pixels` does the parsing.
+const PIXELS: BasicType<Value> = BasicType::new(
     "a number within ±1e12, a colour, a picture, an image or a closure |x, y|",
     |value, _| Some(value.clone()),
     |value| value,
 );
 
-/// The area that `place` means, and `value` at the image's size.
-fn accept_pixels(prop: &Prop, world: &World, place: Place, value: &Value) -> Result<(Area, Picture), Refusal> {
-    let size = world.get::<Image>(place.object)?.size();
-    if let Some(at) = place.pixel() {
+/// Checks a write to a per-pixel property. Returns the area that `target` covers, and `value` as a picture of the
+/// image's size.
+fn accept_pixels(prop: &Prop, world: &World, target: PropTarget, value: &Value) -> Result<(Area, Picture), WorldError> {
+    let size = world.get::<Image>(target.object)?.size();
+    if let Some(at) = target.pixel() {
         let (last_x, last_y) = (size.width - 1, size.height - 1);
         let outside = || {
-            Refusal::Unfit(format!(
+            WorldError::Invalid(format!(
                 "{} is beyond the edge: x runs from 0 to {last_x}, and y to {last_y}",
-                prop.phrase(place)
+                prop.phrase(target)
             ))
         };
         let pixel = size.pixel_at(at).ok_or_else(outside)?;
-        return Ok((Area::Pixel(pixel), Picture::filled(size, COLOR.accept(value, world, || prop.phrase(place))?)));
+        return Ok((Area::Pixel(pixel), Picture::filled(size, COLOR.accept(value, world, || prop.phrase(target))?)));
     }
     let picture = picture_of(value, world, size)
-        .ok_or_else(|| refuse(prop.phrase(place), value, world, &prop.expects, COLOR.names()))?;
-    if let Some(([x, y], level)) = picture.find_unfit() {
-        let (place, value) = (prop.phrase(place), format!("{} at pixel ({x}, {y})", Short(level.into())));
-        return Err(Refusal::BadValue { place, value, reason: "expected finite numbers, no larger than 1e12".into() });
+        .ok_or_else(|| bad_value(prop.phrase(target), value, world, &prop.expects, COLOR.names()))?;
+    if let Some(([x, y], level)) = picture.find_out_of_range() {
+        let (target, value) = (prop.phrase(target), format!("{} at pixel ({x}, {y})", ShortNumber(level.into())));
+        return Err(WorldError::BadValue {
+            place: target,
+            value,
+            reason: "expected finite numbers, no larger than 1e12".into(),
+        });
     }
     Ok((Area::Whole, picture.stretched(size)))
 }
 
-fn edit_image(place: Place, edit: impl FnOnce(&mut Image) + 'static) -> Change {
-    Box::new(move |world| world.images.get_mut(place.object).map_or((), edit))
+fn edit_image(target: PropTarget, edit: impl FnOnce(&mut Image) + 'static) -> Change {
+    Box::new(move |world| world.images.get_mut(target.object).map_or((), edit))
 }
 
 fn layer_getter(layer: Layer) -> Getter {
-    Box::new(move |world, place| {
-        let image = world.get::<Image>(place.object)?;
-        Ok(match place.pixel() {
+    Box::new(move |world, target| {
+        let image = world.get::<Image>(target.object)?;
+        Ok(match target.pixel() {
             Some(at) => Value::Color(Color::rgba([0, 1, 2, 3].map(|channel| image.sample(layer, channel, at)))),
             None => Value::picture(image.read(layer)),
         })
@@ -127,13 +139,13 @@ fn add_layer<'a>(
     table: &'a mut Declarations<Image>,
     words: &'static str,
     layer: Layer,
-) -> Entry<'a, Image, Plain<Value>> {
-    let entry = table.add_raw(words, PIXELS, layer_getter(layer)).holds(Holds::Pixels(Some(layer)));
-    entry.prop.get_written = (layer == Layer::Acc).then(|| layer_getter(Layer::StandingAcc));
-    entry.prop.set = Some(Box::new(move |prop, world, place, value| {
-        let (area, values) = accept_pixels(prop, world, place, value)?;
-        let layer = if layer == Layer::Force && !world.in_frame { Layer::StandingForce } else { layer };
-        Ok(edit_image(place, move |image| image.write(layer, area, &values)))
+) -> PropBuilder<'a, Image, BasicType<Value>> {
+    let entry = table.add_raw(words, PIXELS, layer_getter(layer)).conversion(Conversion::Pixels(Some(layer)));
+    entry.prop.get_written = (layer == Layer::Acc).then(|| layer_getter(Layer::PersistentAcc));
+    entry.prop.set = Some(Box::new(move |prop, world, target, value| {
+        let (area, values) = accept_pixels(prop, world, target, value)?;
+        let layer = if layer == Layer::Force && !world.in_frame { Layer::PersistentForce } else { layer };
+        Ok(edit_image(target, move |image| image.write(layer, area, &values)))
     }));
     entry
 }
@@ -142,18 +154,23 @@ fn add_layer<'a>(
 struct Mask {
     get: fn(&Image) -> &Plane,
     set: fn(&mut Image, Area, Plane),
-    /// Whether it reads as a number while it is the same everywhere.
+    /// Whether a mask that is the same in every pixel is read as one number rather than as a picture.
     reads_flat: bool,
-    /// `None` clamps to 0..1 any picture, and checks a single number.
-    least: Option<f32>,
+    /// The smallest allowed value. With `None` the range is 0..1: a picture is clamped to it, and a single number
+    /// outside it is an error.
+    min: Option<f32>,
 }
 
-fn add_mask<'a>(table: &'a mut Declarations<Image>, words: &'static str, mask: Mask) -> Entry<'a, Image, Plain<Value>> {
-    let get = move |world: &World, place: Place| {
-        let image = world.get::<Image>(place.object)?;
-        // The shortest decimal of an f32 is the number that the script wrote.
+fn add_mask<'a>(
+    table: &'a mut Declarations<Image>,
+    words: &'static str,
+    mask: Mask,
+) -> PropBuilder<'a, Image, BasicType<Value>> {
+    let get = move |world: &World, target: PropTarget| {
+        let image = world.get::<Image>(target.object)?;
+        // Convert through the shortest decimal form, so that a script that wrote 0.1 reads 0.1 back from the `f32`.
         let number = |level: f32| Value::Number(level.to_string().parse().unwrap_or(level.into()));
-        Ok(match (place.pixel(), (mask.get)(image)) {
+        Ok(match (target.pixel(), (mask.get)(image)) {
             (Some(at), plane) => number(plane.sample(image.size(), at)),
             (None, plane) if mask.reads_flat && plane.values().iter().all(|&level| level == plane.at(0)) => {
                 number(plane.at(0))
@@ -161,26 +178,27 @@ fn add_mask<'a>(table: &'a mut Declarations<Image>, words: &'static str, mask: M
             (None, plane) => Value::picture(Picture::grey(image.size(), plane.clone())),
         })
     };
-    let entry = table.add_raw(words, PIXELS, Box::new(get)).holds(Holds::Pixels(None));
-    entry.prop.set = Some(Box::new(move |prop, world, place, value| {
+    let entry = table.add_raw(words, PIXELS, Box::new(get)).conversion(Conversion::Pixels(None));
+    entry.prop.set = Some(Box::new(move |prop, world, target, value| {
         let value = if let Value::Bool(on) = value { &Value::Int((*on).into()) } else { value };
-        let (area, values) = accept_pixels(prop, world, place, value)?;
+        let (area, values) = accept_pixels(prop, world, target, value)?;
         let mut plane = values.brightness();
         let lowest = plane.values().iter().copied().fold(f32::INFINITY, f32::min);
-        let refusal = |reason: &str| {
-            let value =
-                value.number().map_or_else(|| format!("{} in any pixel", Short(lowest.into())), |_| value.to_string());
-            Refusal::BadValue { place: prop.phrase(place), value, reason: reason.into() }
+        let bad_value_error = |reason: &str| {
+            let value = value
+                .number()
+                .map_or_else(|| format!("{} in any pixel", ShortNumber(lowest.into())), |_| value.to_string());
+            WorldError::BadValue { place: prop.phrase(target), value, reason: reason.into() }
         };
-        match mask.least {
-            Some(least) if lowest < least => return Err(refusal("expected a number above 0, at least 1e-12")),
+        match mask.min {
+            Some(min) if lowest < min => return Err(bad_value_error("expected a number above 0, at least 1e-12")),
             Some(_) => {}
             None if value.number().is_some_and(|x| !(0.0..=1.0).contains(&x)) => {
-                return Err(refusal("expected a number from 0 to 1"));
+                return Err(bad_value_error("expected a number from 0 to 1"));
             }
             None => plane = Plane::zip([&plane], |[level]| level.clamp(0.0, 1.0)),
         }
-        Ok(edit_image(place, move |image| (mask.set)(image, area, plane)))
+        Ok(edit_image(target, move |image| (mask.set)(image, area, plane)))
     }));
     entry
 }
@@ -188,28 +206,38 @@ fn add_mask<'a>(table: &'a mut Declarations<Image>, words: &'static str, mask: M
 pub(super) fn declare(props: &mut Vec<Prop>) {
     let table = &mut Declarations::<Image>::new(props);
     declare_layers(table);
-    declare_law(table);
-    const SIZE: Plain<Size> =
-        Plain::new("", |_, _| None, |size| Value::List([size.width, size.height].map(|n| Value::Int(n as i64)).into()));
+    declare_dynamics(table);
+    const SIZE: BasicType<Size> = BasicType::new(
+        "",
+        |_, _| None,
+        |size| Value::List([size.width, size.height].map(|n| Value::Int(n as i64)).into()),
+    );
     table.add("dim", SIZE, Image::size).doc(
         "pixels",
         "",
-        "Its width and height, as an array.",
+        "The image's width and height, as an array.",
         "print(dim image(im));",
     );
-    table.add("width", WHOLE, |im| im.size().width as i64).doc("pixels", "", "Its width.", "print(im.width);");
-    table.add("height", WHOLE, |im| im.size().height as i64).doc("pixels", "", "Its height.", "print(im.height);");
+    table.add("width", INTEGER, |im| im.size().width as i64).doc("pixels", "", "Its width.", "print(im.width);");
+    table.add("height", INTEGER, |im| im.size().height as i64).doc("pixels", "", "Its height.", "print(im.height);");
     table.add("refract", NUMBER, |im| im.refract).set(|im, refract| im.refract = refract).doc(
         "pixels",
         "0",
-        "Other than 0, shows the rest picture as through water: each point is shifted by `refract` times the slope of \
-         the displacement there. Slopes are small, so try 100.",
+        "Unless it is 0, the image shows its rest colours as if through rippling water: each point is shifted by \
+         `refract` times the slope of the displacement there. Slopes are small, so try 100.",
         "refract image(im) = 100;",
+    );
+    table.add("smooth", BOOL, |im| im.is_smooth).set(|im, on| im.is_smooth = on).doc(
+        "",
+        "true",
+        "Whether the pixels blend into each other where the image is drawn enlarged. If not, they show as squares, as a \
+         sprite's do.",
+        "smooth image(im) = false;",
     );
     table.add("opacity", FRACTION, |im| im.opacity).set(|im, opacity| im.opacity = opacity).doc(
         "",
         "1",
-        "Multiplies its alpha in the display.",
+        "A factor on the image's alpha when it is displayed. 0 makes it invisible.",
         "opacity image(im) = 0.5;",
     );
 }
@@ -218,29 +246,32 @@ fn declare_layers(table: &mut Declarations<Image>) {
     add_layer(table, "color", Layer::Color).doc(
         "",
         "black",
-        "The colours. Writing displaces a dynamic channel, and repaints any other for good.",
+        "The colour of each pixel. Writing to a dynamic channel moves it away from its rest colour, to which it then \
+         springs back. Writing to any other channel changes it permanently.",
         "color image(im) = |x, y| hsv(x / im.width, 0.6, 1);",
     );
     table.add("dynamic", CHANNELS, Image::dynamic).set(Image::set_dynamic).doc(
         "",
         "0",
-        "Which channels obey the springs. The others move by their `speed` and `acc` alone; a channel that is switched \
-         off stops.",
+        "Which channels are pulled by the image's springs. The other channels change only by their `speed` and `acc`. \
+         A channel that is switched off stops moving.",
         "dynamic image(im) = 1;",
     );
     add_layer(table, "picture", Layer::Picture).doc(
         "",
         "",
-        "The rest colours, written so that the displacement is kept: a film can play under the ripples.",
+        "The rest colours, like `rest`, except that writing moves the colours by the same amount. The ripples are thus \
+         kept, and a film can play under them.",
         "picture image(im) = \"teal\";",
     );
     add_layer(table, "rest", Layer::Rest).doc(
         "",
         "its colours",
-        "Where the springs pull. Writing it leaves the colour in place, which then swings over.",
+        "The colours toward which the springs pull the pixels. Writing them does not change `color` at once; the \
+         pixels then swing over to the new colours.",
         "rest image(im) = \"white\";",
     );
-    add_layer(table, "speed", Layer::Speed).doc(
+    add_layer(table, "speed", Layer::Velocity).doc(
         "1/s",
         "0",
         "How fast each channel changes.",
@@ -249,23 +280,25 @@ fn declare_layers(table: &mut Declarations<Image>) {
     add_layer(table, "acc", Layer::Acc).doc(
         "1/s²",
         "0",
-        "Read: the whole acceleration over the last frame. Written: a standing acceleration.",
+        "Reading gives each channel's whole acceleration over the last frame. Writing sets a constant acceleration, \
+         which acts until it is changed.",
         "acc image(im) = 0, 0.5, 0;",
     );
     add_layer(table, "force", Layer::Force).reset_early().doc(
         "",
         "0",
-        "A force on the dynamic channels. Written outside the frame loop it stands; written in F2 it lasts for that frame.",
+        "A force on the dynamic channels. If it is written outside the frame loop, it acts until it is changed. If it \
+         is written in F2, it acts for that frame only.",
         "fn F2() { force pixel(32, 24) image(im) = 2000 * sin(20 * time); }",
     );
-    add_mask(table, "pin", Mask { get: Image::pin, set: Image::set_pin, reads_flat: false, least: None }).doc(
+    add_mask(table, "pin", Mask { get: Image::pin, set: Image::set_pin, reads_flat: false, min: None }).doc(
         "",
         "0",
-        "0 is free and 1 is held at rest, against brushes too. In between, a pixel loses that part of its motion sixty \
-         times a second.",
+        "How firmly each pixel is held at its rest colour. 0 leaves it free, and 1 holds it still, even under a brush. \
+         With a value in between, the pixel loses that fraction of its motion sixty times a second.",
         "pin image(im) = |x, y| if x < 8 { 1 } else { 0 };",
     );
-    let mass = Mask { get: |im| &im.mass, set: Image::set_mass, reads_flat: true, least: Some(1e-12) };
+    let mass = Mask { get: |im| &im.mass, set: Image::set_mass, reads_flat: true, min: Some(1e-12) };
     add_mask(table, "mass", mass).doc(
         "",
         "1",
@@ -274,44 +307,49 @@ fn declare_layers(table: &mut Declarations<Image>) {
     );
 }
 
-fn declare_law(table: &mut Declarations<Image>) {
+fn declare_dynamics(table: &mut Declarations<Image>) {
     table
         .add("spring", BOUNDED_SPRING, |im| (im.stiffness, Some(im.damping)))
         .set(|im, (stiffness, damping)| (im.stiffness, im.damping) = (stiffness, damping.unwrap_or(im.damping)))
         .doc(
             "",
             "10, 1",
-            "The stiffness and damping of each pixel's spring to its rest colour.",
+            "The stiffness and damping of the spring that pulls each pixel toward its rest colour.",
             "spring image(im) = 20, 0.5;",
         );
     table.add("tension", COEFFICIENT, |im| im.tension).set(|im, tension| im.tension = tension).doc(
         "",
         "3600",
-        "The stiffness of the springs between neighbours. A wave runs √(tension / mass) pixels a second.",
+        "The stiffness of the springs between neighbouring pixels. A wave travels √(tension / mass) pixels a second.",
         "tension image(im) = 10000;",
     );
     table.add("border", BORDER, |im| im.border).set(|im, border| im.border = border).doc(
         "",
         "\"free\"",
-        "What waves meet at the edge: a free end, a rim held at rest, or the other side.",
+        "What happens at the edges of the image. With \"free\" the edges can move, and with \"fixed\" they are held at \
+         rest; both reflect waves. With \"wrap\" a wave that leaves on one side comes back in on the other.",
         "border image(im) = \"wrap\";",
     );
-    table.add("limit speed", Optional(CAP_OR_RANGE), |im| im.speed_limit).set(|im, limit| im.speed_limit = limit).doc(
-        "1/s",
-        "none",
-        "Bounds the speed of each channel.",
-        "limit speed image(im) = 0.25;",
-    );
-    table.add("limit acc", Optional(CAP_OR_RANGE), |im| im.acc_limit).set(|im, limit| im.acc_limit = limit).doc(
+    table
+        .add("limit speed", Optional(LIMIT_OR_RANGE), |im| im.speed_limit)
+        .set(|im, limit| im.speed_limit = limit)
+        .doc(
+            "1/s",
+            "none",
+            "Keeps the speed of each channel within a cap, or between a min and a max.",
+            "limit speed image(im) = 0.25;",
+        );
+    table.add("limit acc", Optional(LIMIT_OR_RANGE), |im| im.acc_limit).set(|im, limit| im.acc_limit = limit).doc(
         "1/s²",
         "none",
-        "Bounds the acceleration of each channel.",
+        "Keeps the acceleration of each channel within a cap, or between a min and a max.",
         "limit acc image(im) = 2;",
     );
     table.add("limit color", Optional(RANGE), |im| im.color_limit).set(|im, limit| im.color_limit = limit).doc(
         "",
         "none",
-        "Bounds each channel, which stops dead there. It leaves alone an alpha that does not move.",
+        "Keeps each channel between a min and a max. A channel that reaches one of them loses its speed. An alpha \
+         channel that does not move is left as it is.",
         "limit color image(im) = 0, 1;",
     );
 }

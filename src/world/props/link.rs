@@ -1,20 +1,21 @@
-//! The properties of links.
+//! The properties of links, which `declare` adds to the table.
 
+use super::Drive;
 use super::builder::Declarations;
 use super::types::*;
 use super::{Prop, Value};
-use crate::math::Vec3;
-use crate::world::{Anc, AncKind, Grip, Handle, Link, LinkKind, Motor, World};
+use crate::base::math::Vec3;
+use crate::world::{Handle, Joint, JointSettings, JointType, Link, LinkKind, Motor, World};
 
-const KINDS: Choice<AncKind> = Choice(&[
-    ("ball", AncKind::Ball),
-    ("hinge", AncKind::Hinge),
-    ("slider", AncKind::Slider),
-    ("weld", AncKind::Weld),
-    ("wheel", AncKind::Wheel),
+const JOINT_TYPES: Choice<JointType> = Choice(&[
+    ("ball", JointType::Ball),
+    ("hinge", JointType::Hinge),
+    ("slider", JointType::Slider),
+    ("weld", JointType::Weld),
+    ("wheel", JointType::Wheel),
 ]);
 
-const RANGE: Plain<[f64; 2]> = Plain::new(
+const RANGE: BasicType<[f64; 2]> = BasicType::new(
     "a min, and a max that is not below it",
     |value, _| {
         value
@@ -26,60 +27,71 @@ const RANGE: Plain<[f64; 2]> = Plain::new(
     Value::list,
 );
 
-const MOTOR: Plain<Motor> = Plain::new(
+const MOTOR: BasicType<Motor> = BasicType::new(
     "a finite speed, and the greatest force or torque, 0 or more",
     |value, _| {
         match value.numbers()?[..] {
-            [speed] => Some(Motor { speed, strength: f64::INFINITY }),
-            [speed, strength] => Some(Motor { speed, strength }),
+            [speed] => Some(Motor { speed, max_force: f64::INFINITY }),
+            [speed, max_force] => Some(Motor { speed, max_force }),
             _ => None,
         }
-        .filter(|motor| motor.speed.is_finite() && motor.strength >= 0.0)
+        .filter(|motor| motor.speed.is_finite() && motor.max_force >= 0.0)
     },
-    |motor| Value::list([motor.speed, motor.strength]),
+    |motor| Value::list([motor.speed, motor.max_force]),
 );
 
-const FREQUENCY: Plain<f64> = Plain::new(
+const FREQUENCY: BasicType<f64> = BasicType::new(
     "a number above 0, at most 1e9",
     |value, _| finite(value).filter(|&x| x > 0.0 && x <= 1e9),
     Value::Number,
 );
 
-fn anc(link: &Link) -> Option<&Anc> {
-    if let LinkKind::Anc(anc) = &link.kind { Some(anc) } else { None }
+fn joint(link: &Link) -> Option<&Joint> {
+    if let LinkKind::Joint(joint) = &link.kind { Some(joint) } else { None }
 }
 
-fn edit_anc(link: &mut Link, edit: impl FnOnce(&mut Anc)) {
-    if let LinkKind::Anc(anc) = &mut link.kind {
-        edit(anc);
+fn edit_joint(link: &mut Link, edit: impl FnOnce(&mut Joint)) {
+    if let LinkKind::Joint(joint) = &mut link.kind {
+        edit(joint);
     }
 }
 
-fn grip(link: &Link) -> Option<&Grip> {
-    (!matches!(link.kind, LinkKind::Spring(_))).then_some(&link.grip)
+/// Fails with the `reason` if the link is a joint of another kind than the `needed` one.
+fn check_kind(link: &Link, needed: Option<JointType>, reason: &str) -> Result<(), String> {
+    if joint(link).zip(needed).is_some_and(|(joint, needed)| joint.kind != needed) {
+        Err(reason.into())
+    } else {
+        Ok(())
+    }
 }
 
-/// Sets a direction of an `anc` that is given in the world's axes.
-fn aim(world: &mut World, handle: Handle, direction: Vec3, which: fn(&mut Anc) -> &mut Vec3) {
+fn joint_settings(link: &Link) -> Option<&JointSettings> {
+    (!matches!(link.kind, LinkKind::Spring(_))).then_some(&link.settings)
+}
+
+/// Sets the joint's axis or suspension, as chosen by `which`, from a direction in world coordinates.
+fn set_joint_direction(world: &mut World, handle: Handle, direction: Vec3, which: fn(&mut Joint) -> &mut Vec3) {
     let local = world.links[handle].rotations(world)[1].inverse_transform_vector(&direction);
-    edit_anc(&mut world.links[handle], |anc| *which(anc) = local);
+    edit_joint(&mut world.links[handle], |joint| *which(joint) = local);
 }
 
 pub(super) fn declare(props: &mut Vec<Prop>) {
     let table = &mut Declarations::<Link>::new(props);
     declare_lengths(table);
-    declare_anc(table);
-    declare_grip(table);
+    declare_joints(table);
+    declare_joint_settings(table);
     table.add("force", NUMBER, |link| link.force).doc(
         "N",
         "",
-        "The length of its mean reaction over the last frame; for a constraint, that of the forces in its rows.",
+        "The size of the force that the link exerted, averaged over the last frame. For a `constraint`, it is the \
+         combined size of the forces in its rows.",
         "print(s.force);",
     );
     table.add_in_world("error", NUMBER, |link, world| Some(link.error(world))).doc(
         "m, rad",
         "",
-        "How far it is from what it asks for.",
+        "How far the link is from being satisfied, such as the stretch of a spring or the gap in a joint. It is 0 when \
+         the link holds exactly.",
         "print(s.error);",
     );
 }
@@ -96,21 +108,28 @@ fn declare_lengths(table: &mut Declarations<Link>) {
         })
         .doc("N/m", "100", "How hard a spring pulls for each metre of stretch.", "stiffness link(s) = 250;");
     table
-        .add("damping", MAGNITUDE, |link| if let LinkKind::Spring(spring) = link.kind { spring.damping } else { link.grip.damping })
-        .set(|link, damping| *if let LinkKind::Spring(spring) = &mut link.kind { &mut spring.damping } else { &mut link.grip.damping } = damping)
+        .add("damping", MAGNITUDE, |link| {
+            if let LinkKind::Spring(spring) = link.kind { spring.damping } else { link.settings.damping }
+        })
+        .set(|link, damping| match &mut link.kind {
+            LinkKind::Spring(spring) => spring.damping = damping,
+            _ => link.settings.damping = damping,
+        })
         .doc(
             "",
             "0 for a spring, else 1",
-            "For a spring, how hard it resists a change of length, in N·s/m. For other links, the damping ratio that goes with \
-             `frequency`. The sign is ignored.",
+            "For a spring, how hard it resists a change of length, in N·s/m. For other links, the damping ratio that \
+             goes with `frequency`: 0 lets the link swing on, and 1 just stops it from overshooting. The sign is \
+             ignored.",
             "s.damping = 2;",
         );
     table
         .add_in_world("length", NOT_NEGATIVE, |link, world| match link.kind {
             LinkKind::Spring(spring) => Some(spring.length),
-            LinkKind::Rod([least, most]) => Some(link.apart(world).norm().clamp(least, most)),
+            LinkKind::Rod([min, max]) => Some(link.separation(world).norm().clamp(min, max)),
             _ => None,
         })
+        .drives(Drive::RodLength)
         .set(|link, length| match &mut link.kind {
             LinkKind::Spring(spring) => spring.length = length,
             kind => *kind = LinkKind::Rod([length; 2]),
@@ -118,18 +137,20 @@ fn declare_lengths(table: &mut Declarations<Link>) {
         .doc("m", "as it was made", "The length at which a spring is at rest, or that a rod keeps.", "s.length = 0.5;");
 }
 
-fn declare_anc(table: &mut Declarations<Link>) {
+fn declare_joints(table: &mut Declarations<Link>) {
     table
-        .add_in_world("kind", KINDS, |link, _| Some(anc(link)?.kind))
-        .set(|link, kind| edit_anc(link, |anc| anc.kind = kind))
+        .add_in_world("kind", JOINT_TYPES, |link, _| Some(joint(link)?.kind))
+        .set(|link, kind| edit_joint(link, |joint| joint.kind = kind))
         .doc(
             "",
             "\"ball\"",
-            "What an `anc` lets its volumes do. A wheel is a hinge that is also sprung along its `suspension`.",
+            "The kind of an `anc` joint, which decides how its volumes can move. A ball joint turns in any direction, \
+             a hinge turns about its `axis`, a slider slides along it, and a weld does not move. A wheel is a hinge \
+             that also moves on a spring along its `suspension`.",
             "kind link(j) = \"slider\";",
         );
     table
-        .add_in_world("at", VECTOR, |link, world| anc(link).map(|_| link.seat(0, world).position))
+        .add_in_world("at", VECTOR, |link, world| joint(link).map(|_| link.anchor_pose(0, world).position))
         .set_in_world(World::move_joint)
         .doc(
             "m",
@@ -138,32 +159,44 @@ fn declare_anc(table: &mut Declarations<Link>) {
             "j.at = [0, 1, 0];",
         );
     table
-        .add_in_world("axis", DIRECTION, |link, world| Some(anc(link)?.axes(link.rotations(world))[1]))
-        .set_in_world(|world, handle, axis| aim(world, handle, axis, |anc| &mut anc.axis))
-        .doc("", "z", "What an `anc` turns about or slides along, in the world's axes.", "j.axis = [1, 0, 0];");
+        .add_in_world("axis", DIRECTION, |link, world| Some(joint(link)?.axes(link.rotations(world))[1]))
+        .set_in_world(|world, handle, axis| set_joint_direction(world, handle, axis, |joint| &mut joint.axis))
+        .doc(
+            "",
+            "z",
+            "The direction that an `anc` turns about or slides along, in the world's axes.",
+            "j.axis = [1, 0, 0];",
+        );
     table
-        .add_in_world("suspension", DIRECTION, |link, world| Some(link.rotations(world)[1] * anc(link)?.suspension))
-        .set_in_world(|world, handle, up| aim(world, handle, up, |anc| &mut anc.suspension))
-        .doc("", "y", "The direction in which a wheel is sprung, by its `frequency` and `damping`. It turns with the second volume.", "j.suspension = [0, 1, 0];");
-    let is_not_welded = |world: &World, handle: Handle, is_given: bool| match anc(&world.links[handle]) {
-        Some(anc) if is_given && anc.kind == AncKind::Weld => Err("a weld does not move".to_string()),
+        .add_in_world("suspension", DIRECTION, |link, world| Some(link.rotations(world)[1] * joint(link)?.suspension))
+        .set_in_world(|world, handle, up| set_joint_direction(world, handle, up, |joint| &mut joint.suspension))
+        .doc(
+            "",
+            "y",
+            "The direction in which a wheel joint moves on its spring, which is set by `frequency` and `damping`. This \
+             direction turns with the second volume.",
+            "j.suspension = [0, 1, 0];",
+        );
+    let is_not_welded = |world: &World, handle: Handle, is_given: bool| match joint(&world.links[handle]) {
+        Some(joint) if is_given && joint.kind == JointType::Weld => Err("a weld does not move".to_string()),
         _ => Ok(()),
     };
     table
         .add_in_world("limit", Optional(RANGE), |link, _| match link.kind {
             LinkKind::Rod(range) => Some((range[0] < range[1]).then_some(range)),
-            _ => Some(anc(link)?.limit),
+            _ => Some(joint(link)?.limit),
         })
+        .drives(Drive::RodLength)
         .set_checked(
             move |world, handle, limit| match (&world.links[handle].kind, limit) {
-                (LinkKind::Rod(_), Some([least, _])) if *least < 0.0 => Err("a rod's length is 0 or more".into()),
+                (LinkKind::Rod(_), Some([min, _])) if *min < 0.0 => Err("a rod's length is 0 or more".into()),
                 _ => is_not_welded(world, handle, limit.is_some()),
             },
             |world, handle, limit| {
-                let present = world.links[handle].apart(world).norm();
+                let current = world.links[handle].separation(world).norm();
                 match &mut world.links[handle].kind {
-                    LinkKind::Rod(range) => *range = limit.unwrap_or([present.clamp(range[0], range[1]); 2]),
-                    LinkKind::Anc(anc) => anc.limit = limit,
+                    LinkKind::Rod(range) => *range = limit.unwrap_or([current.clamp(range[0], range[1]); 2]),
+                    LinkKind::Joint(joint) => joint.limit = limit,
                     LinkKind::Spring(_) | LinkKind::Attach | LinkKind::Constraint(_) => {}
                 }
             },
@@ -171,85 +204,129 @@ fn declare_anc(table: &mut Declarations<Link>) {
         .doc(
             "m or rad",
             "none",
-            "The range of a rod's length, which makes it a rope; or of the `travel` of an `anc`.",
+            "For a rod, the shortest and the longest that it can be; a rod with such a range acts as a rope. For an \
+             `anc`, the lowest and the highest value of its `travel`.",
             "j.limit = [-0.5, 0.5];",
         );
     table
-        .add_in_world("motor", Optional(MOTOR), |link, _| Some(anc(link)?.motor))
+        .add_in_world("limit twist", Optional(RANGE), |link, _| Some(joint(link)?.twist_limit))
+        .set_checked(
+            |world, handle, limit| {
+                check_kind(&world.links[handle], limit.map(|_| JointType::Ball), "only a ball joint twists")
+            },
+            |world, handle, limit| edit_joint(&mut world.links[handle], |joint| joint.twist_limit = limit),
+        )
+        .doc(
+            "rad",
+            "none",
+            "The lowest and the highest `twist` of a ball joint.",
+            "j.kind = \"ball\"; j.limit_twist = [-1, 1];",
+        );
+    table
+        .add_in_world("limit suspension", Optional(RANGE), |link, _| Some(joint(link)?.suspension_limit))
+        .set_checked(
+            |world, handle, limit| check_kind(&world.links[handle], limit.map(|_| JointType::Wheel), "only a wheel has a suspension"),
+            |world, handle, limit| edit_joint(&mut world.links[handle], |joint| joint.suspension_limit = limit),
+        )
+        .doc(
+            "m",
+            "none",
+            "The end stops of a wheel joint: how far the wheel may move along its `suspension` from where it was joined, as a \
+             min and a max.",
+            "j.kind = \"wheel\"; j.limit_suspension = [-0.1, 0.1];",
+        );
+    table.add_in_world("twist", NUMBER, |link, world| Some(joint(link)?.angle(link.rotations(world)))).doc(
+        "rad",
+        "",
+        "The angle by which the first volume of an `anc` has turned about its `axis` relative to the second, apart from any swing.",
+        "print(j.twist);",
+    );
+    table
+        .add_in_world("motor", Optional(MOTOR), |link, _| Some(joint(link)?.motor))
         .set_checked(
             move |world, handle, motor| is_not_welded(world, handle, motor.is_some()),
-            |world, handle, motor| edit_anc(&mut world.links[handle], |anc| anc.motor = motor),
+            |world, handle, motor| edit_joint(&mut world.links[handle], |joint| joint.motor = motor),
         )
         .doc(
             "",
             "none",
-            "Drives an `anc` about or along its axis at a speed, with no more than a force or torque.",
+            "Drives an `anc` about or along its axis. The first number is the speed to reach, and the second is the \
+             greatest torque or force that the motor can use.",
             "motor link(j) = 2, 100;",
         );
-    table.add_in_world("travel", NUMBER, Link::travel).doc(
+    table.add_in_world("travel", NUMBER, Link::joint_coordinate).doc(
         "m or rad",
         "",
-        "How far the first volume of an `anc` has moved against the second: the angle of a hinge or a wheel, whole turns \
-         included; the shift of a slider; the angle by which a ball joint has swung away from its axis.",
+        "How far the first volume of an `anc` has moved relative to the second. For a hinge or a wheel it is the \
+         angle, including whole turns. For a slider it is the distance, and for a ball joint the angle by which it has \
+         swung away from its axis.",
         "print(j.travel);",
     );
 }
 
-fn declare_grip(table: &mut Declarations<Link>) {
-    macro_rules! of_grip {
+fn declare_joint_settings(table: &mut Declarations<Link>) {
+    macro_rules! joint_setting {
         ($words:literal, $type:expr, $field:ident) => {
             table
-                .add_in_world($words, $type, |link, _| Some(grip(link)?.$field))
-                .set(|link, value| link.grip.$field = value)
+                .add_in_world($words, $type, |link, _| Some(joint_settings(link)?.$field))
+                .set(|link, value| link.settings.$field = value)
         };
     }
-    of_grip!("active", BOOL, is_active).doc("", "true", "While false, it holds nothing.", "j.active = false;");
-    of_grip!("stiff", BOOL, is_stiff).doc(
+    joint_setting!("active", BOOL, is_active).doc(
         "",
         "true",
-        "While false, it gives like a spring of its `frequency` and `damping`.",
+        "While this is false, the link has no effect.",
+        "j.active = false;",
+    );
+    joint_setting!("stiff", BOOL, is_stiff).doc(
+        "",
+        "true",
+        "While this is false, the link does not hold exactly, but gives way like a spring with its `frequency` and \
+         `damping`.",
         "j.stiff = false;",
     );
-    of_grip!("frequency", FREQUENCY, frequency).doc(
+    joint_setting!("frequency", FREQUENCY, frequency).doc(
         "Hz",
         "10",
-        "How fast a link that is not stiff swings, whatever the masses.",
+        "How many times a second a link that is not `stiff` swings back and forth. This does not depend on the masses.",
         "j.frequency = 2;",
     );
-    of_grip!("max force", CAP, max_force).doc(
+    joint_setting!("max force", UPPER_LIMIT, max_force).doc(
         "N, N·m",
         "INF",
-        "The greatest force, and the greatest torque, with which it holds.",
+        "The greatest force, and the greatest torque, that the link can exert.",
         "j.max_force = 500;",
     );
-    of_grip!("max error", CAP, max_error).doc(
+    joint_setting!("max error", UPPER_LIMIT, max_error).doc(
         "m, rad",
         "INF",
-        "The error at which it can break. A link that is not stiff pulls no harder beyond it.",
+        "The `error` beyond which the link breaks, if `break under error` is set. A link that is not `stiff` pulls no \
+         harder once its error passes this.",
         "j.max_error = 0.1;",
     );
-    of_grip!("break under force", BOOL, breaks_under_force).doc(
+    joint_setting!("break under force", BOOL, breaks_under_force).doc(
         "",
         "false",
-        "Whether it breaks when it needs more than `max force`.",
+        "Whether the link breaks when it would need more than `max force` to hold.",
         "j.break_under_force = true;",
     );
-    of_grip!("break under error", BOOL, breaks_under_error).doc(
+    joint_setting!("break under error", BOOL, breaks_under_error).doc(
         "",
         "false",
-        "Whether it breaks when its `error` passes `max error`.",
+        "Whether the link breaks when its `error` passes `max error`.",
         "j.break_under_error = true;",
     );
-    of_grip!("remove on break", BOOL, is_removed_on_break).doc(
+    joint_setting!("remove on break", BOOL, is_removed_on_break).doc(
         "",
         "true",
-        "Whether a link that broke is removed, after `on_break(link)` has heard of it. If not, it is only made inactive.",
+        "Whether a link that broke is removed, after `on_break(link)` has been called. If not, it stays, with `active` \
+         set to false.",
         "j.remove_on_break = false;",
     );
-    of_grip!("ignore", BOOL, ignores_collisions).doc(
+    joint_setting!("ignore", BOOL, ignores_collisions).doc(
         "",
         "true for `anc` and `attach`",
-        "Whether its volumes pass through each other.",
+        "Whether the linked volumes pass through each other instead of colliding.",
         "j.ignore = false;",
     );
 }

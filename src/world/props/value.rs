@@ -1,8 +1,9 @@
-//! The values that pass between scripts and the world.
+//! `Value`: the values that pass between scripts and the world. They do not depend on Rhai's types; the script layer
+//! converts them.
 
+use crate::base::math::Vec3;
 use crate::canvas::{Color, Picture};
-use crate::math::Vec3;
-use crate::world::{End, Handle, ScriptValue};
+use crate::world::{Anchor, Handle, ScriptValue};
 use std::fmt;
 
 #[derive(Clone, Debug)]
@@ -16,27 +17,27 @@ pub enum Value {
     Color(Color),
     List(Vec<Value>),
     Handle(Handle),
-    End(End),
+    Anchor(Anchor),
     Picture(Box<Picture>),
     Script(ScriptValue),
-    /// Something that no property takes, described for the message that refuses it.
+    /// A value that no property accepts, as a description for the error message.
     Other(String),
 }
 
 impl Value {
-    /// Any number but NaN.
+    /// The value as a float, if it is any number other than NaN.
     pub fn number(&self) -> Option<f64> {
         match *self {
-            Self::Int(whole) => Some(whole as f64),
+            Self::Int(integer) => Some(integer as f64),
             Self::Number(number) => (!number.is_nan()).then_some(number),
             _ => None,
         }
     }
 
-    /// An integer, or a float that is one.
-    pub fn whole(&self) -> Option<i64> {
+    /// The value as an integer, if it is one or is a float with no fractional part.
+    pub fn integer(&self) -> Option<i64> {
         match *self {
-            Self::Int(whole) => Some(whole),
+            Self::Int(integer) => Some(integer),
             Self::Number(number) => (number.fract() == 0.0 && number.abs() < 9e15).then_some(number as i64),
             _ => None,
         }
@@ -51,6 +52,7 @@ impl Value {
         }
     }
 
+    /// The items of a list. Any other value counts as a list of one.
     pub fn items(&self) -> &[Value] {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
@@ -64,10 +66,11 @@ impl Value {
     }
 }
 
-/// A number to twelve digits, which hides the noise of rounding, with an exponent only where it helps.
-pub struct Short(pub f64);
+/// Displays a number to twelve significant digits, which hides rounding noise. Only very large and very small numbers
+/// get an exponent.
+pub struct ShortNumber(pub f64);
 
-impl fmt::Display for Short {
+impl fmt::Display for ShortNumber {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let rounded: f64 = format!("{:.11e}", self.0 + 0.0).parse().unwrap_or(self.0);
         match rounded.abs() {
@@ -79,18 +82,18 @@ impl fmt::Display for Short {
 }
 
 fn write_call(f: &mut fmt::Formatter, name: &str, numbers: impl Iterator<Item = f64>) -> fmt::Result {
-    write!(f, "{name}({})", numbers.map(|number| Short(number).to_string()).collect::<Vec<_>>().join(", "))
+    write!(f, "{name}({})", numbers.map(|number| ShortNumber(number).to_string()).collect::<Vec<_>>().join(", "))
 }
 
-/// As a script would write it.
+/// Displays the value as a script would write it.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const MOST_ITEMS: usize = 12;
+        const MAX_ITEMS: usize = 12;
         match self {
             Self::None => f.write_str("()"),
             Self::Bool(value) => write!(f, "{value}"),
             Self::Int(value) => write!(f, "{value}"),
-            Self::Number(value) => write!(f, "{}", Short(*value)),
+            Self::Number(value) => write!(f, "{}", ShortNumber(*value)),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Vector(vector) => write_call(f, "vec", vector.iter().copied()),
             Self::Color(Color { rgb, alpha }) => {
@@ -99,16 +102,18 @@ impl fmt::Display for Value {
                 write_call(f, if alpha.is_some() { "rgba" } else { "rgb" }, levels)
             }
             Self::List(items) => {
-                let shown: Vec<_> = items.iter().take(MOST_ITEMS).map(Self::to_string).collect();
-                write!(f, "[{}{}]", shown.join(", "), if items.len() > MOST_ITEMS { ", …" } else { "" })
+                let shown: Vec<_> = items.iter().take(MAX_ITEMS).map(Self::to_string).collect();
+                write!(f, "[{}{}]", shown.join(", "), if items.len() > MAX_ITEMS { ", …" } else { "" })
             }
             Self::Handle(handle) => write!(f, "{handle}"),
-            Self::End(end) if *end == End::WORLD => f.write_str("WORLD"),
-            Self::End(End { volume: Some(volume), vertex: Some(index), .. }) => write!(f, "vertex({volume}, {index})"),
-            Self::End(End { volume: Some(volume), point, .. }) => {
+            Self::Anchor(anchor) if *anchor == Anchor::WORLD => f.write_str("WORLD"),
+            Self::Anchor(Anchor { volume: Some(volume), vertex: Some(index), .. }) => {
+                write!(f, "vertex({volume}, {index})")
+            }
+            Self::Anchor(Anchor { volume: Some(volume), point, .. }) => {
                 write!(f, "point({volume}, {})", Self::Vector(*point))
             }
-            Self::End(End { volume: None, point, .. }) => write!(f, "{}", Self::Vector(*point)),
+            Self::Anchor(Anchor { volume: None, point, .. }) => write!(f, "{}", Self::Vector(*point)),
             Self::Picture(picture) => write!(f, "picture({}x{})", picture.size.width, picture.size.height),
             Self::Script(_) => f.write_str("a script's value"),
             Self::Other(description) => f.write_str(description),

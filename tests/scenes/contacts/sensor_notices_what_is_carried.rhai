@@ -1,4 +1,4 @@
-// Scenery that a trajectory carries through a sensor is noticed, and scenery that stands in it is not.
+// A sensor reports scenery that a trajectory moves through it, but not scenery that has always stood inside it.
 yes dynamic;
 ground();
 let lift = cube(1);

@@ -1,4 +1,4 @@
-// A sensor passes over the scenery that it was built into, and notices all else. Each contact begins and ends once.
+// A sensor ignores scenery that has never moved, unless it has travelled itself. Each contact begins and ends once.
 let heard = [];
 fn on_contact(c) { heard.push(`+${c.b.name}`); }
 fn on_separate(c) { heard.push(`-${c.b.name}`); }

@@ -1,10 +1,12 @@
 // A frame that was not finite leaves nothing behind that would switch off collisions.
+import "../modules/expect" as expect;
+
 gravity(9.81); yes dynamic;
 box(4, 1, 4, #{ position: [0, -0.5, 0] });
 let b = ball(0.2, #{ mass: 1, position: [0, 5, 0] });
 run(2);
 b.speed = [0, 1e200, 0];
-try { run(1); } catch {}
+expect::error(|| run(1), "the motion of vol(2) is no longer finite");
 b.speed = [0, 0, 0];
 run(120);
 assert_near(b.position.y, 0.2, 0.01);

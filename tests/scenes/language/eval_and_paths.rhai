@@ -1,4 +1,6 @@
 // The whole language works inside `eval`.
+import "../modules/expect" as expect;
+
 let b = ball(1);
 eval("mass vol(b) = .5; limit speed vol(b) = 3");
 assert(b.mass == 0.5 && eval("limit speed vol(b)") == 3);
@@ -10,7 +12,7 @@ let help = 4;
 assert(eval("help") == 4 && eval("") == ());
 let caught = "";
 try { eval("mas vol(b)"); } catch (error) { caught = error; }
-assert(`${caught}`.contains("mass"), `${caught}`);
+assert(`${caught}`.contains("unknown word `mas`; did you mean `mass`?"), `${caught}`);
 
 // An assignment reaches an object through whatever a call gives.
 let string = rope([0, 5, 0], [1, 5, 0], 3);
@@ -21,9 +23,7 @@ raycast([-5, 0, 0], [1, 0, 0]).vol.mass = 3;
 assert(b.mass == 3);
 volumes()[0].position.y = 0.125;
 assert(b.position.y == 0.125);
-let is_refused = false;
-try { raycast([-5, 0, 0], [1, 0, 0]).point.x = 3; } catch { is_refused = true; }
-assert(is_refused);
+expect::error(|| { raycast([-5, 0, 0], [1, 0, 0]).point.x = 3; }, "assigning to a part of it would change nothing");
 
 // The name of a colour serves in arithmetic, except that `+` joins texts.
 assert(rgb(1, 1, 1) - "red" == rgb("cyan") && "yellow" * rgb(0, 1, 1) == rgb("lime"));
@@ -32,7 +32,7 @@ assert(type_of(rgb(1, 1, 1) + "red") == "string");
 // A density counts for the size that the other options give.
 assert_near(ball(1, #{ density: 3, radius: 2 }).density, 3, 1e-12);
 
-// So it does through methods, and `?.` allows for a miss.
+// An assignment also reaches an object through method calls, and `?.` skips it if a ray hits nothing.
 volumes().filter(|v| v.id == 1)[0].mass = 5;
 string.vertex(1).position = [0, 7, 0];
 assert(b.mass == 5 && (position vertex(1) vol(string)).y == 7);

@@ -1,4 +1,6 @@
 // Vertices are read and written singly, by ranges and by closures, and the whole follows.
+import "../modules/expect" as expect;
+
 let sheet = grid(3, 2, 2, 1, #{ mass: 6, position: [0, 5, 0] });
 assert(vertices vol(sheet) == 6 && edges vol(sheet) == 11 && spring vol(sheet) == ());
 assert_near(position vertex(5) vol(sheet), [1, 5, 0.5], 1e-12);
@@ -15,11 +17,10 @@ sheet.position += [1, 0, 0];
 assert_near(vertex(sheet, 5).position, [2, 5, 0.5], 1e-12);
 color vertex([1, 2]) vol(sheet) = "red";
 assert((color vertex(2) vol(sheet)).g == 0 && (color vertex(3) vol(sheet)).g > 0);
-for bad in [|| position vertex(6) vol(sheet), || mass vertex(0) vol(sheet) = 0, || vertex(sheet, -1), || pressure vol(sheet) = 1] {
-    let refused = false;
-    try { bad.call(); } catch { refused = true; }
-    assert(refused);
-}
+expect::error(|| position vertex(6) vol(sheet), "has no vertex(6): its vertices run from 0 to 5");
+expect::error(|| mass vertex(0) vol(sheet) = 0, "mass vertex(0) vol(1) cannot be 0");
+expect::error(|| vertex(sheet, -1), "has no vertex(-1)");
+expect::error(|| pressure vol(sheet) = 1, "its surface is not closed");
 
 // Each vertex has its own forces and limits.
 reset();

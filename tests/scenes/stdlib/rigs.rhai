@@ -1,3 +1,4 @@
+import "../modules/expect" as expect;
 import "rigs" as rigs;
 
 fn begin() { reset(); gravity(9.81); yes dynamic; }
@@ -62,9 +63,7 @@ assert_near(car.body.rota, [0, 0, 0], 0.02, "upright and straight");
 
 // A refused rig leaves nothing behind.
 fn refuses(action, expected) {
-    let message = "no error";
-    try { action.call(); } catch (error) { message = `${error}`; }
-    assert(expected in message, `expected "${expected}" in: ${message}`);
+    expect::error(action, expected);
     assert(volumes() == []);
 }
 

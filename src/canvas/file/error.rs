@@ -1,0 +1,46 @@
+//! `LoadError`, the reasons why a picture file cannot be read.
+
+use crate::base::memory::OverBudget;
+use crate::canvas::plane::BadSize;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("it is not a PNG, JPEG, GIF, WebP, BMP, TIFF or TGA picture")]
+    UnknownFormat,
+    #[error("it is empty")]
+    Empty,
+    #[error("it is damaged or of an unusual kind ({0})")]
+    Undecodable(String),
+    #[error("it is a TIFF with {0}, which simrun does not read; save it as a PNG, or as an RGB TIFF with LZW or ZIP")]
+    UnsupportedTiff(String),
+    #[error("{0}")]
+    Size(#[from] BadSize),
+    #[error("{0}")]
+    Memory(#[from] OverBudget),
+}
+
+impl LoadError {
+    pub fn undecodable(cause: impl ToString) -> Self {
+        Self::Undecodable(cause.to_string().trim().into())
+    }
+}
+
+impl From<image::ImageError> for LoadError {
+    fn from(error: image::ImageError) -> Self {
+        Self::undecodable(error)
+    }
+}
+
+impl From<tiff::TiffError> for LoadError {
+    fn from(error: tiff::TiffError) -> Self {
+        Self::undecodable(error)
+    }
+}
+
+impl From<zune_jpeg::errors::DecodeErrors> for LoadError {
+    fn from(error: zune_jpeg::errors::DecodeErrors) -> Self {
+        Self::undecodable(error)
+    }
+}

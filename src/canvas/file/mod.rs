@@ -1,0 +1,101 @@
+//! Reads picture files; the entry is `load`.
+//!
+//! A decoder gives a `Raster`, which holds the values as the file stores them. If the file has a colour profile,
+//! `profile.rs` then converts them to sRGB.
+
+mod bmp;
+mod error;
+mod jpeg;
+mod profile;
+mod raster;
+mod tiff;
+
+use super::{Picture, Size};
+use crate::base::files::{FileReader, Files};
+use crate::base::memory::Budget;
+use ::image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use error::LoadError;
+use raster::{ColorModel, Raster};
+use std::io::BufRead;
+use std::path::Path;
+
+/// What to do with a colour profile that a file holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ProfileUse {
+    Apply,
+    Ignore,
+}
+
+/// A fault in a file that can be read nonetheless. Its text follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("is cut short, so a part of the picture may be missing")]
+    CutShort,
+    #[error("has a colour profile that {0}, so its values are taken as stored; `profile: false` says to do so")]
+    Profile(profile::ProfileError),
+}
+
+pub struct Loaded {
+    pub picture: Picture,
+    pub flaws: Vec<Flaw>,
+}
+
+pub fn load(files: &dyn Files, path: &Path, profile_use: ProfileUse, memory: &Budget) -> Result<Loaded, LoadError> {
+    let mut file = files.open(path)?;
+    let format = find_format(file.fill_buf()?, path)?;
+    let mut flaws = Vec::new();
+    let mut raster = match format {
+        ImageFormat::Tiff => tiff::decode(file, memory)?,
+        ImageFormat::Bmp => Raster { profile: bmp::read_profile(files.open(path)?), ..decode(file, format, memory)? },
+        ImageFormat::Jpeg => {
+            let bytes = files.read(path)?;
+            flaws.extend(jpeg::is_truncated(&bytes).then_some(Flaw::CutShort));
+            if profile_use == ProfileUse::Apply && jpeg::has_inks_and_profile(&bytes) {
+                jpeg::decode_inks(&bytes, memory)?
+            } else {
+                decode(file, format, memory)?
+            }
+        }
+        _ => decode(file, format, memory)?,
+    };
+    if let Some(icc) = raster.profile.take().filter(|icc| profile_use == ProfileUse::Apply && !icc.is_empty()) {
+        flaws.extend(profile::convert_to_srgb(&mut raster, &icc).err().map(Flaw::Profile));
+    }
+    Ok(Loaded { picture: raster.into_picture(), flaws })
+}
+
+/// The content decides the format. The extension counts only for TGA, which has no signature.
+fn find_format(start: &[u8], path: &Path) -> Result<ImageFormat, LoadError> {
+    if start.is_empty() {
+        return Err(LoadError::Empty);
+    }
+    ::image::guess_format(start)
+        .ok()
+        .or_else(|| tiff::is_big_tiff(start).then_some(ImageFormat::Tiff))
+        .or_else(|| path.extension().and_then(ImageFormat::from_extension))
+        .filter(ImageFormat::reading_enabled)
+        .ok_or(LoadError::UnknownFormat)
+}
+
+/// Decodes any format whose samples are grey or RGB, in 8 or 16 bits.
+fn decode(file: FileReader, format: ImageFormat, memory: &Budget) -> Result<Raster, LoadError> {
+    let mut reader = ImageReader::with_format(file, format);
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(2 << 30);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    let size = Size::new(width.into(), height.into())?;
+    memory.check(size.pixels(), Picture::BYTES_PER_PIXEL)?;
+    let (orientation, profile, color) = (decoder.orientation()?, decoder.icc_profile()?, decoder.color_type());
+
+    let decoded = DynamicImage::from_decoder(decoder)?;
+    let count = color.channel_count().into();
+    let mut channels = match decoded.as_flat_samples_u16() {
+        Some(words) => raster::split(words.samples, count, |word| f32::from(word) / 65535.0),
+        None => raster::split(decoded.as_bytes(), count, |byte| f32::from(byte) / 255.0),
+    };
+    let alpha = channels.pop_if(|_| color.has_alpha());
+    let model = if color.has_color() { ColorModel::Rgb } else { ColorModel::Grey };
+    Ok(Raster { size, model, channels, alpha, orientation, profile })
+}

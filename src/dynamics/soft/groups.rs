@@ -1,0 +1,93 @@
+//! [`SoftGroups`] finds which soft bodies can affect each other in a frame, and so form a soft island.
+
+use super::contact::soft_pair_response;
+use super::elastic::ElasticCache;
+use super::tuning;
+use crate::collision::HashGrid;
+use crate::dynamics::union_find::UnionFind;
+use crate::geometry::Aabb;
+use crate::world::{Handle, Switch, World};
+use std::collections::BTreeMap;
+
+/// What a soft island is built from.
+#[derive(Clone)]
+pub struct SoftGroup {
+    pub volumes: Vec<Handle>,
+    pub links: Vec<Handle>,
+    /// A box around all that its vertices are expected to reach in the frame.
+    pub region: Aabb,
+}
+
+impl SoftGroup {
+    /// The slot of its first volume.
+    pub fn leader(&self) -> usize {
+        self.volumes[0].slot as usize
+    }
+}
+
+pub struct SoftGroups {
+    /// By their leaders.
+    pub groups: BTreeMap<usize, SoftGroup>,
+    elastic_cache: ElasticCache,
+}
+
+fn swept_aabb(handle: Handle, world: &World) -> Aabb {
+    let (volume, dt) = (&world.volumes[handle], world.settings.dt());
+    let kinematic_travel =
+        world.components.kinematic_starts.get(handle).map_or(0.0, |from| (from.position - volume.position).norm());
+    let max_speed = volume.max_vertex_speed() + world.settings.gravity.norm() * dt;
+    volume.aabb().grown(tuning::TRAVEL_MARGIN * max_speed * dt + kinematic_travel + volume.lattice().spacing)
+}
+
+impl SoftGroups {
+    /// Two soft bodies share a group if they are linked to each other or to the same dynamic body, or if they may
+    /// collide in this frame.
+    pub fn new(world: &World, elastic_cache: ElasticCache) -> Self {
+        let soft = world.select_with_vertices(|volume| volume.is_soft() && volume.vertex_count() > 0);
+        let mut groups = BTreeMap::<usize, SoftGroup>::new();
+        if soft.is_empty() || !world.settings.is_on(Switch::Dynamic) {
+            return Self { groups, elastic_cache };
+        }
+        let mut sets = UnionFind::new(world.volumes.slot_count());
+        let links: Vec<_> = world
+            .links
+            .iter()
+            .filter(|(_, link)| link.is_enabled(&world.settings) && link.is_on_soft_volume(world))
+            .collect();
+        for (_, link) in &links {
+            let connected =
+                link.volumes().filter(|&volume| world.volumes[volume].is_soft() || world.volumes[volume].is_dynamic());
+            connected.map(|volume| volume.slot as usize).reduce(|first, next| (sets.union([first, next]), first).1);
+        }
+        let aabbs: Vec<_> = soft.iter().map(|&handle| swept_aabb(handle, world)).collect();
+        if soft.len() > 1 {
+            let grid = HashGrid::new(aabbs.clone(), 0.0);
+            for (&own, aabb) in soft.iter().zip(&aabbs) {
+                grid.overlapping(aabb, |other| {
+                    soft_pair_response([own, soft[other]], world)
+                        .into_iter()
+                        .for_each(|_| sets.union([own, soft[other]].map(|it| it.slot as usize)))
+                });
+            }
+        }
+        for (&volume, region) in soft.iter().zip(aabbs) {
+            let empty = || SoftGroup { volumes: Vec::new(), links: Vec::new(), region };
+            let group = groups.entry(sets.find(volume.slot as usize)).or_insert_with(empty);
+            group.volumes.push(volume);
+            group.region = group.region.union(region);
+        }
+        for (handle, link) in links {
+            let own = link.volumes().find(|&volume| world.volumes[volume].is_soft());
+            own.and_then(|own| groups.get_mut(&sets.find(own.slot as usize)))
+                .into_iter()
+                .for_each(|group| group.links.push(handle));
+        }
+        Self { groups: groups.into_values().map(|group| (group.leader(), group)).collect(), elastic_cache }
+    }
+
+    /// The group that the volume in `slot` leads, if any, with the cached springs of its volumes.
+    pub fn take_led_by(&mut self, slot: usize) -> Option<(SoftGroup, ElasticCache)> {
+        let group = self.groups.get(&slot)?;
+        Some((group.clone(), self.elastic_cache.split_off(&group.volumes)))
+    }
+}

@@ -1,0 +1,105 @@
+//! Writes the state of a soft island back to the world.
+//!
+//! A [`SoftOutcome`] no longer borrows the world. The solver checks that it is finite, and only then commits it.
+
+use super::contact::ContactSum;
+use super::elastic::ElasticCache;
+use super::island::SoftIsland;
+use super::particles::Particles;
+use super::tuning;
+use super::vec3_array::Vec3Array;
+use crate::collision::SoftContact;
+use crate::world::{Handle, World};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// The state of one island at the end of a frame.
+pub struct SoftOutcome {
+    positions: Vec3Array,
+    velocities: Vec3Array,
+    supports: Vec3Array,
+    /// Each dynamic soft body, with its range of vertices and its torn edges.
+    soft_bodies: Vec<(Handle, Range<usize>, Vec<bool>)>,
+    pub soft_contacts: Vec<SoftContact>,
+}
+
+impl SoftOutcome {
+    /// Takes an island apart, and keeps its springs in the cache for the next frame.
+    pub fn new(island: SoftIsland, elastic_cache: &mut ElasticCache) -> Self {
+        let SoftIsland {
+            particles: Particles { soft_bodies, positions, velocities, .. },
+            elastics,
+            supports,
+            contacts,
+            ..
+        } = island;
+        soft_bodies.iter().zip(elastics).for_each(|(soft_body, elastic)| elastic_cache.insert(soft_body, elastic));
+        let soft_bodies = soft_bodies
+            .into_iter()
+            .filter(|soft_body| soft_body.is_dynamic)
+            .map(|soft_body| (soft_body.handle, soft_body.range, soft_body.torn))
+            .collect();
+        let to_contact = |(volumes, contact): ([Handle; 2], ContactSum)| SoftContact {
+            volumes,
+            point: contact.point,
+            normal: -contact.normal,
+            impulse: contact.impulse,
+        };
+        Self {
+            positions,
+            velocities,
+            supports,
+            soft_bodies,
+            soft_contacts: contacts.into_iter().map(to_contact).collect(),
+        }
+    }
+
+    /// Returns the first soft body with a position or a velocity that is not finite.
+    pub fn first_non_finite(&self) -> Option<Handle> {
+        let is_finite = |range: &Range<usize>| {
+            self.positions
+                .0
+                .iter()
+                .chain(&self.velocities.0)
+                .all(|axis| axis[range.clone()].iter().fold(true, |all, x| all & (x.abs() < tuning::MAX_MAGNITUDE)))
+        };
+        self.soft_bodies.iter().find(|(_, range, _)| !is_finite(range)).map(|soft_body| soft_body.0)
+    }
+
+    /// Stores the vertices in the world, with the accelerations that they had over the frame.
+    pub fn commit(&self, world: &mut World) {
+        let dt = world.settings.dt();
+        for (handle, range, torn) in &self.soft_bodies {
+            let volume = &mut world.volumes[*handle];
+            let (transform, before) = (volume.vertex_transform(), [volume.velocity, volume.angular_velocity]);
+            let vertices = volume.vertices_mut();
+            let mut accs = std::mem::take(&mut vertices.accs);
+            let (delta_velocity, rate) = (
+                |local_index| {
+                    self.velocities.get(range.start + local_index) - vertices.velocity(&transform, local_index)
+                },
+                1.0 / dt,
+            );
+            (0..range.len())
+                .into_par_iter()
+                .with_min_len(tuning::COPY_CHUNK_VERTICES)
+                .map(|local_index| delta_velocity(local_index) * rate)
+                .collect_into_vec(&mut accs);
+            vertices.accs = accs;
+            let softness = &mut vertices.softness;
+            softness.gas.take_if(|_| !torn.is_empty());
+            softness.torn.clone_from(torn);
+            softness.support_forces = range
+                .clone()
+                .take(if vertices.lattice.edges.is_empty() { 0 } else { self.supports.0[0].len() })
+                .map(|index| self.supports.get(index))
+                .collect();
+            volume.move_vertices(|local_index| {
+                [self.positions.get(range.start + local_index), self.velocities.get(range.start + local_index)]
+            });
+            (volume.acc.measured, volume.angular_acc.measured) =
+                ((volume.velocity - before[0]) / dt, (volume.angular_velocity - before[1]) / dt);
+            volume.angular_velocity *= libm::exp(-volume.angular_damping * dt);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! [`draw`] makes one frame: it chooses among images, a figure and a solid scene, then adds annotations and the plot.
+
+use super::camera::{Camera, Orbit};
+use super::frame::Frame;
+use super::layers::{self, appearance};
+use super::pen::{INK, Pen};
+use super::plot::{self, Chart};
+use super::scene::Scene;
+use super::sketch::Sketch;
+use super::{annotations, figure, raster};
+use crate::base::math::Vec3;
+use crate::canvas::{Color, Image, Picture, PixelPoint, Size};
+use crate::frame::Sim;
+use crate::world::{Background, Switch, World};
+
+pub const DEFAULT_SIZE: Size = Size { width: 1280, height: 720 };
+const PAPER: Color = Color::hex(0xfc_fcfa);
+/// The default background of a solid scene blends from the first colour at the top to the second below.
+const SKY: [Color; 2] = [Color::hex(0xe3_ebf5), Color::hex(0xf8_f7f5)];
+
+/// How a frame is to be drawn.
+#[derive(Clone, Copy, Default)]
+pub struct RenderOptions<'a> {
+    /// The frame size that `--size` asks for.
+    pub size: Option<Size>,
+    /// The size of a window or a terminal to draw for instead. Whatever the script gives in pixels is scaled to it.
+    pub surface_size: Option<Size>,
+    pub orbit: Orbit,
+    pub chart: Option<&'a Chart>,
+}
+
+/// Returns the size of the frames, to which a script's pixel coordinates refer.
+pub fn frame_size(world: &World, requested: Option<Size>) -> Size {
+    requested.or(world.displayed_images().first().map(|&bottom| world.images[bottom].size())).unwrap_or(DEFAULT_SIZE)
+}
+
+pub fn draw(sim: &Sim, options: &RenderOptions) -> Frame {
+    let (world, mut sketch) = (&sim.world, Sketch::default());
+    let own_size = frame_size(world, options.size);
+    let size = options.surface_size.unwrap_or(own_size);
+    let pen_on = |frame: &Frame| {
+        let behind = frame.mean_color();
+        let ink = if behind.is_dark() && behind.opacity() > 0.5 { Color::grey(1.0) } else { INK };
+        Pen {
+            scale: size.height.min(size.width) as f64 / 720.0,
+            zoom: size.height as f64 / own_size.height as f64,
+            ink,
+        }
+    };
+    let images: Vec<&Image> = world.displayed_images().into_iter().map(|handle| &world.images[handle]).collect();
+    let mut frame = if let Some(bottom) = images.first().map(|image| image.size()) {
+        let frame = layers::draw(&images, background_under_images(world, size), size);
+        let stretch =
+            PixelPoint::new(size.width as f64 / bottom.width as f64, size.height as f64 / bottom.height as f64);
+        let project = |point: Vec3| Some(point.xy().add_scalar(0.5).component_mul(&stretch));
+        annotations::marks(world.render_settings.annotations(), project, true, &pen_on(&frame), &mut sketch);
+        frame
+    } else {
+        let setup = world.camera_setup();
+        let camera = Camera::new(&setup, size, &options.orbit);
+        let is_figure = setup.is_flat && camera.is_face_on();
+        let mut frame = background(world, size, is_figure);
+        let pen = pen_on(&frame);
+        if is_figure {
+            figure::draw(world, &camera, &pen, &mut sketch);
+        } else {
+            // A script that places the eye has composed its own picture, and gets no floor that it did not ask for.
+            let floor_under = setup.eye.is_none().then_some(setup.initial_bounds);
+            raster::draw(&Scene::new(world, pen.ink, floor_under), &camera, &pen, &mut frame, &mut sketch);
+        }
+        if world.settings.is_on(Switch::Overlay) {
+            annotations::overlay(sim, &camera, &pen, &mut sketch);
+        }
+        annotations::labels(world, &camera, &pen, &mut sketch);
+        annotations::marks(
+            world.render_settings.annotations(),
+            |point| camera.project(point),
+            is_figure,
+            &pen,
+            &mut sketch,
+        );
+        frame
+    };
+    if let Some(chart) = options.chart.filter(|_| world.settings.is_on(Switch::Plot)) {
+        plot::inset(chart, size, &mut sketch);
+    }
+    sketch.composite_over(&mut frame);
+    frame
+}
+
+fn background_under_images(world: &World, size: Size) -> Option<Picture> {
+    match world.render_settings.background? {
+        Background::Color(color) => Some(Picture::filled(size, color)),
+        Background::Image(image) => world.images.get(image).map(appearance),
+    }
+}
+
+fn background(world: &World, size: Size, is_figure: bool) -> Frame {
+    match world.render_settings.background {
+        Some(Background::Color(color)) => Frame::filled(size, |_| color),
+        Some(Background::Image(image)) if world.exists(image) => layers::draw(&[&world.images[image]], None, size),
+        _ if is_figure => Frame::filled(size, |_| PAPER),
+        _ => Frame::filled(size, |down| SKY[0].towards(SKY[1], (1.6 * down).min(1.0))),
+    }
+}

@@ -1,0 +1,61 @@
+//! [`Frame`], the finished picture that goes to a file or a window: four bytes a pixel, in sRGB.
+
+use crate::canvas::{Color, Size};
+
+/// One displayed frame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub(super) size: Size,
+    pub(super) rgba: Vec<u8>,
+}
+
+impl Frame {
+    /// The width in pixels.
+    pub fn width(&self) -> u32 {
+        self.size.width as u32
+    }
+
+    /// The height in pixels.
+    pub fn height(&self) -> u32 {
+        self.size.height as u32
+    }
+
+    /// Red, green, blue and straight alpha, one byte each, row by row from the top left.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+
+    /// Fills each row with `color(y)`, where y runs from 0 at the top to 1 at the bottom.
+    pub(super) fn filled(size: Size, color: impl Fn(f64) -> Color) -> Self {
+        let mut frame = Self { size, rgba: vec![0; 4 * size.pixels()] };
+        let rows = frame.pixels_mut().chunks_mut(size.width).enumerate();
+        rows.for_each(|(y, row)| row.fill(color(y as f64 / size.height as f64).to_bytes()));
+        frame
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        self.size
+    }
+
+    pub(crate) fn pixels(&self) -> &[[u8; 4]] {
+        self.rgba.as_chunks().0
+    }
+
+    pub(super) fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        self.rgba.as_chunks_mut().0
+    }
+
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.pixels().iter().fold(255, |all, pixel| all & pixel[3]) == 255
+    }
+
+    /// Estimates the mean colour from about a thousand pixels. The stride is odd, so that they do not line up in a
+    /// column.
+    pub(super) fn mean_color(&self) -> Color {
+        let samples = || self.pixels().iter().step_by(self.size.pixels().div_ceil(1021) | 1);
+        let mean = |channel: usize| {
+            samples().map(|pixel| f64::from(pixel[channel])).sum::<f64>() / (255.0 * samples().len() as f64)
+        };
+        Color::rgba([0, 1, 2, 3].map(mean))
+    }
+}

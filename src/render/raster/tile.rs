@@ -1,0 +1,373 @@
+//! Visibility and anti-aliasing. [`Rasterizer::draw_band`] draws one row of tiles.
+//!
+//! The unit of work is a block of 4 by 2 pixels, with one pixel in each SIMD lane and eight samples in each pixel. A
+//! depth test first finds the nearest opaque primitive at each sample. Each primitive is then shaded once for each
+//! block in which it shows, and weighted by the samples that it covers, as in multisampling. Translucent primitives are
+//! blended over the result from front to back.
+
+use super::super::camera::Camera;
+use super::super::srgb::{ENCODE_STEPS, SrgbTables, TABLES};
+use super::coverage::{CoverageTest, EMPTY, PixelPositions, PixelRays, SAMPLES};
+use super::item::RasterItem;
+use super::primitive::Primitive;
+use super::shade::{ShadedColor, Shader};
+use crate::base::wide::{Bound, LANES, Lanes, Wide, Wide3, clamp};
+use fearless_simd::i32x8;
+use fearless_simd::prelude::*;
+
+/// The width and the height of a block, in pixels.
+const BLOCK: [usize; 2] = [4, 2];
+/// The number of blocks along each side of a tile.
+const SIDE: usize = 8;
+const WIDTH: usize = BLOCK[0] * SIDE;
+pub const HEIGHT: usize = BLOCK[1] * SIDE;
+const PIXEL_CENTERS: [[f32; LANES]; 2] =
+    [[0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5], [0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5]];
+const NO_PRIMITIVE: f32 = -1.0;
+
+type PerSample = [Lanes; SAMPLES.len()];
+
+#[derive(Clone, Copy)]
+struct SampleBlock {
+    reversed_z: PerSample,
+    /// The index of the nearest opaque primitive at each sample.
+    owner: PerSample,
+    /// The reversed z of the farthest sample. A primitive that lies wholly behind it can be skipped.
+    min_reversed_z: f32,
+    /// Set if all samples have the same owner, and then `owner` is not valid. If that is `NO_PRIMITIVE`, `reversed_z`
+    /// is not valid either, which makes a block cheap to clear.
+    sole_owner: Option<f32>,
+}
+
+impl SampleBlock {
+    #[inline(always)]
+    fn reversed_z<S: Simd>(&self, simd: S, sample: usize) -> Wide<S> {
+        if self.sole_owner == Some(NO_PRIMITIVE) {
+            Wide::splat(simd, EMPTY)
+        } else {
+            self.reversed_z[sample].load(simd)
+        }
+    }
+
+    /// Makes the primitive `number` the owner of each sample at which its reversed z, `found`, is the nearest so far.
+    #[inline(always)]
+    fn depth_test<S: Simd>(&mut self, simd: S, found: &[Wide<S>; SAMPLES.len()], number: f32) {
+        let mut old = [Wide::splat(simd, EMPTY); SAMPLES.len()];
+        if self.sole_owner != Some(NO_PRIMITIVE) {
+            for (old, own) in old.iter_mut().zip(&self.reversed_z) {
+                *old = own.load(simd);
+            }
+        }
+        let (mut all, mut any) = (found[0].simd_gt(old[0]), found[0].simd_gt(old[0]));
+        for (found, old) in found.iter().zip(old) {
+            (all, any) = (all & found.simd_gt(old), any | found.simd_gt(old));
+        }
+        if !any.any_true() {
+            return;
+        }
+        let (mut min, is_whole) = (Wide::splat(simd, f32::INFINITY), all.all_true());
+        for sample in 0..SAMPLES.len() {
+            let is_nearer = found[sample].simd_gt(old[sample]);
+            let reversed_z = is_nearer.select(found[sample], old[sample]);
+            self.reversed_z[sample].store(reversed_z);
+            min = min.at_most(reversed_z);
+            if !is_whole {
+                let previous = match self.sole_owner {
+                    Some(sole_owner) => Wide::splat(simd, sole_owner),
+                    None => self.owner[sample].load(simd),
+                };
+                self.owner[sample].store(is_nearer.select(Wide::splat(simd, number), previous));
+            }
+        }
+        (self.min_reversed_z, self.sole_owner) = (min.reduce_min(), is_whole.then_some(number));
+    }
+}
+
+/// A translucent primitive in one block.
+struct TranslucentFragment {
+    block: usize,
+    primitive: u32,
+    reversed_z: f32,
+    /// For each sample, a mask with one bit for each lane in which the primitive is visible.
+    coverage: [u8; SAMPLES.len()],
+}
+
+pub struct Rasterizer<'a> {
+    pub camera: &'a Camera,
+    pub items: &'a [RasterItem<'a>],
+    pub primitives: &'a [Primitive],
+    pub shader: Shader<'a>,
+}
+
+/// The colour of a block in linear light, with premultiplied alpha.
+struct BlockColor<S: Simd> {
+    color: Wide3<S>,
+    alpha: Wide<S>,
+}
+
+#[inline(always)]
+fn pixel_centers<S: Simd>(simd: S, block: usize) -> PixelPositions<S> {
+    let first =
+        PixelPositions { x: Wide::load_array(simd, PIXEL_CENTERS[0]), y: Wide::load_array(simd, PIXEL_CENTERS[1]) };
+    first.offset_by([(block % SIDE * BLOCK[0]) as f32, (block / SIDE * BLOCK[1]) as f32])
+}
+
+/// Returns the columns and the rows of the blocks that a primitive's bounds overlap, in the tile at `origin`.
+#[inline(always)]
+fn blocks_under(primitive: &Primitive, origin: [usize; 2]) -> [std::ops::Range<usize>; 2] {
+    let bounds = [&primitive.columns, &primitive.rows];
+    [0, 1].map(|axis| {
+        let [start, end] = [bounds[axis].start, bounds[axis].end].map(|at| (at as usize).saturating_sub(origin[axis]));
+        start / BLOCK[axis]..end.div_ceil(BLOCK[axis]).min(SIDE)
+    })
+}
+
+impl Rasterizer<'_> {
+    /// `pixels` holds the band's rows, of which the first is row `top` of the frame. On entry they show the background.
+    #[inline(always)]
+    pub fn draw_band<S: Simd>(&self, simd: S, top: usize, pixels: &mut [[u8; 4]]) {
+        let width = self.camera.size.width;
+        // Each tile gets one bin of opaque primitives and one of translucent ones.
+        let mut bins = vec![[Vec::new(), Vec::new()]; width.div_ceil(WIDTH)];
+        for (number, Primitive { rows, columns, item, .. }) in self.primitives.iter().enumerate() {
+            if (rows.start as usize) < top + HEIGHT && rows.end as usize > top {
+                let kind = usize::from(self.items[*item as usize].is_translucent());
+                let tiles = columns.start as usize / WIDTH..(columns.end as usize).div_ceil(WIDTH);
+                bins[tiles].iter_mut().for_each(|bin| bin[kind].push(number as u32));
+            }
+        }
+        let empty = SampleBlock {
+            reversed_z: [Lanes([EMPTY; LANES]); 8],
+            owner: [Lanes([NO_PRIMITIVE; LANES]); 8],
+            min_reversed_z: EMPTY,
+            sole_owner: Some(NO_PRIMITIVE),
+        };
+        let (mut blocks, mut fragments, tables) = (vec![empty; SIDE * SIDE], Vec::new(), &*TABLES);
+        for (tile, [opaque, translucent]) in
+            bins.iter_mut().enumerate().filter(|(_, bin)| bin[0].len() + bin[1].len() > 0)
+        {
+            let rays = PixelRays::new(self.camera, [tile * WIDTH, top]);
+            // Going from front to back lets hidden primitives be skipped. Planes have no finite bound, and come last.
+            let front = |number: &u32| {
+                Some(self.primitives[*number as usize].max_reversed_z).filter(|it| it.is_finite()).unwrap_or(EMPTY)
+            };
+            opaque.sort_by(|a, b| front(b).total_cmp(&front(a)));
+            for &mut number in opaque {
+                self.rasterize_opaque(simd, &rays, number, &mut blocks);
+            }
+            fragments.clear();
+            for &mut number in translucent {
+                self.rasterize_translucent(simd, &rays, number, &blocks, &mut fragments);
+            }
+            fragments.sort_by(|a, b| a.block.cmp(&b.block).then(b.reversed_z.total_cmp(&a.reversed_z)));
+            let mut remaining = &fragments[..];
+            for (index, block) in blocks.iter_mut().enumerate() {
+                let (own, later) =
+                    remaining.split_at(remaining.iter().take_while(|fragment| fragment.block == index).count());
+                let sum = self.resolve(&rays, pixel_centers(simd, index), block, own);
+                let corner = [tile * WIDTH + index % SIDE * BLOCK[0], index / SIDE * BLOCK[1]];
+                composite_over(sum, tables, pixels, width, corner);
+                (remaining, block.sole_owner, block.min_reversed_z) = (later, empty.sole_owner, EMPTY);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn rasterize_opaque<S: Simd>(&self, simd: S, rays: &PixelRays, number: u32, blocks: &mut [SampleBlock]) {
+        let primitive = &self.primitives[number as usize];
+        let (coverage_test, [columns, rows]) =
+            (CoverageTest::new(&primitive.kind, rays), blocks_under(primitive, rays.origin));
+        let sample_offsets = coverage_test.sample_offsets();
+        for row in rows {
+            for (block, column) in blocks[row * SIDE..][columns.clone()].iter_mut().zip(columns.start..) {
+                let at = pixel_centers(simd, row * SIDE + column);
+                if block.min_reversed_z <= primitive.max_reversed_z && coverage_test.may_cover(rays, at) {
+                    block.depth_test(simd, &coverage_test.samples(rays, at, &sample_offsets), number as f32);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn rasterize_translucent<S: Simd>(
+        &self,
+        simd: S,
+        rays: &PixelRays,
+        number: u32,
+        blocks: &[SampleBlock],
+        fragments: &mut Vec<TranslucentFragment>,
+    ) {
+        let primitive = &self.primitives[number as usize];
+        let (coverage_test, [columns, rows]) =
+            (CoverageTest::new(&primitive.kind, rays), blocks_under(primitive, rays.origin));
+        let sample_offsets = coverage_test.sample_offsets();
+        for row in rows {
+            for column in columns.clone() {
+                let block = row * SIDE + column;
+                let at = pixel_centers(simd, block);
+                if !coverage_test.may_cover(rays, at) {
+                    continue;
+                }
+                let (mut coverage, mut nearest) = ([0; SAMPLES.len()], Wide::splat(simd, EMPTY));
+                for (sample, reversed_z) in coverage_test.samples(rays, at, &sample_offsets).into_iter().enumerate() {
+                    coverage[sample] = reversed_z.simd_gt(blocks[block].reversed_z(simd, sample)).to_bitmask() as u8;
+                    nearest = reversed_z.simd_gt(nearest).select(reversed_z, nearest);
+                }
+                if coverage != [0; SAMPLES.len()] {
+                    fragments.push(TranslucentFragment {
+                        block,
+                        primitive: number,
+                        reversed_z: nearest.reduce_max(),
+                        coverage,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Shades a block and averages its samples: first the translucent fragments from front to back, then the opaque
+    /// owners.
+    #[inline(always)]
+    fn resolve<S: Simd>(
+        &self,
+        rays: &PixelRays,
+        at: PixelPositions<S>,
+        block: &mut SampleBlock,
+        fragments: &[TranslucentFragment],
+    ) -> BlockColor<S> {
+        let simd = at.x.simd;
+        let (zero, no_primitive) = (Wide::splat(simd, 0.0), Wide::splat(simd, NO_PRIMITIVE));
+        let mut sum = BlockColor { color: Wide3(zero, zero, zero), alpha: zero };
+        match block.sole_owner {
+            Some(NO_PRIMITIVE) if fragments.is_empty() => return sum,
+            Some(number) if fragments.is_empty() => {
+                self.add_shade(&mut sum, number as usize, rays, at, Wide::splat(simd, 1.0));
+                return sum;
+            }
+            Some(number) => block.owner = [Lanes([number; LANES]); SAMPLES.len()],
+            None => {}
+        }
+        // Each sample starts with an equal weight, of which every translucent fragment in front takes its share.
+        let mut transmittance = [Wide::splat(simd, 1.0 / SAMPLES.len() as f32); SAMPLES.len()];
+        let mut weights = transmittance;
+        for fragment in fragments {
+            for sample in 0..SAMPLES.len() {
+                let coverage = fearless_simd::mask32x8::from_bitmask(simd, fragment.coverage[sample].into());
+                weights[sample] = coverage.select(transmittance[sample], zero);
+            }
+            let alpha = self.add(&mut sum, fragment.primitive as usize, rays, at, &weights);
+            for sample in 0..SAMPLES.len() {
+                transmittance[sample] -= weights[sample] * alpha;
+            }
+        }
+        let mut last = no_primitive;
+        for owner in &block.owner {
+            last = last.at_least(owner.load(simd));
+        }
+        loop {
+            let number = last.reduce_max();
+            if number == NO_PRIMITIVE {
+                return sum;
+            }
+            last = no_primitive;
+            for (sample, owner) in block.owner.iter_mut().enumerate() {
+                let is_own = owner.load(simd).simd_eq(number);
+                weights[sample] = is_own.select(transmittance[sample], zero);
+                owner.store(is_own.select(no_primitive, owner.load(simd)));
+                last = last.at_least(owner.load(simd));
+            }
+            self.add(&mut sum, number as usize, rays, at, &weights);
+        }
+    }
+
+    /// Shades a primitive at the centroid of the samples that it covers, since the pixel's centre may lie outside it.
+    /// Returns its alpha there.
+    #[inline(always)]
+    fn add<S: Simd>(
+        &self,
+        sum: &mut BlockColor<S>,
+        number: usize,
+        rays: &PixelRays,
+        at: PixelPositions<S>,
+        weights: &[Wide<S>; SAMPLES.len()],
+    ) -> Wide<S> {
+        let zero = Wide::splat(at.x.simd, 0.0);
+        let (mut total, mut x, mut y) = (zero, zero, zero);
+        for (weight, offset) in weights.iter().zip(SAMPLES) {
+            (total, x, y) = (total + *weight, x + *weight * offset[0], y + *weight * offset[1]);
+        }
+        let inverse = crate::base::wide::recip_or_zero(total, zero);
+        self.add_shade(sum, number, rays, PixelPositions { x: at.x + x * inverse, y: at.y + y * inverse }, total)
+    }
+
+    /// Shades a primitive and adds it to `sum`. `total` is the fraction of each pixel that it covers.
+    #[inline(always)]
+    fn add_shade<S: Simd>(
+        &self,
+        sum: &mut BlockColor<S>,
+        number: usize,
+        rays: &PixelRays,
+        at: PixelPositions<S>,
+        total: Wide<S>,
+    ) -> Wide<S> {
+        let (zero, is_active) = (Wide::splat(at.x.simd, 0.0), total.simd_gt(1e-4));
+        let mut shade = ShadedColor { color: Wide3(zero, zero, zero), alpha: zero };
+        self.shader.shade(&self.primitives[number], rays, &at, is_active.to_bitmask(), &mut shade);
+        let (alpha, Wide3(r, g, b)) = (is_active.select(clamp(shade.alpha, 0.0, 1.0), zero), shade.color);
+        // The colour is clamped before the samples are averaged, so that a bright highlight keeps a smooth edge.
+        sum.color = sum.color + Wide3(clamp(r, 0.0, 1.0), clamp(g, 0.0, 1.0), clamp(b, 0.0, 1.0)) * (total * alpha);
+        sum.alpha += total * alpha;
+        alpha
+    }
+}
+
+/// Composites a block over the background and encodes it as sRGB. `corner` is its top left pixel within the band.
+#[inline(always)]
+fn composite_over<S: Simd>(
+    mut sum: BlockColor<S>,
+    tables: &SrgbTables,
+    pixels: &mut [[u8; 4]],
+    width: usize,
+    corner: [usize; 2],
+) {
+    let simd = sum.alpha.simd;
+    if sum.alpha.simd_eq(0.0).all_true() {
+        return;
+    }
+    let index_of = |lane: usize| {
+        let x = corner[0] + lane % BLOCK[0];
+        if x < width { (corner[1] + lane / BLOCK[0]) * width + x } else { usize::MAX }
+    };
+    if sum.alpha.simd_lt(0.9999).any_true() {
+        let mut behind = [[0.0; LANES]; 4];
+        for (lane, index) in (0..LANES).map(index_of).enumerate() {
+            let [r, g, b, alpha] = pixels.get(index).copied().unwrap_or_default().map(usize::from);
+            [behind[0][lane], behind[1][lane], behind[2][lane]] = [tables.light[r], tables.light[g], tables.light[b]];
+            behind[3][lane] = alpha as f32 * (1.0 / 255.0);
+        }
+        let [r, g, b, alpha] = behind;
+        let weight = Wide::load_array(simd, alpha) * (-sum.alpha + 1.0);
+        let color = Wide3(Wide::load_array(simd, r), Wide::load_array(simd, g), Wide::load_array(simd, b));
+        sum.alpha += weight;
+        sum.color = (sum.color + color * weight) * crate::base::wide::recip_or_zero(sum.alpha, Wide::splat(simd, 0.0));
+    }
+    #[inline(always)]
+    fn rounded<S: Simd>(level: Wide<S>, top: usize) -> [i32; LANES] {
+        (clamp(level, 0.0, 1.0) * top as f32 + 0.5).to_int::<i32x8<S>>().to_array()
+    }
+    let (Wide3(r, g, b), alpha) = (sum.color, rounded(sum.alpha, 255));
+    let steps =
+        [rounded(r.sqrt(), ENCODE_STEPS - 1), rounded(g.sqrt(), ENCODE_STEPS - 1), rounded(b.sqrt(), ENCODE_STEPS - 1)];
+    let mut encoded = [[0; 4]; LANES];
+    for (lane, pixel) in encoded.iter_mut().enumerate() {
+        let level = |channel: usize| tables.level[steps[channel][lane] as usize % ENCODE_STEPS];
+        *pixel = [level(0), level(1), level(2), alpha[lane] as u8];
+    }
+    for (row, encoded) in encoded.as_chunks::<{ BLOCK[0] }>().0.iter().enumerate() {
+        let line = pixels.get_mut((corner[1] + row) * width..).and_then(|rest| rest.get_mut(corner[0]..width));
+        match line.unwrap_or_default() {
+            [a, b, c, d, ..] => [*a, *b, *c, *d] = *encoded,
+            short => short.copy_from_slice(&encoded[..short.len()]),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! [`LinkGeometry`], the points through which a link is drawn, in a solid scene or in a figure.
+
+use crate::base::math::Vec3;
+use crate::world::{Link, LinkKind, World};
+
+/// A link has no size of its own, so this leaves its thickness to the view.
+pub struct LinkGeometry {
+    /// The positions of its two anchors.
+    pub anchors: [Vec3; 2],
+    /// Whether each anchor is fixed in the world, rather than on a volume.
+    pub is_fixed: [bool; 2],
+    pub is_spring: bool,
+    pub is_joint: bool,
+    /// For each anchor of a joint that lies outside its volume, the centre of that volume. An arm is drawn from there.
+    arms: [Option<Vec3>; 2],
+    /// The size of the smallest volume that it connects.
+    volume_size: f64,
+}
+
+impl LinkGeometry {
+    pub fn of(world: &World, link: &Link) -> Self {
+        let is_joint = matches!(link.kind, LinkKind::Joint(_) | LinkKind::Attach);
+        let arms = link.anchors.map(|anchor| {
+            let volume = &world.volumes[anchor.volume?];
+            (is_joint && anchor.point.norm() > 1.01 * volume.shape.bounding_radius).then_some(volume.position)
+        });
+        Self {
+            anchors: link.anchors.map(|anchor| anchor.position(world)),
+            is_fixed: link.anchors.map(|anchor| anchor.volume.is_none()),
+            is_spring: matches!(link.kind, LinkKind::Spring(_)),
+            is_joint,
+            arms,
+            volume_size: link.volumes().map(|volume| world.volumes[volume].shape.size).fold(f64::INFINITY, f64::min),
+        }
+    }
+
+    /// Returns the polyline through the arms and the anchors.
+    pub fn path(&self) -> Vec<Vec3> {
+        self.arms[0].into_iter().chain(self.anchors).chain(self.arms[1]).collect()
+    }
+
+    /// Returns the length in metres to which all thicknesses of the link are proportional. It is small beside both the
+    /// connected volumes and a view that is `view_height` metres high.
+    pub fn size(&self, view_height: f64) -> f64 {
+        (0.04 * view_height).min(self.volume_size)
+    }
+}

@@ -1,0 +1,57 @@
+//! `Playback`: what a session remembers about the running of frames.
+
+use super::suspension::PendingRun;
+use crate::frame::Sim;
+use crate::output::{FrameTarget, Recorder};
+use crate::world::World;
+use rhai::{FnPtr, Position};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+/// What a frame calls in the place of one of F1 to F5.
+#[derive(Clone, Default)]
+pub enum CallbackSlot {
+    /// The script's function of that name, if there is one.
+    #[default]
+    ByName,
+    Installed(FnPtr),
+    Empty,
+}
+
+#[derive(Default)]
+pub struct Playback {
+    /// The number of frames shown so far, by which the files are numbered. Unlike `frame`, it never goes back.
+    pub shown: Cell<u64>,
+    /// The sequences that `record` has closed, each with the number of frames shown by then.
+    pub(super) closed_sequences: RefCell<BTreeMap<FrameTarget, u64>>,
+    pub(super) slots: RefCell<[CallbackSlot; 5]>,
+    /// The name of the callback that is running.
+    pub(super) callback: Cell<Option<&'static str>>,
+    pub(super) is_simulating: Cell<bool>,
+    pub(super) is_stopping: Cell<bool>,
+    /// Whether any volume has been dynamic, though it may be gone by now.
+    pub(super) has_had_dynamic_volumes: Cell<bool>,
+    /// Whether `interaction` has played in a window.
+    pub has_interacted: Cell<bool>,
+    /// The state to which a restart returns in an interaction that the host drives.
+    pub(super) restart_snapshot: RefCell<Option<Sim>>,
+    /// The calls of `run` and `interaction` at which the script may wait, while a page runs one of its statements.
+    pub(super) suspension_points: RefCell<Option<Vec<Position>>>,
+    pub(super) pending_run: Cell<Option<PendingRun>>,
+    /// Whether a closure over pixels is running.
+    pub(super) is_painting: Cell<bool>,
+}
+
+impl Playback {
+    pub(super) fn note_closed(&self, recorder: &Recorder) {
+        self.closed_sequences.borrow_mut().extend(recorder.sequence().map(|target| (target.clone(), self.shown.get())));
+    }
+
+    /// Clears the flags that a panic in the middle of a frame has left set.
+    pub(super) fn recover(&self, world: &mut World) {
+        self.callback.set(None);
+        self.is_painting.set(false);
+        self.is_simulating.set(false);
+        world.in_frame = false;
+    }
+}

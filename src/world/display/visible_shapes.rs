@@ -1,0 +1,85 @@
+//! `Volume::visible_shapes` resolves a volume into the simple shapes to draw, each with its final colour and texture.
+
+use super::{Appearance, DeformedShape, palette};
+use crate::base::math::Pose;
+use crate::canvas::Color;
+use crate::geometry::{Shape, ShapeKind};
+use crate::world::{Handle, Volume};
+
+const GROUND_COLOR: Color = Color::hex(0xdd_e0e5);
+
+const STATIC_COLOR: Color = Color::hex(0xb4_bdc9);
+
+/// One shape to draw, with its pose in the world and its final colour and texture.
+pub struct VisibleShape<'a> {
+    pub shape: &'a Shape,
+    pub pose: Pose,
+    pub color: Color,
+    /// Whether the script chose its colour.
+    pub is_colored: bool,
+    pub texture: Option<Handle>,
+    pub has_outline: bool,
+    /// The geometry to draw in place of `shape`, if the vertices have moved or have their own colours.
+    pub deformed: Option<DeformedShape>,
+}
+
+impl Volume {
+    /// The colour that the script chose, or else a default that tells ground, static and dynamic volumes apart.
+    pub fn color(&self, handle: Handle) -> Color {
+        let bright = palette(handle.id as usize - 1);
+        match self.appearance.color {
+            Some(color) => color,
+            None if self.appearance.texture.is_some() => Color::grey(1.0),
+            None if self.shape.is_plane() => GROUND_COLOR,
+            None if self.is_dynamic() || self.has_mass() => bright,
+            None => STATIC_COLOR.towards(bright, 0.15),
+        }
+    }
+
+    /// The appearance that the volume keeps when it is merged into a compound, with its default colour made explicit.
+    pub fn appearance_as_part(&self, handle: Handle) -> Appearance {
+        let color = if self.appearance.parts.is_empty() { Some(self.color(handle)) } else { self.appearance.color };
+        Appearance { color, is_visible: Some(self.is_visible()), ..Appearance::clone(&self.appearance) }
+    }
+
+    pub fn is_visible(&self) -> bool {
+        self.appearance.is_visible.unwrap_or(!self.surface.is_sensor)
+    }
+
+    /// The shapes to draw for this volume, with compounds flattened and hidden parts left out. The caller must check
+    /// `is_visible` for the volume itself.
+    pub fn visible_shapes(&self, handle: Handle) -> Vec<VisibleShape<'_>> {
+        let Appearance { color, texture, .. } = *self.appearance;
+        let whole = VisibleShape {
+            shape: &self.shape,
+            pose: self.vertex_frame(),
+            deformed: self.deformed(self.color(handle)),
+            color: self.color(handle),
+            is_colored: color.is_some(),
+            texture,
+            has_outline: !self.appearance.omits_outline,
+        };
+        let mut list = Vec::new();
+        whole.flatten_into(&self.appearance, &mut list);
+        list
+    }
+}
+
+impl<'a> VisibleShape<'a> {
+    fn flatten_into(self, appearance: &Appearance, list: &mut Vec<Self>) {
+        let (ShapeKind::Compound(parts), None) = (&self.shape.kind, &self.deformed) else { return list.push(self) };
+        let is_painted_over = self.is_colored || self.texture.is_some();
+        let plain = Appearance::default();
+        let appearances = appearance.parts.iter().chain(std::iter::repeat(&plain));
+        for (part, appearance) in
+            parts.iter().zip(appearances).filter(|(_, appearance)| appearance.is_visible != Some(false))
+        {
+            let own = appearance.color.filter(|_| !is_painted_over);
+            let (color, is_colored) = (own.unwrap_or(self.color), self.is_colored || own.is_some());
+            let (pose, texture) = (self.pose.then(&part.pose), self.texture.or(appearance.texture));
+            let has_outline = self.has_outline && !appearance.omits_outline;
+            Self { shape: &part.shape, pose, color, is_colored, texture, has_outline, deformed: None }
+                .flatten_into(appearance, list);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+let tank = fluid(#{ size: [2, 2] });

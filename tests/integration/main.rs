@@ -1,0 +1,30 @@
+//! The tests that use simrun from outside. They share one binary, because each further one would be linked by itself.
+
+mod cli;
+mod closures;
+mod common;
+#[cfg(unix)]
+mod endings;
+mod errors;
+mod files;
+mod frames;
+mod help;
+mod hostile;
+mod in_place;
+mod invariants;
+mod limits;
+mod long_runs;
+mod meshes;
+mod modules;
+mod outputs;
+mod pages;
+mod picture_files;
+mod pictures;
+mod reference;
+#[cfg(unix)]
+mod repl;
+mod scenes;
+mod slips;
+mod threads;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,84 @@
+//! `--out page.html`, with a stand-in for the player. The tests in `web/tests` play the real one in a browser.
+
+use crate::common::{Outcome, Scratch};
+use serde_json::{Value, json};
+use std::fs;
+
+const BEFORE: &str = r#"<p>before</p><script type="application/json" id="scene">"#;
+const AFTER: &str = "</script><p>after</p>";
+
+fn export(scratch: &Scratch, arguments: &[&str]) -> Outcome {
+    scratch.write("player", format!("{BEFORE}null{AFTER}"));
+    Outcome::of(scratch.simrun().env("SIMRUN_PLAYER", "player").args(arguments).args(["--out", "page.html"]))
+}
+
+fn scene_in_page(scratch: &Scratch) -> Value {
+    let page = fs::read_to_string(scratch.path("page.html")).unwrap();
+    let json = page.strip_prefix(BEFORE).and_then(|rest| rest.strip_suffix(AFTER)).unwrap();
+    assert!(!json.contains('<'), "{json}");
+    serde_json::from_str(json).unwrap()
+}
+
+#[test]
+fn a_page_holds_the_script_as_text_and_its_options() {
+    let scratch = Scratch::default();
+    let script = r#"print("</script><!--"); param("n", 1);"#;
+    scratch.write("private/lesson.rhai", script);
+    let outcome = export(&scratch, &["private/lesson.rhai", "--set", "n=2", "--seed", "-3", "--size", "64x48"]);
+    outcome.ends_with(0, "");
+    assert_eq!(outcome.stdout, "");
+    let expected = json!({
+        "version": 1, "name": "lesson.rhai", "script": script, "files": [], "set": [["n", "2"]], "seed": "-3", "size": [64, 48]
+    });
+    assert_eq!(scene_in_page(&scratch), expected);
+}
+
+#[test]
+fn a_page_holds_what_the_scene_reads_or_names_and_nothing_else() {
+    let scratch = Scratch::default();
+    let pictures = ["in/7.png", "in/on_key.png", "in/parts/skin.png", "in/unused.png", "in/made.png", "common.png"];
+    scratch.eval(&format!("for name in {pictures:?} {{ save(image(2, 2), name); }}"), &[]).succeeds();
+    scratch.write("in/notes.txt", "private");
+    scratch.write("in/parts/late.rhai", r#"fn skin() { picture("skin.png") }"#);
+    let script = r#"
+        save(picture("../common.png"), "made.png"); picture("made.png"); print("notes.txt");
+        fn F2() { if frame == 7 { picture(`${frame}.png`); } row("log.csv", #{ a: 1 }); }
+        fn on_key(name) { import "parts/late" as late; picture(files("on_*.png")[0]); }
+        interaction(1000000000);"#;
+    scratch.write("in/scene.rhai", script);
+    export(&scratch, &["in/scene.rhai"]).ends_with(0, "7.png, on_key.png");
+    let scene = scene_in_page(&scratch);
+    let paths: Vec<&Value> = scene["files"].as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    assert_eq!(paths, ["../common.png", "7.png", "on_key.png", "parts/late.rhai", "parts/skin.png"]);
+    assert_eq!(scratch.names_in(""), ["common.png", "in", "page.html", "player"]);
+}
+
+#[test]
+fn a_scene_that_would_fail_leaves_the_old_page() {
+    let scratch = Scratch::default();
+    scratch.write("page.html", "old");
+    export(&scratch, &["-e", "bal(1)"]).ends_with(1, "did you mean `ball`");
+    export(&scratch, &["-e", r#"record("a.mp4")"#]).ends_with(1, "needs the program ffmpeg");
+    export(&scratch, &["-e", "1", "--csv", "a.csv"]).ends_with(1, "--csv cannot be used while writing a page");
+    export(&scratch, &["-e", "loop {}", "--max-seconds", "0.1"]).ends_with(1, "--max-seconds");
+    assert_eq!(fs::read_to_string(scratch.path("page.html")).unwrap(), "old");
+}
+
+#[test]
+fn without_the_player_it_says_which_command_to_run() {
+    let scratch = Scratch::default();
+    scratch.write("other", "<p>another page</p>");
+    for player in ["missing", "other"] {
+        Outcome::of(scratch.simrun().env("SIMRUN_PLAYER", player).args(["-e", "1", "--out", "page.HTML"]))
+            .ends_with(1, "run `web/build`");
+    }
+    assert_eq!(scratch.names_in(""), ["other"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn powers_are_those_of_a_page_and_not_the_systems() {
+    let printed = Scratch::default().eval("for i in 1..300 { print((i / 7.0) ** 1.7); }", &[]).succeeds();
+    let powers: Vec<f64> = printed.lines().map(|line| line.parse().unwrap()).collect();
+    assert_eq!(powers, (1..300).map(|i| libm::pow(f64::from(i) / 7.0, 1.7)).collect::<Vec<_>>());
+}

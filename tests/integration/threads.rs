@@ -1,0 +1,48 @@
+//! Scenes that are large enough to be shared out give the same bits on any number of threads, and with any vector instructions.
+
+use crate::common::{Outcome, Scratch};
+
+/// `code` prints the state that it comes to.
+fn assert_same_everywhere(code: &str) {
+    let scratch = Scratch::default();
+    let run = |threads: &str, simd: &str| {
+        Outcome::of(scratch.simrun().args(["-e", code, "--threads", threads]).env("SIMRUN_SIMD", simd)).succeeds()
+    };
+    let alone = run("1", "on");
+    assert!(alone.len() > 30, "{alone}");
+    assert_eq!([run("2", "on"), run("5", "off")], [alone.clone(), alone]);
+}
+
+#[test]
+fn a_pile_of_several_regions_and_its_replay() {
+    assert_same_everywhere(
+        "gravity(9.81); ground(); yes dynamic;
+         for n in 0..3200 {
+             let options = #{ mass: 1, position: [n % 28 * 1.02 + random(0, 0.02), 0.5 + div(n, 784) * 1.03, div(n, 28) % 28 * 1.02] };
+             if n % 3 == 0 { ball(0.5, options) } else { cube(1, options) };
+         }
+         fn state() { let sum = vec(); for v in volumes() { sum += v.position * v.id + v.speed_rota; } [sum.x, sum.y, sum.z, contacts().len()] }
+         run(12); let then = snapshot(); run(12); let first = state();
+         restore(then); run(12); assert(`${state()}` == `${first}`); print(first);",
+    );
+}
+
+#[test]
+fn cloth_and_many_jellies() {
+    assert_same_everywhere(
+        "gravity(9.81); ground(); yes dynamic;
+         let sheet = grid(101, 103, 1, 1, #{ mass: 4, spring: [90, 0.001], position: [0, 3, 0] });
+         attach(vertex(sheet, 0));
+         let globe = ball(1, #{ mass: 9, divisions: 18, spring: [30, 0], position: [0, 1.01, -5] });
+         for n in 0..20 { cube(0.5, #{ mass: 1, divisions: 2, spring: [200, 1], position: [3 + n, 0.3, 0] }); }
+         run(6); print([energy(), momentum().y, globe.position.y]);",
+    );
+}
+
+#[test]
+fn closures_with_costly_functions() {
+    assert_same_everywhere(
+        "let p = picture(700, 90, |x, y| rgb(sin(x * y) + tan(y / 70), exp(-x / 99) * ln(y + 1), atan2(y - 40, x - 9) + pow(x / 7, 0.4) % 1));
+         print([p.mean.r, p.mean.g, p.mean.b]);",
+    );
+}
