@@ -6,6 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub struct Locked<T>(Mutex<T>);
 
 impl<T> Locked<T> {
+    pub fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
     pub fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

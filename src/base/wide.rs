@@ -128,25 +128,21 @@ impl<S: Simd> Mul<Wide<S>> for Wide3<S> {
 ///
 /// WebAssembly's own `max` and `min` treat NaN with care, at eight instructions on x86, while a comparison and a choice
 /// compile to one.
-pub trait Bound<S: Simd> {
-    fn at_least(self, bound: impl SimdInto<Wide<S>, S>) -> Wide<S>;
-
-    fn at_most(self, bound: impl SimdInto<Wide<S>, S>) -> Wide<S>;
-}
-
-impl<S: Simd> Bound<S> for Wide<S> {
+pub trait Bound<S: Simd>: SimdFloat<S> {
     #[inline(always)]
     fn at_least(self, bound: impl SimdInto<Self, S>) -> Self {
-        let bound = bound.simd_into(self.simd);
+        let bound = bound.simd_into(self.token());
         if cfg!(target_family = "wasm") { self.simd_gt(bound).select(self, bound) } else { self.max(bound) }
     }
 
     #[inline(always)]
     fn at_most(self, bound: impl SimdInto<Self, S>) -> Self {
-        let bound = bound.simd_into(self.simd);
+        let bound = bound.simd_into(self.token());
         if cfg!(target_family = "wasm") { self.simd_lt(bound).select(self, bound) } else { self.min(bound) }
     }
 }
+
+impl<S: Simd, V: SimdFloat<S>> Bound<S> for V {}
 
 /// 1/x, or zero where x is no more than `floor`.
 #[inline(always)]

@@ -16,6 +16,11 @@ impl ActiveRegion {
         self.0[row] = hull(self.0[row].clone(), columns);
     }
 
+    pub fn include_pixel(&mut self, size: Size, pixel: usize) {
+        let column = pixel % size.width;
+        self.include(size, pixel / size.width, column..column + 1);
+    }
+
     pub fn include_all(&mut self, size: Size) {
         self.0 = vec![0..size.width; size.height];
     }

@@ -12,10 +12,13 @@ const PATH_PIECES: usize = 8;
 #[derive(Clone, Debug)]
 pub struct BrushTip {
     pub radius: f64,
-    pub color: Color,
+    /// Without a colour, it paints nothing.
+    pub color: Option<Color>,
     pub hardness: f64,
     pub ink: f64,
     pub smudge: f64,
+    /// The fraction of its motion that it gives to the flow and the shifts under it.
+    pub push: f64,
     pub dynamic: bool,
     pub mass: f64,
     pub stiffness: f64,
@@ -35,10 +38,11 @@ impl Default for BrushTip {
     fn default() -> Self {
         Self {
             radius: 8.0,
-            color: Color::grey(1.0),
+            color: Some(Color::grey(1.0)),
             hardness: 0.5,
             ink: 0.0,
             smudge: 0.0,
+            push: 0.0,
             dynamic: false,
             mass: 1.0,
             stiffness: 40.0,

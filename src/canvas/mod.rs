@@ -1,7 +1,10 @@
 //! Pictures, dynamic images and brushes.
 //!
 //! A [`Picture`] is a plain value with a colour for each pixel. An [`Image`] is an object of the world, in which each
-//! pixel is a mass on springs, and [`Image::step`] advances it by a frame. A [`Stroke`] paints the path of a
+//! pixel is a mass on springs, and [`Image::step`] advances it by a frame. It has three motions:
+//! that of its colours (`wave.rs`), a [`Shift`] of its pixels, and a [`Flow`] that carries the colours.
+//!
+//! A [`Stroke`] paints the path of a
 //! [`BrushTip`] onto an image. Pictures and images store each channel as a [`Plane`].
 
 mod active_region;
@@ -10,29 +13,38 @@ mod channel;
 mod color;
 mod deferred_kick;
 mod file;
+mod flow;
+mod grid;
 mod heightfield;
 mod image;
+mod interpolation;
 mod kernel;
 mod motion;
 mod picture;
 mod plane;
+mod premultiplied;
 mod resize;
+mod shift;
 mod stroke;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod vectors;
 mod wave;
 
 pub use brush::{BrushTip, PixelPoint};
+pub use channel::Layer;
 pub use color::Color;
 pub use file::{Flaw, ProfileUse, load};
+pub use flow::Flow;
 pub use heightfield::HeightWindow;
-pub use image::{Channels, Image, Layer};
-pub use motion::MAX_SUBSTEPS;
+pub use image::{Blend, Channels, Image};
 pub use picture::{Picture, Statistic};
 pub use plane::{Area, Plane, Size, Tap, Taps};
+pub use shift::Shift;
 pub use stroke::Stroke;
-pub use wave::{Border, ChannelBounds};
+pub use vectors::{MAX_MOVING_SIDE, VectorLayer};
+pub use wave::{Border, ChannelBounds, MAX_SUBSTEPS, Springs};
 
 /// The index of alpha among the four channels.
 pub const ALPHA: usize = 3;

@@ -1,34 +1,49 @@
-//! [`Image::step`] advances an image by one frame. Dynamic channels follow the wave equation, and the others coast with
-//! their own velocity and acceleration.
+//! [`Image::step`] advances an image by one frame. First the flow carries the colours. Then dynamic channels and shifts
+//! follow the wave equation, and the others coast with their own velocity and acceleration.
 
 use super::channel::Channel;
-use super::wave::{Interval, KickCoefficients, MAX_PHASE, WaveEquation};
-use super::{ALPHA, Image, Plane, Size};
+use super::wave::{Interval, MAX_SUBSTEPS};
+use super::{ALPHA, Channels, Image, Plane, Size};
 use crate::base::interrupt::{Interrupt, Interrupted};
 use rayon::prelude::*;
 
-pub const MAX_SUBSTEPS: u32 = 10_000;
-
-/// The substeps between two flushes of tiny values to zero.
-const FLUSH_INTERVAL: u32 = 32;
-
 impl Image {
-    /// Returns the substeps that stability needs. The fastest mode has the frequency ω with ω² = (k + 8·T) / m, for the
-    /// stiffness k, the tension T and the smallest mass m.
-    pub fn substeps_needed(&self, dt: f64) -> f64 {
-        let min_mass = self.mass.values().iter().copied().fold(f32::INFINITY, f32::min);
-        (((self.stiffness + 8.0 * self.tension) / f64::from(min_mass)).sqrt() * dt / MAX_PHASE).ceil()
+    /// Whether stepping the image could change it.
+    pub fn can_move(&self) -> bool {
+        self.can_colors_swing() || self.shift.can_move() || self.flow.can_move()
+    }
+
+    pub fn can_be_pushed(&self) -> bool {
+        self.flow.is_dynamic() || self.shift.is_dynamic
+    }
+
+    fn can_colors_swing(&self) -> bool {
+        self.dynamic() != Channels::None || self.channels.iter().any(Channel::is_coasting)
+    }
+
+    /// Whether some springs that are switched on would need more than [`MAX_SUBSTEPS`].
+    pub fn is_too_stiff(&self, dt: f64) -> bool {
+        [(self.dynamic() != Channels::None, &self.springs), (self.shift.is_dynamic, &self.shift.springs)]
+            .iter()
+            .any(|(is_on, springs)| *is_on && springs.substeps_needed(&self.mass, dt) > MAX_SUBSTEPS.into())
     }
 
     pub fn step(&mut self, dt: f64, min_substeps: u32, interrupt: &Interrupt) -> Result<(), Interrupted> {
-        if !self.can_move() && self.color_limit.is_none() {
+        if self.flow.can_move() {
+            self.step_flow(dt, min_substeps, interrupt)?;
+        }
+        self.step_colors(dt, min_substeps, interrupt)?;
+        self.step_shift(dt, min_substeps, interrupt)
+    }
+
+    fn step_colors(&mut self, dt: f64, min_substeps: u32, interrupt: &Interrupt) -> Result<(), Interrupted> {
+        if !self.can_colors_swing() && self.color_limit.is_none() {
             self.channels.iter_mut().for_each(|channel| channel.neg_start_velocity = Plane::ZERO);
             return Ok(());
         }
         self.frame_rate = (1.0 / dt) as f32;
-        let substeps = (self.substeps_needed(dt) as u32).clamp(min_substeps, MAX_SUBSTEPS);
-        let equation = self.begin_frame(dt, substeps);
         let (size, dynamic, pin) = (self.size(), self.dynamic(), self.pin().clone());
+        let equation = self.springs.begin_frame(size, self.border, [self.mass.clone(), pin.clone()], dt, min_substeps);
         for (index, channel) in self.channels.iter_mut().enumerate() {
             let limits = [self.speed_limit, self.acc_limit, self.color_limit].map(|bounds| Interval::of(bounds, index));
             if dynamic.contains(index) {
@@ -42,26 +57,23 @@ impl Image {
         Ok(())
     }
 
-    /// Counts a frame's substeps toward the next flush, and returns the equation that all channels follow in it.
-    fn begin_frame(&mut self, dt: f64, substeps: u32) -> WaveEquation {
-        let step = dt / f64::from(substeps);
-        self.unflushed_steps += substeps;
-        let flushes = self.unflushed_steps >= FLUSH_INTERVAL;
-        self.unflushed_steps *= u32::from(!flushes);
-        // When even the maximum number of substeps is too few, the lightest pixels are made heavier. They then
-        // oscillate more slowly than asked, but settle at the same colour.
-        let min_mass = (self.stiffness + 8.0 * self.tension) * (step / MAX_PHASE).powi(2);
-        let inputs = [self.mass.clone(), self.pin().clone()];
-        WaveEquation {
-            flushes,
-            size: self.size(),
-            border: self.border,
-            substeps,
-            step: step as f32,
-            stiffness: self.stiffness as f32,
-            tension: self.tension as f32,
-            coefficients: KickCoefficients::refresh(&mut self.kick_coefficients, inputs, self.damping, min_mass, step),
+    fn step_shift(&mut self, dt: f64, min_substeps: u32, interrupt: &Interrupt) -> Result<(), Interrupted> {
+        let (size, pin, limits) = (self.size(), self.pin().clone(), [Interval::UNBOUNDED; 3]);
+        if self.shift.is_dynamic {
+            let equation =
+                self.shift.springs.begin_frame(size, self.border, [self.mass.clone(), pin], dt, min_substeps);
+            return self
+                .shift
+                .channels
+                .iter_mut()
+                .try_for_each(|channel| channel.advance(&equation, limits, interrupt));
         }
+        for channel in self.shift.channels.iter_mut().filter(|channel| channel.is_coasting()) {
+            coast(channel, size, &pin, dt as f32, limits);
+            // Coasting moves the rest value, but a pixel's home never moves.
+            channel.displacement = std::mem::replace(&mut channel.rest, Plane::ZERO).plus(&channel.displacement);
+        }
+        Ok(())
     }
 }
 

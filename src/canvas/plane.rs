@@ -31,6 +31,16 @@ impl Size {
         self.width * self.height
     }
 
+    pub fn sides(self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
+    /// Returns the indices of the pixels of a row.
+    #[inline(always)]
+    pub fn row(self, y: usize) -> Range<usize> {
+        y * self.width..(y + 1) * self.width
+    }
+
     /// Returns the pixel nearest to a point, if the point lies on the picture.
     pub fn pixel_at(self, [x, y]: [f64; 2]) -> Option<Pixel> {
         let index =
@@ -79,6 +89,18 @@ impl Plane {
 
     pub fn is_zero(&self) -> bool {
         matches!(self, Self::Flat(0.0))
+    }
+
+    pub fn is_dense(&self) -> bool {
+        matches!(self, Self::Dense(_))
+    }
+
+    /// Whether writing `values` to an area would change nothing.
+    pub fn has(&self, area: Area, values: &Self) -> bool {
+        match area {
+            Area::Whole => self.values() == values.values(),
+            Area::Pixel(pixel) => self.at(pixel.0) == values.at(0),
+        }
     }
 
     /// Whether the two are known to be equal without a look at their pixels.

@@ -1,7 +1,9 @@
-//! Paints along the path of a brush. [`Stroke::new`] picks the colours, and [`Stroke::paint`] applies them to an image.
+//! Paints along the path of a brush. [`Stroke::new`] picks the colours, [`Stroke::paint`] applies them to an image,
+//! and [`Stroke::push`] gives the image some of the brush's motion.
 
 use super::brush::PixelPoint;
-use super::{BrushTip, Color, Image, Layer, Plane, Size};
+use super::wave::PIN_RATE;
+use super::{BrushTip, Color, Image, Layer, MAX_VALUE, Plane, Size};
 use std::ops::Range;
 
 /// The smallest radius at which a tip reaches a pixel centre from anywhere (√½), so that a thin line has no gaps.
@@ -10,7 +12,7 @@ const MIN_RADIUS: f64 = 0.71;
 struct Segment {
     from: PixelPoint,
     to: PixelPoint,
-    /// The colours at equal intervals from `from` to `to`.
+    /// The colours at equal intervals from `from` to `to`. There are none if the brush has no colour.
     colors: Vec<Color>,
 }
 
@@ -20,6 +22,8 @@ pub struct Stroke {
     hardness: f64,
     ink: f32,
     smudge: f64,
+    /// The length of the whole path, of which the segments hold only the part near the image.
+    length: f64,
     segments: Vec<Segment>,
 }
 
@@ -58,7 +62,9 @@ impl Stroke {
     pub fn new(brush: &BrushTip, path: &[PixelPoint], size: Size, palette: Option<&Image>) -> Self {
         let radius = brush.radius.max(MIN_RADIUS);
         let segment = |(from, to): (PixelPoint, PixelPoint)| {
-            let Some(palette) = palette else { return Segment { from, to, colors: vec![brush.color] } };
+            let Some(palette) = palette.filter(|_| brush.color.is_some()) else {
+                return Segment { from, to, colors: brush.color.into_iter().collect() };
+            };
             let steps = ((to - from).norm().ceil() as usize).clamp(1, size.width + size.height);
             let stretch = |at: f64, from: usize, to: usize| (at + 0.5) * to as f64 / from as f64 - 0.5;
             let color = |step: usize| {
@@ -72,19 +78,45 @@ impl Stroke {
             Segment { from, to, colors: (0..=steps).map(color).collect() }
         };
         let pairs = path.iter().zip(path.iter().skip(usize::from(path.len() > 1)));
+        let length = pairs.clone().map(|(from, to)| (to - from).norm()).sum();
         let segments = pairs.filter_map(|(&from, &to)| clip(from, to, radius + 1.0, size)).map(segment).collect();
-        Self { radius, hardness: brush.hardness, ink: brush.ink as f32, smudge: brush.smudge, segments }
+        Self { radius, hardness: brush.hardness, ink: brush.ink as f32, smudge: brush.smudge, length, segments }
     }
 
     pub fn paint(&self, image: &mut Image) {
         if self.smudge > 0.0 {
             self.segments.iter().for_each(|segment| self.smear(segment, image));
         }
-        if self.smudge < 1.0 {
-            let ends = self.segments.iter().flat_map(|segment| [segment.from, segment.to]);
-            let rect = PixelRect::around(ends, self.radius, image.size());
-            rect.points().filter_map(|at| self.mark(at)).for_each(|mark| self.apply(&mark, image));
+        if self.smudge < 1.0 && self.segments.iter().any(|segment| !segment.colors.is_empty()) {
+            self.bounds(image.size()).points().filter_map(|at| self.mark(at)).for_each(|mark| self.apply(&mark, image));
         }
+    }
+
+    /// Brings a dynamic flow and dynamic shifts toward the velocity of the brush, which took `dt` seconds for the stroke.
+    /// Like a pin, `fraction` acts sixty times a second.
+    pub fn push(&self, image: &mut Image, fraction: f64, dt: f64) {
+        if fraction == 0.0 || self.length == 0.0 || !image.can_be_pushed() {
+            return;
+        }
+        let (size, speed) = (image.size(), (self.length / dt).min(MAX_VALUE));
+        let fraction = 1.0 - libm::pow(1.0 - fraction, PIN_RATE * dt);
+        let push = |at: [usize; 2]| {
+            let (segment, _, strength) = self.nearest(at)?;
+            let (pixel, direction) = (at[1] * size.width + at[0], (segment.to - segment.from).try_normalize(0.0)?);
+            let fraction = (fraction * strength) as f32 * (1.0 - image.pin().at(pixel));
+            Some((pixel, fraction, (direction * speed).cast::<f32>().into()))
+        };
+        let pushes: Vec<_> = self.bounds(size).points().filter_map(push).collect();
+        if image.flow.is_dynamic() && !pushes.is_empty() {
+            image.push_flow(&pushes);
+        }
+        if image.shift.is_dynamic() && !pushes.is_empty() {
+            image.push_shift(&pushes);
+        }
+    }
+
+    fn bounds(&self, size: Size) -> PixelRect {
+        PixelRect::around(self.segments.iter().flat_map(|segment| [segment.from, segment.to]), self.radius, size)
     }
 
     /// Returns the paint's weight at a distance from the tip's centre. It is 1 out to the fraction `hardness` of the
@@ -98,9 +130,9 @@ impl Stroke {
         t * t * (3.0 - 2.0 * t)
     }
 
-    /// Finds the paint for a pixel. It comes from the nearest point of the whole path, so that no blots appear where
-    /// segments join.
-    fn mark(&self, at: [usize; 2]) -> Option<PixelMark> {
+    /// Finds the nearest point of the whole path, so that no blots appear where segments join. Returns its segment, the
+    /// fraction of the way along that, and the strength at the pixel, unless the pixel is out of reach.
+    fn nearest(&self, at: [usize; 2]) -> Option<(&Segment, f64, f64)> {
         let pixel = PixelPoint::new(at[0] as f64, at[1] as f64);
         let nearest = self.segments.iter().map(|segment| {
             let (along, offset) = (segment.to - segment.from, pixel - segment.from);
@@ -108,9 +140,13 @@ impl Stroke {
             ((offset - along * fraction).norm_squared(), segment, fraction)
         });
         let (squared, segment, fraction) = nearest.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (squared <= self.radius * self.radius).then(|| PixelMark {
+        (squared <= self.radius * self.radius).then(|| (segment, fraction, self.strength(squared.sqrt())))
+    }
+
+    fn mark(&self, at: [usize; 2]) -> Option<PixelMark> {
+        self.nearest(at).map(|(segment, fraction, strength)| PixelMark {
             at,
-            weight: self.strength(squared.sqrt()) * (1.0 - self.smudge),
+            weight: strength * (1.0 - self.smudge),
             color: segment.colors[(fraction * (segment.colors.len() - 1) as f64).round() as usize],
         })
     }

@@ -82,7 +82,7 @@ fn a_ripple_that_has_died_away_frees_its_planes() {
     let size = Size { width: 40, height: 40 };
     let mut image = Image::new(&Picture::filled(size, Color::grey(0.5)));
     image.set_dynamic(Channels::All);
-    (image.stiffness, image.damping) = (100.0, 20.0);
+    (image.springs.stiffness, image.springs.damping) = (100.0, 20.0);
     image.write(
         Layer::Color,
         Area::Pixel(size.pixel_at([9.0, 9.0]).unwrap()),

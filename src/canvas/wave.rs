@@ -13,10 +13,15 @@ use crate::base::math::Decay;
 
 /// The greatest phase, in radians, by which the fastest mode may advance in a substep. The scheme is stable up to 2,
 /// but magnifies that mode more and more on the way there.
-pub(super) const MAX_PHASE: f64 = 1.5;
+const MAX_PHASE: f64 = 1.5;
 
 /// A pixel whose pin is p, between 0 and 1, loses the fraction p of its motion this many times a second.
-const PIN_RATE: f64 = 60.0;
+pub(super) const PIN_RATE: f64 = 60.0;
+
+pub const MAX_SUBSTEPS: u32 = 10_000;
+
+/// The substeps between two flushes of tiny values to zero.
+const FLUSH_INTERVAL: u32 = 32;
 
 /// What lies beyond the edge: a copy of the edge pixel, a pixel at rest, or the opposite edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +51,8 @@ pub(super) enum KickStage {
     Closes,
 }
 
-/// The limits on one quantity of one channel.
-#[derive(Clone, Copy, PartialEq)]
+/// A range of values, such as the limits on one quantity of one channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Interval {
     pub low: f32,
     pub high: f32,
@@ -56,6 +61,24 @@ pub(super) struct Interval {
 impl Interval {
     /// This is wide enough not to limit any meaningful value, and narrow enough to keep every sum finite.
     pub const UNBOUNDED: Self = Self { low: -1e18, high: 1e18 };
+
+    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY };
+
+    /// Returns the smallest interval that holds all the values.
+    #[inline(always)]
+    pub fn around(values: &[f32]) -> Self {
+        // These integers have the order of the floats, and unlike floats, their least and greatest are vectorised.
+        let flip = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+        let keys = values.iter().map(|value| flip(value.to_bits().cast_signed()));
+        let [low, high] = [Self::EMPTY.low, Self::EMPTY.high].map(|bound| flip(bound.to_bits().cast_signed()));
+        let (low, high) = keys.fold((low, high), |(low, high), key| (low.min(key), high.max(key)));
+        Self { low: f32::from_bits(flip(low).cast_unsigned()), high: f32::from_bits(flip(high).cast_unsigned()) }
+    }
+
+    pub fn hull(self, other: Self) -> Self {
+        // Adding zero makes a negative zero positive, so that the order of the two makes no difference.
+        Self { low: self.low.min(other.low) + 0.0, high: self.high.max(other.high) + 0.0 }
+    }
 
     pub fn of(bounds: Option<ChannelBounds>, channel: usize) -> Self {
         let within = |value: f64| Self::UNBOUNDED.clamp(value as f32);
@@ -120,7 +143,63 @@ impl KickCoefficients {
     }
 }
 
-/// What all channels of an image share in one frame.
+/// The springs of an image's colours, or those of its shifts.
+#[derive(Clone, Debug)]
+pub struct Springs {
+    pub stiffness: f64,
+    pub damping: f64,
+    pub tension: f64,
+    kick_coefficients: Option<KickCoefficients>,
+    /// The substeps since tiny values were last set to zero.
+    unflushed_steps: u32,
+}
+
+impl Default for Springs {
+    fn default() -> Self {
+        Self { stiffness: 10.0, damping: 1.0, tension: 3600.0, kick_coefficients: None, unflushed_steps: 0 }
+    }
+}
+
+impl Springs {
+    /// Returns the substeps that stability needs. The fastest mode has the frequency ω with ω² = (k + 8·T) / m, for the
+    /// smallest mass m.
+    pub fn substeps_needed(&self, mass: &Plane, dt: f64) -> f64 {
+        let min_mass = mass.values().iter().copied().fold(f32::INFINITY, f32::min);
+        (((self.stiffness + 8.0 * self.tension) / f64::from(min_mass)).sqrt() * dt / MAX_PHASE).ceil()
+    }
+
+    /// Counts a frame's substeps toward the next flush, and returns the equation that the channels follow in it.
+    /// `inputs` are the mass and the pin.
+    pub(super) fn begin_frame(
+        &mut self,
+        size: Size,
+        border: Border,
+        inputs: [Plane; 2],
+        dt: f64,
+        min_substeps: u32,
+    ) -> WaveEquation {
+        let substeps = (self.substeps_needed(&inputs[0], dt) as u32).clamp(min_substeps, MAX_SUBSTEPS);
+        let step = dt / f64::from(substeps);
+        self.unflushed_steps += substeps;
+        let flushes = self.unflushed_steps >= FLUSH_INTERVAL;
+        self.unflushed_steps *= u32::from(!flushes);
+        // When even the maximum number of substeps is too few, the lightest pixels are made heavier. They then
+        // oscillate more slowly than asked, but settle at the same colour.
+        let min_mass = (self.stiffness + 8.0 * self.tension) * (step / MAX_PHASE).powi(2);
+        WaveEquation {
+            flushes,
+            size,
+            border,
+            substeps,
+            step: step as f32,
+            stiffness: self.stiffness as f32,
+            tension: self.tension as f32,
+            coefficients: KickCoefficients::refresh(&mut self.kick_coefficients, inputs, self.damping, min_mass, step),
+        }
+    }
+}
+
+/// What the channels that have the same springs share in one frame.
 #[derive(Clone, Debug)]
 pub(super) struct WaveEquation {
     pub size: Size,

@@ -27,7 +27,9 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "fountain",
     "friction_lab",
     "incline",
+    "ink",
     "jelly",
+    "jelly_picture",
     "morph",
     "planets",
     "platformer",
@@ -36,7 +38,9 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "ripples",
     "shapes",
     "slingshot",
+    "smoke",
     "walker",
+    "wind_tunnel",
     "wrecking_ball"
 );
 

@@ -1,8 +1,8 @@
-//! Draws images. [`draw`] refracts them, stretches them to the frame, composites them, and rounds the result to bytes.
+//! Draws images. [`draw`] refracts and shifts them, stretches them to the frame, composites them, and rounds the result to bytes.
 
 use super::frame::Frame;
 use crate::base::simd::vectorized;
-use crate::canvas::{ALPHA, Border, Image, Layer, Picture, Plane, Size, Taps};
+use crate::canvas::{ALPHA, Blend, Border, Image, Layer, Picture, Plane, Size, Taps};
 use rayon::prelude::*;
 
 /// Draws the images, which are listed bottom first, over a backdrop if there is one.
@@ -11,20 +11,26 @@ pub(super) fn draw(images: &[&Image], backdrop: Option<Picture>, size: Size) -> 
         && size == only.size()
         && only.opacity == 1.0
         && only.refract == 0.0
+        && only.shift.is_zero()
     {
         return quantize(size, [0, 1, 2, 3].map(|channel| only.terms(Layer::Color, channel)));
     }
     let layers = images.iter().map(|image| {
         let picture = if image.is_smooth { appearance(image) } else { in_squares(&appearance(image), size) };
-        fit(&picture, image.opacity as f32, size)
+        (fit(&picture, image.opacity as f32, size), image.blend)
     });
-    let planes = backdrop.iter().map(|backdrop| fit(backdrop, 1.0, size)).chain(layers).reduce(over);
-    to_frame(&Picture::rgba(size, planes.unwrap_or([Plane::ZERO; 4])))
+    let backdrop = backdrop.iter().map(|backdrop| (fit(backdrop, 1.0, size), Blend::Over));
+    let planes = backdrop.chain(layers).reduce(|(under, _), (top, blend)| (composite(under, top, blend), blend));
+    to_frame(&Picture::rgba(size, planes.map_or([Plane::ZERO; 4], |(planes, _)| planes)))
 }
 
 /// Returns how an image looks: its colours, or if it has `refract`, its rest picture as seen through the waves.
+/// The shifts act on either.
 pub fn appearance(image: &Image) -> Picture {
-    if image.refract == 0.0 { image.read(Layer::Color) } else { refracted(image) }
+    if image.refract == 0.0 {
+        return image.look();
+    }
+    image.shifted(refracted(image).planes().each_ref().map(|plane| [plane, &Plane::ZERO]))
 }
 
 pub fn to_frame(picture: &Picture) -> Frame {
@@ -103,6 +109,33 @@ fn fit(picture: &Picture, opacity: f32, size: Size) -> [Plane; 4] {
     };
     let stretched = Picture::rgba(picture.size, weigh(planes, |level, alpha| level * alpha)).stretched(size);
     weigh(stretched.planes(), |level, alpha| if alpha > 0.0 { level / alpha } else { 0.0 })
+}
+
+fn composite(under: [Plane; 4], mut top: [Plane; 4], blend: Blend) -> [Plane; 4] {
+    match blend {
+        Blend::Over => over(under, top),
+        Blend::Add => plus(under, top),
+        Blend::Multiply => {
+            // The top layer keeps its own colour as far as there is nothing under it.
+            for c in 0..ALPHA {
+                top[c] = Plane::zip([&top[c], &under[c], &under[ALPHA]], |[top, under, cover]| {
+                    top.clamp(0.0, 1.0) * (1.0 - cover + cover * under.clamp(0.0, 1.0))
+                });
+            }
+            over(under, top)
+        }
+    }
+}
+
+/// The "plus" operator for straight alpha, which adds the light of two layers.
+fn plus(under: [Plane; 4], top: [Plane; 4]) -> [Plane; 4] {
+    let alpha = Plane::zip([&under[ALPHA], &top[ALPHA]], |[under, top]| (under + top).min(1.0));
+    let sum = |c: usize| {
+        Plane::zip([&under[c], &under[ALPHA], &top[c], &top[ALPHA], &alpha], |[under, a, top, b, total]| {
+            if total > 0.0 { (under.clamp(0.0, 1.0) * a + top.clamp(0.0, 1.0) * b) / total } else { 0.0 }
+        })
+    };
+    [sum(0), sum(1), sum(2), alpha]
 }
 
 /// The "over" operator for straight alpha (Porter and Duff 1984, "Compositing Digital Images").

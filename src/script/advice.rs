@@ -3,7 +3,7 @@
 
 use super::frames::callback_in;
 use super::session::Session;
-use crate::canvas::{Channels, MAX_SUBSTEPS};
+use crate::canvas::MAX_SUBSTEPS;
 use crate::frame::Callback;
 use crate::world::{Fluid, Handle, MAX_PARTICLES, Switch, Volume, World};
 use rhai::Position;
@@ -43,11 +43,7 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
             });
         }
     }
-    for (handle, _) in world
-        .images
-        .iter()
-        .filter(|(_, image)| image.dynamic() != Channels::None && image.substeps_needed(dt) > MAX_SUBSTEPS.into())
-    {
+    for (handle, _) in world.images.iter().filter(|(_, image)| image.is_too_stiff(dt)) {
         session.warn_once("stiff", position, || {
             format!(
                 "{handle} is too stiff for {MAX_SUBSTEPS} substeps a frame, so it swings more slowly than it should"

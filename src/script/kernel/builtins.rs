@@ -10,7 +10,7 @@ use super::trace::{Traced, Tracer, untraceable};
 use crate::canvas::{Image, Plane, Tap};
 use crate::expr::quantity::{Formula, Quantity, combine, negate};
 use crate::expr::{Algebra, Binary, Node, Unary};
-use crate::world::props::{Conversion, PROP_TABLE};
+use crate::world::props::{Conversion, PROP_TABLE, PerPixel};
 use rhai::{Dynamic, Position};
 
 /// The functions, besides operators and formulas, that have no side effects. If their arguments are the same for all
@@ -336,23 +336,34 @@ impl Tracer<'_> {
             let targets = words::resolve_targets(self.session, prop, &ids, &pixel.as_array_ref().ok()?).ok()?;
             return words::read(self.session, prop, &targets).ok().map(Symbol::known);
         }
-        let (Conversion::Pixels(Some(layer)), [id]) = (prop.conversion, &ids[..]) else { return None };
+        let (Conversion::Pixels(per_pixel), [id]) = (prop.conversion, &ids[..]) else { return None };
         let at = self.point(&pixel.items().filter(|items| items.len() <= 2)?)?;
         let handle = words::resolve_object(self.session, prop.kind, id).ok()?;
         let world = self.session.world();
         let image: &Image = world.get(handle).ok()?;
-        let factor = image.factor(layer);
-        let [r, g, b, a] = [0, 1, 2, 3].map(|channel| {
-            let (magnitude, [first, second]) = (image.size(), image.terms(layer, channel).map(Clone::clone));
+        let size = image.size();
+        let mut read = |terms: [&Plane; 2], factor: f32| {
+            let [first, second] = terms.map(Clone::clone);
             if let (Plane::Flat(first), Plane::Flat(second)) = (&first, &second) {
                 return self.graph.constant(((first + second) * factor).into());
             }
             let sample = move |[x, y, _]: [f64; 3]| {
-                let tap = Tap::new(magnitude, [x as f32, y as f32]);
+                let tap = Tap::new(size, [x as f32, y as f32]);
                 f64::from((first.tap(&tap) + second.tap(&tap)) * factor)
             };
             self.graph.opaque(sample, at)
-        });
-        Some(Symbol::Color([r, g, b], Some(a)))
+        };
+        match per_pixel {
+            PerPixel::Color(layer) => {
+                let [r, g, b, a] = [0, 1, 2, 3].map(|channel| read(image.terms(layer, channel), image.factor(layer)));
+                Some(Symbol::Color([r, g, b], Some(a)))
+            }
+            PerPixel::Vector(layer) => {
+                let components = [image.vector_terms(layer, 0), image.vector_terms(layer, 1), [&Plane::ZERO; 2]];
+                Some(Symbol::Vector(components.map(|terms| read(terms, 1.0))))
+            }
+            PerPixel::Number(get) => Some(Symbol::Number(read([get(image), &Plane::ZERO], 1.0), NumberKind::Float)),
+            PerPixel::Mask => None,
+        }
     }
 }

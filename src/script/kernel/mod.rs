@@ -20,6 +20,6 @@ mod trace;
 mod vertices;
 
 pub use field::sample_field;
-pub use pixels::paint;
+pub use pixels::{paint, paint_vectors};
 pub use trace::find_script_fn;
 pub use vertices::evaluate_for_vertices;

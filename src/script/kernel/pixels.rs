@@ -1,4 +1,4 @@
-//! Evaluates a closure `|x, y|` for every pixel of a picture. The entry point is `paint`.
+//! Evaluates a closure `|x, y|` for every pixel of a picture. The entry points are `paint` and `paint_vectors`.
 
 use super::super::caller::Caller;
 use super::super::convert::to_value;
@@ -6,6 +6,7 @@ use super::super::session::Session;
 use super::super::{Outcome, fail};
 use super::evaluate::MIN_ITEMS_TO_WARN;
 use super::fallback::Fallback;
+use super::symbol::PixelType;
 use super::trace::{Stop, Tracer, find_script_fn, position_of};
 use crate::base::interrupt::Interrupt;
 use crate::base::simd::vectorized;
@@ -13,7 +14,7 @@ use crate::base::suggest::did_you_mean;
 use crate::canvas::{Color, Picture, Plane, Size};
 use crate::expr::{Evaluator, Graph, Node, TAPE_LANES, Tape};
 use crate::world::props::Value;
-use crate::world::props::types::unbounded_color;
+use crate::world::props::types::{unbounded_color, unbounded_vector};
 use rayon::prelude::*;
 use rhai::{Dynamic, FnPtr, NativeCallContext};
 
@@ -32,20 +33,7 @@ pub fn paint(
     size: Size,
     old: impl FnOnce() -> Option<Value>,
 ) -> Outcome<Picture> {
-    if closure.is_anonymous() && find_script_fn(session, closure.fn_name(), closure.curry().len() + 2).is_none() {
-        return Err(fail("a closure over pixels takes two parameters: |x, y|"));
-    }
-    let caller = Caller::within(context);
-    let traced = run_traced(session, &caller, closure, size);
-    let was_painting = session.playback.is_painting.replace(true);
-    let painted = traced.or_else(|fallback| {
-        let position = position_of(session, closure, 2).or_else(context.call_position());
-        fallback.iter().for_each(|fallback| fallback.note(session, position));
-        let warn = || fallback.iter().for_each(|fallback| fallback.warn(session, position, size.pixels(), "pixels"));
-        run_interpreted(&caller, closure, size, warn)
-    });
-    session.playback.is_painting.set(was_painting);
-    let [r, g, b, alpha, is_given] = painted?;
+    let [r, g, b, alpha, is_given] = run(session, context, closure, size, PixelType::Color)?;
     let alpha = match is_given {
         Plane::Flat(is_given) => (is_given != 0.0).then_some(alpha),
         _ => {
@@ -54,6 +42,35 @@ pub fn paint(
         }
     };
     Ok(Picture { size, rgb: [r, g, b], alpha })
+}
+
+/// Returns the vectors that the closure gives, as a picture with x in red and y in green.
+pub fn paint_vectors(session: &Session, context: &NativeCallContext, closure: &FnPtr, size: Size) -> Outcome<Picture> {
+    let [x, y, z, ..] = run(session, context, closure, size, PixelType::Vector)?;
+    Ok(Picture { size, rgb: [x, y, z], alpha: None })
+}
+
+fn run(
+    session: &Session,
+    context: &NativeCallContext,
+    closure: &FnPtr,
+    size: Size,
+    result_type: PixelType,
+) -> Outcome<PixelPlanes> {
+    if closure.is_anonymous() && find_script_fn(session, closure.fn_name(), closure.curry().len() + 2).is_none() {
+        return Err(fail("a closure over pixels takes two parameters: |x, y|"));
+    }
+    let caller = Caller::within(context);
+    let traced = run_traced(session, &caller, closure, size, result_type);
+    let was_painting = session.playback.is_painting.replace(true);
+    let painted = traced.or_else(|fallback| {
+        let position = position_of(session, closure, 2).or_else(context.call_position());
+        fallback.iter().for_each(|fallback| fallback.note(session, position));
+        let warn = || fallback.iter().for_each(|fallback| fallback.warn(session, position, size.pixels(), "pixels"));
+        run_interpreted(&caller, closure, size, result_type, warn)
+    });
+    session.playback.is_painting.set(was_painting);
+    painted
 }
 
 /// Why a run over the pixels ended early.
@@ -69,9 +86,10 @@ fn run_traced(
     caller: &Caller,
     closure: &FnPtr,
     size: Size,
+    result_type: PixelType,
 ) -> Result<PixelPlanes, Option<Fallback>> {
     let mut tracer = Tracer::new(session, caller);
-    let outputs = tracer.trace_pixel(closure).map_err(|stop| match stop {
+    let outputs = tracer.trace_pixel(closure, result_type).map_err(|stop| match stop {
         Stop::Untraceable(fallback) => Some(fallback),
         Stop::Exited => None,
     })?;
@@ -139,7 +157,13 @@ fn evaluate(
 }
 
 /// Calls `warn` once enough pixels are done, so that a closure with a mistake gives its error alone.
-fn run_interpreted(caller: &Caller, closure: &FnPtr, size: Size, warn: impl Fn()) -> Outcome<PixelPlanes> {
+fn run_interpreted(
+    caller: &Caller,
+    closure: &FnPtr,
+    size: Size,
+    result_type: PixelType,
+    warn: impl Fn(),
+) -> Outcome<PixelPlanes> {
     let mut planes = [(); 5].map(|()| Vec::with_capacity(size.pixels()));
     for (x, y) in (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
         let result = to_value(&caller.call(closure, [x, y].map(|at| Dynamic::from(at as f64)))?);
@@ -147,12 +171,20 @@ fn run_interpreted(caller: &Caller, closure: &FnPtr, size: Size, warn: impl Fn()
             Value::Bool(on) => Some(Color::grey(on.into())),
             Value::Color(color) => Some(color),
             Value::Number(level) => Some(Color::grey(level)),
+            _ if result_type == PixelType::Vector
+                && let Some(vector) = unbounded_vector(&result) =>
+            {
+                Some(Color { rgb: vector.into(), alpha: None })
+            }
             _ => unbounded_color(&result),
         };
         let color = color.ok_or_else(|| {
             let guess =
                 if let Value::Text(name) = &result { did_you_mean(name, Color::names()) } else { String::new() };
-            fail(format!("the closure gave {result} at pixel ({x}, {y}): expected a number or a colour{guess}"))
+            fail(format!(
+                "the closure gave {result} at pixel ({x}, {y}): expected {}{guess}",
+                result_type.description()
+            ))
         })?;
         let [r, g, b, a] = color.to_array();
         planes

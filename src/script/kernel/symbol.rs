@@ -226,6 +226,25 @@ impl Symbol {
         let ([r, g, b], alpha) = self.boolean(graph).map(Quantity::Scalar).or_else(|| self.quantity(graph))?.color()?;
         Some([r, g, b, alpha.unwrap_or_else(|| graph.constant(1.0)), graph.constant(alpha.is_some().into())])
     }
+
+    /// The same for a closure that should give a vector, for which x and y are enough.
+    pub fn as_vector_pixel(&self, graph: &mut Graph) -> Option<[Node; 5]> {
+        let vector = self.quantity(graph).and_then(|quantity| quantity.vector(graph));
+        vector.map_or_else(|| self.clone(), Self::Vector).as_pixel(graph)
+    }
+}
+
+/// What a closure over pixels should give.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PixelType {
+    Color,
+    Vector,
+}
+
+impl PixelType {
+    pub fn description(self) -> &'static str {
+        if self == Self::Vector { "a vector" } else { "a number or a colour" }
+    }
 }
 
 impl From<Quantity<Node>> for Symbol {

@@ -10,7 +10,7 @@ use super::super::globals::written_name;
 use super::super::module_cache::LoadedModule;
 use super::super::session::Session;
 use super::fallback::{Fallback, Obstacle};
-use super::symbol::{NumberKind, Symbol};
+use super::symbol::{NumberKind, PixelType, Symbol};
 use crate::expr::{Algebra, Graph, Node};
 use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FnCallExpr, FnPtr, ImmutableString, Position, ScriptFuncDef, Stmt};
 use std::rc::Rc;
@@ -117,10 +117,11 @@ impl<'a> Tracer<'a> {
     }
 
     /// Traces a closure `|x, y|`. The graph's inputs are x and y, and the outputs are those of `Symbol::as_pixel`.
-    pub fn trace_pixel(&mut self, closure: &FnPtr) -> Traced<[Node; 5]> {
+    pub fn trace_pixel(&mut self, closure: &FnPtr, result_type: PixelType) -> Traced<[Node; 5]> {
         let coordinates = [0, 1].map(|input| Symbol::Number(self.graph.input(input), NumberKind::Float));
         let result = self.call_pointer(closure, coordinates.into(), Position::NONE)?;
-        self.outputs_of(result, "a number or a colour", Symbol::as_pixel)
+        let convert = if result_type == PixelType::Vector { Symbol::as_vector_pixel } else { Symbol::as_pixel };
+        self.outputs_of(result, result_type.description(), convert)
     }
 
     /// Traces a field's closure. The graph's inputs are the three components of the position, then those of the

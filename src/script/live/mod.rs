@@ -144,6 +144,7 @@ impl LiveState {
     /// Sets the time at which the frame after this one is due.
     fn begin_frame(&mut self, session: &Session) {
         self.update_grab(session);
+        self.stir(session);
         let (now, period) =
             (session.host.system.now(), Duration::from_secs_f64((1.0 / session.world().settings.fps).min(3600.0)));
         let start =

@@ -1,4 +1,4 @@
-//! The mouse: it moves sliders, pulls volumes, paints images and turns the camera. `LiveState::press` starts a drag,
+//! The mouse: it moves sliders, pulls volumes, paints and stirs images, and turns the camera. `LiveState::press` starts a drag,
 //! and `pick_at` finds what is under the pointer.
 
 use super::super::session::Session;
@@ -78,7 +78,7 @@ impl LiveState {
         let world = session.world();
         let (images, drags) = (world.displayed_images(), world.settings.is_on(Switch::Drag));
         if let Some(&top) = images.iter().rfind(|&&image| world.images[image].can_move()).or(images.last()) {
-            return drags.then_some(Drag::Paint(top));
+            return drags.then_some(Drag::Paint(top, self.mouse.at));
         }
         let Picked { volume, point } = pick_at(session, self.mouse.at, &self.orbit);
         match volume
@@ -115,7 +115,7 @@ impl LiveState {
                 let (layout, pixel) = self.layout(session);
                 self.sliders.extend(session.params.borrow_mut().slide(slider, layout.fraction_at(pixel)));
             }
-            Some(Drag::Paint(image)) if session.world().exists(image) => {
+            Some(Drag::Paint(image, _)) if session.world().exists(image) => {
                 let path = [from, to].map(|at| on_image(&session.world(), image, at));
                 session.world_mut().paint_with_mouse(image, &path);
             }
@@ -133,6 +133,17 @@ impl LiveState {
                 self.orbit.pan += from - to;
             }
             _ => {}
+        }
+    }
+
+    /// Stirs the image that is being dragged over. This is done once a frame, since the pointer's speed matters.
+    pub(super) fn stir(&mut self, session: &Session) {
+        if let Some(Drag::Paint(image, from)) = &mut self.drag
+            && session.world().exists(*image)
+        {
+            let path = [std::mem::replace(from, self.mouse.at), self.mouse.at]
+                .map(|at| on_image(&session.world(), *image, at));
+            session.world_mut().stir_with_mouse(*image, &path);
         }
     }
 

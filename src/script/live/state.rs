@@ -74,7 +74,8 @@ pub(super) enum Drag {
     Slider(usize),
     /// The grabbed point, and its position in the world when it was grabbed.
     Volume(Anchor, Vec3),
-    Paint(Handle),
+    /// The image, and where the pointer was when the last frame began.
+    Paint(Handle, PixelPoint),
     Orbit,
     Pan,
 }

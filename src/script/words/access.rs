@@ -15,7 +15,7 @@ use crate::canvas::{Color, Image};
 use crate::frame::Callback;
 use crate::world::props::types::unbounded_color;
 use crate::world::props::{
-    AddMode, Change, Conversion, ObjectPart, PROP_TABLE, Prop, PropTarget, Value, vertex_position,
+    AddMode, Change, Conversion, ObjectPart, PROP_TABLE, PerPixel, Prop, PropTarget, Value, vertex_position,
 };
 use crate::world::{Anchor, Handle, ObjectKind, Switch, VertexEdits};
 use rhai::{Array, Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
@@ -73,12 +73,15 @@ fn prepare(
             let position = vertex_position(&session.world(), target).map_err(fail)?;
             to_value(&closure.call_within_context(context, (index, position))?)
         }
-        (Conversion::Pixels(_), Some(closure)) => match target.pixel() {
+        (Conversion::Pixels(per_pixel), Some(closure)) => match target.pixel() {
             Some([x, y]) => to_value(&closure.call_within_context(context, (x, y))?),
             None => {
                 let size = session.world().get::<Image>(target.object).map_err(fail)?.size();
                 let old = || prop.read_for_update(&session.world(), target).ok();
-                Value::picture(kernel::paint(session, context, &closure, size, old)?)
+                Value::picture(match per_pixel {
+                    PerPixel::Vector(_) => kernel::paint_vectors(session, context, &closure, size)?,
+                    _ => kernel::paint(session, context, &closure, size, old)?,
+                })
             }
         },
         _ => to_value(value),

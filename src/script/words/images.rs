@@ -4,7 +4,7 @@ use super::super::{Outcome, fail, kernel};
 use super::call::Options;
 use super::objects::by_id;
 use super::{Call, Word, word};
-use crate::canvas::{self, BrushTip, Color, Flaw, Image, Layer, Picture, ProfileUse, Size};
+use crate::canvas::{self, BrushTip, Color, Flaw, Image, Picture, ProfileUse, Size};
 use crate::world::props::types::*;
 use crate::world::props::{Value, canonical, picture_of};
 use crate::world::{Brush, ObjectKind};
@@ -102,7 +102,7 @@ fn source_picture(call: &Call, options: &mut Options) -> Outcome<Picture> {
         (Value::Picture(picture), 1) => return Ok(Picture::clone(picture)),
         (Value::Handle(_), 1) => {
             let image = call.get(0, "source", IMAGE)?;
-            return Ok(call.session.world().images[image].read(Layer::Color));
+            return Ok(call.session.world().images[image].look());
         }
         (Value::List(sides), 1 | 2) if sides.len() == 2 => (sides.clone(), 1),
         (_, 2 | 3) => (vec![first.clone(), call.value(1)], 2),

@@ -7,6 +7,7 @@ use super::Call;
 use super::values::OPERATORS;
 use crate::base::suggest::did_you_mean;
 use crate::canvas::{ALPHA, Color, Picture, Size, Statistic};
+use crate::world::props::types::vector;
 use crate::world::props::{Value, picture_of};
 use rhai::{Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
 use std::rc::Rc;
@@ -20,6 +21,8 @@ fn operand(session: &Session, context: &NativeCallContext, value: &Dynamic, size
         return kernel::paint(session, context, &closure, size, || None);
     }
     let value = to_value(value);
+    // Two numbers are a vector, as a picture of a flow or of shifts holds.
+    let value = vector(&value).map_or(value, Value::Vector);
     picture_of(&value, &session.world(), size).ok_or_else(|| {
         fail(format!(
             "{value} cannot be combined with a picture: expected a number, a colour, a picture, an image or a closure"

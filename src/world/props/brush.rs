@@ -20,11 +20,11 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         "The radius of the brush's round tip.",
         "radius brush(pen) = 12;",
     );
-    table.add("color", COLOR, |p| p.tip.color).set(|p, color| p.tip.color = color).doc(
+    table.add("color", Optional(COLOR), |p| p.tip.color).set(|p, color| p.tip.color = color).doc(
         "",
         "white",
         "The colour that the brush writes to the image's `color` under its tip. \"transparent\" changes only the \
-         alpha.",
+         alpha, and () paints nothing.",
         "pen.color = \"tomato\";",
     );
     table.add("hardness", FRACTION, |p| p.tip.hardness).set(|p, hardness| p.tip.hardness = hardness).doc(
@@ -46,6 +46,13 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         "How much the brush drags the image's own colours along the stroke instead of painting: 0 only paints, and 1 \
          only smears.",
         "pen.smudge = 1;",
+    );
+    table.add("push", FRACTION, |p| p.tip.push).set(|p, push| p.tip.push = push).doc(
+        "",
+        "0",
+        "The part of its motion that the brush gives to a dynamic flow and to dynamic shifts, while it is down. With 1, \
+         what is under it moves as it does.",
+        "pen.push = 0.5;",
     );
     table.add("palette", Optional(IMAGE), |p| p.palette).set(|p, palette| p.palette = palette).doc(
         "",

@@ -1,10 +1,12 @@
 //! The properties of images, which `declare` adds to the table. Those with a value for each pixel are layers (four
-//! channels) or masks (one number).
+//! channels) or masks (one number). `image_motion.rs` has those of shifts and flows.
 
 use super::builder::{Declarations, PropBuilder};
 use super::types::*;
-use super::{AddMode, Change, Conversion, Getter, Prop, PropTarget, ShortNumber, Value};
-use crate::canvas::{Area, Border, ChannelBounds, Channels, Color, Image, Layer, MAX_VALUE, Picture, Plane, Size};
+use super::{AddMode, Change, Conversion, Getter, PerPixel, Prop, PropTarget, ShortNumber, Value};
+use crate::canvas::{
+    Area, Blend, Border, ChannelBounds, Channels, Color, Image, Layer, MAX_VALUE, Picture, Plane, Size, Springs,
+};
 use crate::world::{ObjectKind, World, WorldError};
 
 const CHANNEL_CODES: [Channels; 4] = [Channels::None, Channels::Color, Channels::Alpha, Channels::All];
@@ -19,10 +21,12 @@ const CHANNELS: BasicType<Channels> = BasicType::new(
 
 const BORDER: Choice<Border> = Choice(&[("free", Border::Free), ("fixed", Border::Fixed), ("wrap", Border::Wrap)]);
 
+const BLEND: Choice<Blend> = Choice(&[("over", Blend::Over), ("add", Blend::Add), ("multiply", Blend::Multiply)]);
+
 /// The maximum stiffness, damping or tension. It keeps their product with any colour within the range of `f32`.
 const MAX_COEFFICIENT: f64 = 1e18;
 
-const COEFFICIENT: BasicType<f64> = BasicType::new(
+pub(super) const COEFFICIENT: BasicType<f64> = BasicType::new(
     "a number from 0 to 1e18",
     |value, _| finite(value).filter(|x| (0.0..=MAX_COEFFICIENT).contains(x)),
     Value::Number,
@@ -34,6 +38,10 @@ pub(super) const BOUNDED_SPRING: BasicType<(f64, Option<f64>)> = BasicType::new(
     |spring| SPRING.to_value(spring),
 )
 .with_add_mode(AddMode::Pair);
+
+pub(super) fn set_spring(springs: &mut Springs, (stiffness, damping): (f64, Option<f64>)) {
+    (springs.stiffness, springs.damping) = (stiffness, damping.unwrap_or(springs.damping));
+}
 
 /// Parses a bound for each channel. One number applies to all four; a colour without alpha gives alpha the bound
 /// `open`.
@@ -76,11 +84,11 @@ const LIMIT_OR_RANGE: BasicType<ChannelBounds> = BasicType::new(
     |bounds| if bounds.low == bounds.high.map(|x| -x) { show_channels(bounds.high) } else { show_range(bounds) },
 );
 
-/// Converts a value to a picture. An image gives its current colours, and a colour fills a picture of the given `size`.
+/// Converts a value to a picture. An image gives its current look, and a colour fills a picture of the given `size`.
 pub fn picture_of(value: &Value, world: &World, size: Size) -> Option<Picture> {
     match value {
         Value::Picture(picture) => Some(Picture::clone(picture)),
-        Value::Handle(_) => Some(world.images[object(ObjectKind::Image, value, world)?].read(Layer::Color)),
+        Value::Handle(_) => Some(world.images[object(ObjectKind::Image, value, world)?].look()),
         _ => Some(Picture::filled(size, COLOR.parse(value, world)?)),
     }
 }
@@ -95,7 +103,12 @@ const PIXELS: BasicType<Value> = BasicType::new(
 
 /// Checks a write to a per-pixel property. Returns the area that `target` covers, and `value` as a picture of the
 /// image's size.
-fn accept_pixels(prop: &Prop, world: &World, target: PropTarget, value: &Value) -> Result<(Area, Picture), WorldError> {
+pub(super) fn accept_pixels(
+    prop: &Prop,
+    world: &World,
+    target: PropTarget,
+    value: &Value,
+) -> Result<(Area, Picture), WorldError> {
     let size = world.get::<Image>(target.object)?.size();
     if let Some(at) = target.pixel() {
         let (last_x, last_y) = (size.width - 1, size.height - 1);
@@ -121,7 +134,7 @@ fn accept_pixels(prop: &Prop, world: &World, target: PropTarget, value: &Value) 
     Ok((Area::Whole, picture.stretched(size)))
 }
 
-fn edit_image(target: PropTarget, edit: impl FnOnce(&mut Image) + 'static) -> Change {
+pub(super) fn edit_image(target: PropTarget, edit: impl FnOnce(&mut Image) + 'static) -> Change {
     Box::new(move |world| world.images.get_mut(target.object).map_or((), edit))
 }
 
@@ -140,7 +153,8 @@ fn add_layer<'a>(
     words: &'static str,
     layer: Layer,
 ) -> PropBuilder<'a, Image, BasicType<Value>> {
-    let entry = table.add_raw(words, PIXELS, layer_getter(layer)).conversion(Conversion::Pixels(Some(layer)));
+    let entry =
+        table.add_raw(words, PIXELS, layer_getter(layer)).conversion(Conversion::Pixels(PerPixel::Color(layer)));
     entry.prop.get_written = (layer == Layer::Acc).then(|| layer_getter(Layer::PersistentAcc));
     entry.prop.set = Some(Box::new(move |prop, world, target, value| {
         let (area, values) = accept_pixels(prop, world, target, value)?;
@@ -178,7 +192,7 @@ fn add_mask<'a>(
             (None, plane) => Value::picture(Picture::grey(image.size(), plane.clone())),
         })
     };
-    let entry = table.add_raw(words, PIXELS, Box::new(get)).conversion(Conversion::Pixels(None));
+    let entry = table.add_raw(words, PIXELS, Box::new(get)).conversion(Conversion::Pixels(PerPixel::Mask));
     entry.prop.set = Some(Box::new(move |prop, world, target, value| {
         let value = if let Value::Bool(on) = value { &Value::Int((*on).into()) } else { value };
         let (area, values) = accept_pixels(prop, world, target, value)?;
@@ -240,6 +254,13 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         "A factor on the image's alpha when it is displayed. 0 makes it invisible.",
         "opacity image(im) = 0.5;",
     );
+    table.add("blend", BLEND, |im| im.blend).set(|im, blend| im.blend = blend).doc(
+        "",
+        "\"over\"",
+        "How the image is laid on the layers under it in `display`. \"over\" covers them, \"add\" adds its light to \
+         theirs, and \"multiply\" darkens them as a filter or an ink does.",
+        "blend image(im) = \"add\";",
+    );
 }
 
 fn declare_layers(table: &mut Declarations<Image>) {
@@ -295,7 +316,8 @@ fn declare_layers(table: &mut Declarations<Image>) {
         "",
         "0",
         "How firmly each pixel is held at its rest colour. 0 leaves it free, and 1 holds it still, even under a brush. \
-         With a value in between, the pixel loses that fraction of its motion sixty times a second.",
+         With a value in between, the pixel loses that fraction of its motion sixty times a second. A pixel with 1 is \
+         never shifted, and keeps the `flow` that was written there: it is a wall, a moving lid or an inlet.",
         "pin image(im) = |x, y| if x < 8 { 1 } else { 0 };",
     );
     let mass = Mask { get: |im| &im.mass, set: Image::set_mass, reads_flat: true, min: Some(1e-12) };
@@ -309,15 +331,15 @@ fn declare_layers(table: &mut Declarations<Image>) {
 
 fn declare_dynamics(table: &mut Declarations<Image>) {
     table
-        .add("spring", BOUNDED_SPRING, |im| (im.stiffness, Some(im.damping)))
-        .set(|im, (stiffness, damping)| (im.stiffness, im.damping) = (stiffness, damping.unwrap_or(im.damping)))
+        .add("spring", BOUNDED_SPRING, |im| (im.springs.stiffness, Some(im.springs.damping)))
+        .set(|im, spring| set_spring(&mut im.springs, spring))
         .doc(
             "",
             "10, 1",
             "The stiffness and damping of the spring that pulls each pixel toward its rest colour.",
             "spring image(im) = 20, 0.5;",
         );
-    table.add("tension", COEFFICIENT, |im| im.tension).set(|im, tension| im.tension = tension).doc(
+    table.add("tension", COEFFICIENT, |im| im.springs.tension).set(|im, tension| im.springs.tension = tension).doc(
         "",
         "3600",
         "The stiffness of the springs between neighbouring pixels. A wave travels √(tension / mass) pixels a second.",
@@ -327,7 +349,8 @@ fn declare_dynamics(table: &mut Declarations<Image>) {
         "",
         "\"free\"",
         "What happens at the edges of the image. With \"free\" the edges can move, and with \"fixed\" they are held at \
-         rest; both reflect waves. With \"wrap\" a wave that leaves on one side comes back in on the other.",
+         rest; both reflect waves. With \"wrap\" a wave that leaves on one side comes back in on the other. For a flow, \
+         \"free\" is open, at zero pressure, and \"fixed\" is a wall.",
         "border image(im) = \"wrap\";",
     );
     table

@@ -9,6 +9,7 @@ mod builder;
 mod drivers;
 mod fluid;
 mod image;
+mod image_motion;
 mod link;
 mod prop;
 mod surface;
@@ -19,7 +20,7 @@ mod vertex;
 mod volume;
 
 pub use image::picture_of;
-pub use prop::{AddMode, Change, Conversion, Drive, Prop};
+pub use prop::{AddMode, Change, Conversion, Drive, PerPixel, Prop};
 pub use surface::FRICTION;
 pub use target::{ObjectPart, PropTarget};
 pub use value::{ShortNumber, Value};
@@ -53,6 +54,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         vertex::declare,
         link::declare,
         image::declare,
+        image_motion::declare,
         brush::declare,
         drivers::declare,
         appearance::declare,

@@ -3,7 +3,7 @@
 //! No code asks a property for its name to decide what to do. Whatever sets it apart is in its [`PropFlags`].
 
 use super::{ObjectPart, PropTarget, Value};
-use crate::canvas::Layer;
+use crate::canvas::{Image, Layer, Plane, VectorLayer};
 use crate::world::{ObjectKind, VertexEdits, World, WorldError};
 
 /// A write that has passed its checks. Several can be gathered, so that either all happen or none.
@@ -14,17 +14,27 @@ pub(super) type Getter = Box<dyn Fn(&World, PropTarget) -> Result<Value, WorldEr
 pub(super) type Setter = Box<dyn Fn(&Prop, &World, PropTarget, &Value) -> Result<Change, WorldError> + Send + Sync>;
 
 /// What the script layer must do to a value before the property can take it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Conversion {
     /// A plain value, optionally followed by any script value as its context.
     WithContext,
     Plain,
     /// One value per pixel: a closure is evaluated to a picture, and `pixel(x, y)` picks one.
-    Pixels(Option<Layer>),
+    Pixels(PerPixel),
     /// Any script value, kept as it is.
     Script,
     /// A closure is kept as it is, and any other value is plain.
     Closure,
+}
+
+/// What a property holds for each pixel, and where in an image that is.
+#[derive(Clone, Copy, Debug)]
+pub enum PerPixel {
+    Color(Layer),
+    Vector(VectorLayer),
+    Number(fn(&Image) -> &Plane),
+    /// A number that reads back just as it was written, in decimal.
+    Mask,
 }
 
 /// What the right side of `+=` means.
