@@ -21,3 +21,6 @@ render boats.png 210 210
 render ripples.png 180 180
 render dynamic_brush.png 340 340
 render double_pendulum.png 900 900
+render ink.png 250 250
+render smoke.png 290 290
+render wind_tunnel.png 520 520

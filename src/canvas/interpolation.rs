@@ -5,6 +5,11 @@
 //! offsets, and then their taps lie side by side. So a vector is computed with plain loads, once for each whole offset
 //! that occurs in it, and each lane keeps the result for its own.
 
+#![allow(
+    clippy::needless_range_loop,
+    reason = "a debug build does not inline iterators here, and runs many times slower"
+)]
+
 use super::grid::{Ghosts, Grid, View};
 use crate::base::simd::{dispatch, level};
 use crate::base::wide::Bound;
@@ -124,8 +129,8 @@ fn lagrange<S: Simd, const TAPS: usize>(simd: S, t: S::f32s) -> [S::f32s; TAPS] 
         weights[TAPS - 1 - tap] *= after;
         after *= t - node(TAPS - 1 - tap);
     }
-    for (tap, weight) in weights.iter_mut().enumerate() {
-        *weight *= const { inverse_denominators::<TAPS>() }[tap];
+    for tap in 0..TAPS {
+        weights[tap] *= const { inverse_denominators::<TAPS>() }[tap];
     }
     weights
 }
@@ -145,8 +150,9 @@ const fn inverse_denominators<const TAPS: usize>() -> [f32; TAPS] {
 /// A blur of a small variance σ² adds σ²/2 times the second derivative, here that of the cubic.
 #[inline(always)]
 fn add_blur<S: Simd>(weights: &mut [S::f32s], t: S::f32s, variance: S::f32s) {
-    for (weight, curvature) in weights.iter_mut().zip([-t + 1.0, t * 3.0 - 2.0, t * -3.0 + 1.0, t]) {
-        *weight += curvature * variance * 0.5;
+    let curvatures = [-t + 1.0, t * 3.0 - 2.0, t * -3.0 + 1.0, t];
+    for tap in 0..curvatures.len() {
+        weights[tap] += curvatures[tap] * variance * 0.5;
     }
 }
 
@@ -161,11 +167,12 @@ fn weigh<S: Simd, const TAPS: usize, const CLAMPS: bool>(
     let middle = TAPS / 2 - 1;
     let mut total = S::f32s::splat(simd, 0.0);
     let (mut low, mut high) = (total, total);
-    for (line, &weight) in down.iter().enumerate() {
+    for line in 0..TAPS {
+        let weight = down[line];
         let run = &values[line * stride..][..S::f32s::LEN + TAPS - 1];
         let mut sum = load(simd, run, 0) * across[0];
-        for (tap, &weight) in across.iter().enumerate().skip(1) {
-            sum += load(simd, run, tap) * weight;
+        for tap in 1..TAPS {
+            sum += load(simd, run, tap) * across[tap];
         }
         total = if line == 0 { sum * weight } else { total + sum * weight };
         if CLAMPS && (line == middle || line == middle + 1) {

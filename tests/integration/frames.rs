@@ -207,9 +207,24 @@ fn display_chooses_and_layers_images() {
         ("display([blue, red])", (3, 3), [255, 0, 0, 255]),
         ("display([red, blue]); blue.opacity = 0.5", (4, 2), [153, 0, 102, 255]),
         ("display([red, blue]); red.opacity = 0.5", (4, 2), [28, 0, 227, 230]),
+        (r#"display([red, blue]); blue.blend = "add""#, (4, 2), [255, 0, 204, 255]),
+        (r#"display([red, blue]); blue.blend = "add"; opacity image(red, blue) = 0.25"#, (4, 2), [142, 0, 113, 115]),
+        (r#"display([red, blue]); blue.blend = "multiply""#, (4, 2), [51, 0, 0, 255]),
+        (r#"display([red, blue]); blue.blend = "multiply"; red.opacity = 0"#, (4, 2), [0, 0, 255, 204]),
     ] {
         let frame = render(&scratch, &format!("{images} {code}"), &[]);
         assert_alike(&frame, &RgbaImage::from_pixel(width, height, Rgba(pixel)), 1, code);
+    }
+}
+
+#[test]
+fn a_shifted_image_is_shown_shifted_alone_as_a_layer_and_as_a_texture() {
+    let scratch = Scratch::default();
+    let stripes =
+        |left: i32| format!("image(32, 16, |x, y| hsv((x + {left}) % 32 / 32, 1, 1), #{{ border: \"wrap\" }})");
+    for scene in ["display(im)", "display([image(8, 8), im])", "box(2, 1, 1, #{ texture: im })"] {
+        let shifted = render(&scratch, &format!("let im = {}; im.shift = [-5, 0]; {scene}", stripes(0)), &[]);
+        assert_alike(&shifted, &render(&scratch, &format!("let im = {}; {scene}", stripes(5)), &[]), 1, scene);
     }
 }
 

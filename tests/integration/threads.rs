@@ -46,3 +46,16 @@ fn closures_with_costly_functions() {
          print([p.mean.r, p.mean.g, p.mean.b]);",
     );
 }
+
+#[test]
+fn an_image_that_ripples_shifts_and_flows() {
+    assert_same_everywhere(
+        r#"let im = image(301, 233, |x, y| rgba(x % 2, noise(x / 9, y / 9), y / 233, x / 200), #{
+               dynamic: 3, dynamic_shift: 1, dynamic_flow: 1, viscosity: 400, swirl: 0.5, rise: 300,
+               pin: |x, y| smoothstep(22, 18, hypot(x - 90, y - 100)),
+               flow: |x, y| 300 * vec(sin(y / 20), cos(x / 30)), shift: |x, y| 40 * vec(sin(x / 11), cos(x * y / 2000)),
+           });
+           yes dynamic; yes image; run(4);
+           for p in [picture(im), im.flow, im.pressure] { let mean = (p * p).mean; print([mean.r, mean.g, mean.a]); }"#,
+    );
+}

@@ -142,6 +142,23 @@ fn sliders_act_at_once_or_by_a_restart_and_the_mouse_paints() {
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn the_mouse_stirs_without_painting() {
+    let scene = r#"let im = image(64, 36, #{ dynamic_flow: 1, dynamic_shift: 1 }); yes dynamic; yes image;
+        fn F3() {
+            let moves = [im.flow, im.shift].map(|it| it.max.r > 0.1 && it.max.r > -it.min.r);
+            print(`moves right ${moves}, white ${im.color.max.r}`);
+        }
+        run(1);"#;
+    let desk = Desk::playing(scene, &["--window"]);
+    desk.expect_after(
+        "mousemove 205 205 mousedown 1 mousemove 405 205 sleep 0.3 mouseup 1",
+        "moves right [true, true], white 0",
+    );
+    desk.leave();
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
 fn the_prompt_stays_live_while_the_window_plays() {
     let desk = Desk::new();
     let mut repl = Repl::spawn_with(&desk.scratch, &["--size", "640x360"], &[("DISPLAY", &desk.display)]);

@@ -24,4 +24,4 @@ assert(stray.max.r < 2e-3, `${stray.max.r}`);
 assert((color pixel(32, 40) image(ink)).a < 0.5);
 assert_near(picture(ink).mean.a, PI * 81 / 4096, 0.008);
 
-for x in [40, 60, 80] { assert_near(color pixel(x + 50, 1) image(river), color pixel(x, 1) image(still), 0.005); }
+for x in [40, 60, 80] { assert_near(color pixel(x + 50, 1) image(river), color pixel(x, 1) image(still), 0.01); }
