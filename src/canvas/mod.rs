@@ -5,11 +5,14 @@
 //! [`BrushTip`] onto an image. Pictures and images store each channel as a [`Plane`].
 
 mod active_region;
+mod alpha;
+mod blur;
 mod brush;
 mod channel;
 mod color;
 mod deferred_kick;
 mod file;
+mod font;
 mod heightfield;
 mod image;
 mod kernel;
@@ -26,6 +29,7 @@ mod wave;
 pub use brush::{BrushTip, PixelPoint};
 pub use color::Color;
 pub use file::{Flaw, ProfileUse, load};
+pub use font::{Font, FontFile};
 pub use heightfield::HeightWindow;
 pub use image::{Channels, Image, Layer};
 pub use motion::MAX_SUBSTEPS;

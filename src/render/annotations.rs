@@ -4,7 +4,7 @@
 use super::camera::Camera;
 use super::font;
 use super::pen::{INK, Pen};
-use super::sketch::{Sketch, TextAnchor, circle};
+use super::sketch::{Sketch, TextAnchor, circle, text_path};
 use crate::base::math::{Vec3, clamp_length};
 use crate::canvas::{Color, PixelPoint};
 use crate::frame::Sim;
@@ -40,7 +40,7 @@ pub fn marks(
                     sketch.caption(label, to + along * pen.pixels(5.0), anchor, pen.font_size(18.0), color);
                 }
             }
-            AnnotationShape::Text { text, position: spot, align } => {
+            AnnotationShape::Text { text, position: spot, align, font, has_halo } => {
                 let (at, TextAnchor(across, down)) = match *spot {
                     TextPosition::Frame(at) => (Some(PixelPoint::from(at) * pen.zoom), TextAnchor::TOP_LEFT),
                     TextPosition::World(point) => (project(point), TextAnchor::MIDDLE),
@@ -52,8 +52,12 @@ pub fn marks(
                     Some(Align::Right) => 1.0,
                 };
                 let size = size.map_or(pen.font_size(22.0), |size| size * pen.zoom);
-                at.into_iter()
-                    .for_each(|at| sketch.caption(text, at, TextAnchor(across, down), size, color.unwrap_or(pen.ink)));
+                let path = at.and_then(|at| text_path(text, font.as_ref(), at, TextAnchor(across, down), size));
+                if *has_halo {
+                    sketch.fill_with_halo(path, size, color.unwrap_or(pen.ink));
+                } else {
+                    sketch.fill(path, color.unwrap_or(pen.ink));
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::camera::{Camera, Orbit};
 use super::frame::Frame;
 use super::layers::{self, appearance};
-use super::pen::{INK, Pen};
+use super::pen::Pen;
 use super::plot::{self, Chart};
 use super::scene::Scene;
 use super::sketch::Sketch;
@@ -11,7 +11,7 @@ use super::{annotations, figure, raster};
 use crate::base::math::Vec3;
 use crate::canvas::{Color, Image, Picture, PixelPoint, Size};
 use crate::frame::Sim;
-use crate::world::{Background, Switch, World};
+use crate::world::{Annotation, Background, Switch, World};
 
 pub const DEFAULT_SIZE: Size = Size { width: 1280, height: 720 };
 const PAPER: Color = Color::hex(0xfc_fcfa);
@@ -34,57 +34,55 @@ pub fn frame_size(world: &World, requested: Option<Size>) -> Size {
     requested.or(world.displayed_images().first().map(|&bottom| world.images[bottom].size())).unwrap_or(DEFAULT_SIZE)
 }
 
+impl RenderOptions<'_> {
+    /// Returns the size to which the script's pixels refer, and the size to draw at.
+    fn sizes(&self, world: &World) -> [Size; 2] {
+        let own_size = frame_size(world, self.size);
+        [own_size, self.surface_size.unwrap_or(own_size)]
+    }
+}
+
 pub fn draw(sim: &Sim, options: &RenderOptions) -> Frame {
     let (world, mut sketch) = (&sim.world, Sketch::default());
-    let own_size = frame_size(world, options.size);
-    let size = options.surface_size.unwrap_or(own_size);
-    let pen_on = |frame: &Frame| {
-        let behind = frame.mean_color();
-        let ink = if behind.is_dark() && behind.opacity() > 0.5 { Color::grey(1.0) } else { INK };
-        Pen {
-            scale: size.height.min(size.width) as f64 / 720.0,
-            zoom: size.height as f64 / own_size.height as f64,
-            ink,
-        }
-    };
+    let ([own_size, size], marks) = (options.sizes(world), world.render_settings.annotations());
     let images: Vec<&Image> = world.displayed_images().into_iter().map(|handle| &world.images[handle]).collect();
     let mut frame = if let Some(bottom) = images.first().map(|image| image.size()) {
         let frame = layers::draw(&images, background_under_images(world, size), size);
         let stretch =
             PixelPoint::new(size.width as f64 / bottom.width as f64, size.height as f64 / bottom.height as f64);
         let project = |point: Vec3| Some(point.xy().add_scalar(0.5).component_mul(&stretch));
-        annotations::marks(world.render_settings.annotations(), project, true, &pen_on(&frame), &mut sketch);
+        annotations::marks(marks, project, true, &Pen::on(&frame, own_size), &mut sketch);
         frame
     } else {
-        let setup = world.camera_setup();
-        let camera = Camera::new(&setup, size, &options.orbit);
-        let is_figure = setup.is_flat && camera.is_face_on();
-        let mut frame = background(world, size, is_figure);
-        let pen = pen_on(&frame);
-        if is_figure {
-            figure::draw(world, &camera, &pen, &mut sketch);
-        } else {
-            // A script that places the eye has composed its own picture, and gets no floor that it did not ask for.
-            let floor_under = setup.eye.is_none().then_some(setup.initial_bounds);
-            raster::draw(&Scene::new(world, pen.ink, floor_under), &camera, &pen, &mut frame, &mut sketch);
-        }
-        if world.settings.is_on(Switch::Overlay) {
-            annotations::overlay(sim, &camera, &pen, &mut sketch);
-        }
-        annotations::labels(world, &camera, &pen, &mut sketch);
-        annotations::marks(
-            world.render_settings.annotations(),
-            |point| camera.project(point),
-            is_figure,
-            &pen,
-            &mut sketch,
-        );
-        frame
+        draw_volumes(sim, marks, options, &mut sketch)
     };
     if let Some(chart) = options.chart.filter(|_| world.settings.is_on(Switch::Plot)) {
         plot::inset(chart, size, &mut sketch);
     }
     sketch.composite_over(&mut frame);
+    frame
+}
+
+/// Returns the background with a solid scene drawn over it. A figure, and what lies on top of either, go into `sketch`.
+pub(super) fn draw_volumes(sim: &Sim, marks: &[Annotation], options: &RenderOptions, sketch: &mut Sketch) -> Frame {
+    let world = &sim.world;
+    let ([own_size, size], setup) = (options.sizes(world), world.camera_setup());
+    let camera = Camera::new(&setup, size, &options.orbit);
+    let is_figure = setup.is_flat && camera.is_face_on();
+    let mut frame = background(world, size, is_figure);
+    let pen = Pen::on(&frame, own_size);
+    if is_figure {
+        figure::draw(world, &camera, &pen, sketch);
+    } else {
+        // A script that places the eye has composed its own picture, and gets no floor that it did not ask for.
+        let floor_under = setup.eye.is_none().then_some(setup.initial_bounds);
+        raster::draw(&Scene::new(world, marks, pen.ink, floor_under), &camera, &pen, &mut frame, sketch);
+    }
+    if world.settings.is_on(Switch::Overlay) {
+        annotations::overlay(sim, &camera, &pen, sketch);
+    }
+    annotations::labels(world, &camera, &pen, sketch);
+    annotations::marks(marks, |point| camera.project(point), is_figure, &pen, sketch);
     frame
 }
 

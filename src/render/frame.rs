@@ -1,6 +1,7 @@
 //! [`Frame`], the finished picture that goes to a file or a window: four bytes a pixel, in sRGB.
 
-use crate::canvas::{Color, Size};
+use crate::canvas::{Color, Picture, Plane, Size};
+use rayon::prelude::*;
 
 /// One displayed frame.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +48,14 @@ impl Frame {
 
     pub(crate) fn is_opaque(&self) -> bool {
         self.pixels().iter().fold(255, |all, pixel| all & pixel[3]) == 255
+    }
+
+    /// An opaque frame gives a picture without alpha.
+    pub(super) fn to_picture(&self) -> Picture {
+        let plane = |channel: usize| {
+            Plane::from(self.pixels().par_iter().map(|pixel| f32::from(pixel[channel]) / 255.0).collect::<Vec<_>>())
+        };
+        Picture { size: self.size, rgb: [0, 1, 2].map(plane), alpha: (!self.is_opaque()).then(|| plane(3)) }
     }
 
     /// Estimates the mean colour from about a thousand pixels. The stride is odd, so that they do not line up in a

@@ -20,6 +20,7 @@ mod raster;
 pub mod scene;
 mod sketch;
 mod srgb;
+mod still;
 mod ticks;
 
 pub use camera::{Camera, Orbit};
@@ -28,3 +29,4 @@ pub use frame::Frame;
 pub use layers::{appearance, to_frame};
 pub use plot::{Chart, Curve, picture as plot};
 pub use srgb::linear;
+pub use still::{shot, with_text};

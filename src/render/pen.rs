@@ -1,6 +1,7 @@
 //! [`Pen`], which scales line widths and font sizes to the size of the picture, and holds the default colour for both.
 
-use crate::canvas::Color;
+use super::frame::Frame;
+use crate::canvas::{Color, Size};
 
 /// The colour of lines and text on a light background.
 pub const INK: Color = Color::hex(0x25_2c38);
@@ -16,6 +17,16 @@ pub struct Pen {
 }
 
 impl Pen {
+    /// Returns a pen for drawing on this background. `own_size` is the size to which the script's pixels refer.
+    pub fn on(background: &Frame, own_size: Size) -> Self {
+        let (behind, size) = (background.mean_color(), background.size);
+        Self {
+            scale: size.height.min(size.width) as f64 / 720.0,
+            zoom: size.height as f64 / own_size.height as f64,
+            ink: if behind.is_dark() && behind.opacity() > 0.5 { Color::grey(1.0) } else { INK },
+        }
+    }
+
     /// Scales a width, but never below one pixel.
     pub fn pixels(&self, at_720: f64) -> f64 {
         (at_720 * self.scale).max(1.0)

@@ -1,9 +1,9 @@
 //! Vector drawing in two dimensions. A [`Sketch`] collects filled paths, and [`Sketch::composite_over`] paints them on
 //! a frame with tiny-skia, in bands of rows that run in parallel.
 
-use super::font;
+use super::font::{self, Line};
 use super::frame::Frame;
-use crate::canvas::{Color, PixelPoint};
+use crate::canvas::{Color, Font, PixelPoint};
 use rayon::prelude::*;
 use std::sync::Arc;
 use tiny_skia::{
@@ -66,6 +66,24 @@ pub fn rectangle(low: PixelPoint, high: PixelPoint) -> Option<Path> {
     path_through([[low, PixelPoint::new(high.x, low.y), high, PixelPoint::new(low.x, high.y), low]])
 }
 
+/// Returns the outlines of a text. Without a `font`, the built-in one is used.
+pub fn text_path(
+    text: &str,
+    font: Option<&Font>,
+    at: PixelPoint,
+    TextAnchor(across, down): TextAnchor,
+    size: f64,
+) -> Option<Path> {
+    let (mut path, leading) = (PathBuilder::new(), size * f64::from(font::LEADING));
+    let top = at.y - down * leading * text.lines().count() as f64;
+    for (row, line) in text.lines().take(1024).enumerate() {
+        let line = Line::new(line, font, size as f32);
+        let left = at.x - across * f64::from(line.width);
+        line.draw(to_f32(PixelPoint::new(left, top + leading * row as f64)), &mut path);
+    }
+    path.finish()
+}
+
 impl Sketch {
     pub fn fill(&mut self, path: Option<Path>, color: Color) {
         self.0.extend(path.map(|path| (path, Fill::Color(color))));
@@ -102,28 +120,17 @@ impl Sketch {
         }
     }
 
-    fn text_path(text: &str, at: PixelPoint, TextAnchor(across, down): TextAnchor, size: f64) -> Option<Path> {
-        let (mut path, leading) = (PathBuilder::new(), size * f64::from(font::LEADING));
-        let top = at.y - down * leading * text.lines().count() as f64;
-        for (row, line) in text.lines().take(1024).enumerate() {
-            let left = at.x - if across == 0.0 { 0.0 } else { across * font::width(line, size) };
-            font::layout_line(
-                line,
-                size as f32,
-                to_f32(PixelPoint::new(left, top + leading * row as f64)),
-                Some(&mut path),
-            );
-        }
-        path.finish()
-    }
-
     pub fn text(&mut self, text: &str, at: PixelPoint, anchor: TextAnchor, size: f64, color: Color) {
-        self.fill(Self::text_path(text, at, anchor, size), color);
+        self.fill(text_path(text, None, at, anchor, size), color);
     }
 
     /// Draws text with a contrasting halo, so that it can be read on any background.
     pub fn caption(&mut self, text: &str, at: PixelPoint, anchor: TextAnchor, size: f64, color: Color) {
-        let path = Self::text_path(text, at, anchor, size);
+        self.fill_with_halo(text_path(text, None, at, anchor, size), size, color);
+    }
+
+    /// `size` is that of the text whose outlines the path holds.
+    pub fn fill_with_halo(&mut self, path: Option<Path>, size: f64, color: Color) {
         let rim = Color::grey(if color.towards(Color::grey(0.0), 0.25).is_dark() { 1.0 } else { 0.0 });
         self.stroke(path.as_ref(), 0.16 * size, rim.faded(0.55 * color.opacity()));
         self.fill(path, color);

@@ -2,10 +2,10 @@
 //! options.
 
 use super::by_reference::ByReference;
+use super::file_cache::FileCache;
 use super::globals::Globals;
 use super::host::Host;
 use super::live::Live;
-use super::mesh_cache::MeshCache;
 use super::module_cache::Modules;
 use super::outputs::Outputs;
 use super::params::Params;
@@ -18,9 +18,11 @@ use super::working_copy::WorkingCopies;
 use crate::base::files::FileKind;
 
 use crate::base::interrupt::Interrupt;
+use crate::base::math::Vec3;
 use crate::base::memory::Budget;
-use crate::canvas::Size;
+use crate::canvas::{FontFile, Size};
 use crate::frame::{Sim, Timings};
+use crate::geometry::PlacedShape;
 use crate::output::{FrameSelection, FrameTarget, OutputError, Recorder};
 use crate::render::Chart;
 use crate::symbolic::Program;
@@ -74,7 +76,9 @@ pub struct Session {
     pub(super) modules: RefCell<Modules>,
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
-    pub(super) meshes: RefCell<MeshCache>,
+    /// The shapes of mesh files, by their scale. Volumes that share one also share the cost of its convex decomposition.
+    pub(super) meshes: RefCell<FileCache<PlacedShape, Vec3>>,
+    pub(super) fonts: RefCell<FileCache<FontFile>>,
     /// The compiled symbolic constraints, by their source text.
     pub(super) programs: RefCell<BTreeMap<String, Arc<Program>>>,
     /// The message and location of the last error inside a string, such as a constraint's text. Rhai itself would point
@@ -115,6 +119,7 @@ impl Session {
             modules: RefCell::default(),
             functions: RefCell::default(),
             meshes: RefCell::default(),
+            fonts: RefCell::default(),
             programs: RefCell::default(),
             error_in_string: RefCell::default(),
             retained: RefCell::default(),

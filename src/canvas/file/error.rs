@@ -7,7 +7,7 @@ use crate::canvas::plane::BadSize;
 pub enum LoadError {
     #[error("{0}")]
     Io(#[from] std::io::Error),
-    #[error("it is not a PNG, JPEG, GIF, WebP, BMP, TIFF or TGA picture")]
+    #[error("it is not a PNG, JPEG, GIF, WebP, BMP, TIFF, TGA or SVG picture")]
     UnknownFormat,
     #[error("it is empty")]
     Empty,
@@ -15,6 +15,12 @@ pub enum LoadError {
     Undecodable(String),
     #[error("it is a TIFF with {0}, which simrun does not read; save it as a PNG, or as an RGB TIFF with LZW or ZIP")]
     UnsupportedTiff(String),
+    #[error("it is not a valid SVG at line {line}, column {column}: {cause}")]
+    InvalidSvg { line: u32, column: u32, cause: String },
+    #[error("it has a pattern whose tile is too large: {0}")]
+    PatternSize(BadSize),
+    #[error("SVG files lie too deep within each other")]
+    NestedSvgs,
     #[error("{0}")]
     Size(#[from] BadSize),
     #[error("{0}")]

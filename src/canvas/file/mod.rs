@@ -1,23 +1,26 @@
 //! Reads picture files; the entry is `load`.
 //!
 //! A decoder gives a `Raster`, which holds the values as the file stores them. If the file has a colour profile,
-//! `profile.rs` then converts them to sRGB.
+//! `profile.rs` then converts them to sRGB. An SVG file is drawn by `svg/`.
 
 mod bmp;
 mod error;
 mod jpeg;
 mod profile;
 mod raster;
+mod svg;
 mod tiff;
 
+use super::plane::BadSize;
 use super::{Picture, Size};
 use crate::base::files::{FileReader, Files};
 use crate::base::memory::Budget;
+use crate::base::memory_files::MemoryFiles;
 use ::image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 use error::LoadError;
 use raster::{ColorModel, Raster};
 use std::io::BufRead;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// What to do with a colour profile that a file holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,16 +36,79 @@ pub enum Flaw {
     CutShort,
     #[error("has a colour profile that {0}, so its values are taken as stored; `profile: false` says to do so")]
     Profile(profile::ProfileError),
+    #[error("is drawn without {}", .0.join(", "))]
+    MissingPictures(Vec<String>),
 }
 
 pub struct Loaded {
     pub picture: Picture,
     pub flaws: Vec<Flaw>,
+    /// The other files that it names.
+    pub named_files: Vec<PathBuf>,
 }
 
-pub fn load(files: &dyn Files, path: &Path, profile_use: ProfileUse, memory: &Budget) -> Result<Loaded, LoadError> {
-    let mut file = files.open(path)?;
-    let format = find_format(file.fill_buf()?, path)?;
+enum Format {
+    Raster(ImageFormat),
+    Svg,
+}
+
+/// Makes the picture `width` pixels wide if that is given, and as high as keeps its shape.
+pub fn load(
+    files: &dyn Files,
+    path: &Path,
+    width: Option<u64>,
+    profile_use: ProfileUse,
+    memory: &Budget,
+) -> Result<Loaded, LoadError> {
+    let format = find_format(files.open(path)?.fill_buf()?, path)?;
+    let Format::Raster(format) = format else { return load_svg(files, path, width, profile_use, memory) };
+    let loaded = load_raster(files, path, format, profile_use, memory)?;
+    let own = loaded.picture.size;
+    let size = size_at_width([own.width, own.height].map(|side| side as f64), width)?;
+    if size == own {
+        return Ok(loaded);
+    }
+    memory.check(size.pixels(), Picture::BYTES_PER_PIXEL)?;
+    Ok(Loaded { picture: loaded.picture.scaled(size), ..loaded })
+}
+
+fn size_at_width([own_width, own_height]: [f64; 2], width: Option<u64>) -> Result<Size, BadSize> {
+    let whole = |side: f64| (side.round() as u64).max(1);
+    match width {
+        Some(width) => Size::new(width, whole(width as f64 * own_height / own_width)),
+        None => Size::new(whole(own_width), whole(own_height)),
+    }
+}
+
+fn load_svg(
+    files: &dyn Files,
+    path: &Path,
+    width: Option<u64>,
+    profile_use: ProfileUse,
+    memory: &Budget,
+) -> Result<Loaded, LoadError> {
+    let read_raster = |bytes: &[u8], name: &Path| {
+        let Format::Raster(format) = find_format(bytes, name)? else { return Ok(None) };
+        let (files, name) = (MemoryFiles::default(), Path::new("picture"));
+        files.write(name, bytes)?;
+        Ok(Some(load_raster(&files, name, format, profile_use, memory)?.picture))
+    };
+    let resources = svg::Resources::new(files, path, &read_raster);
+    let tree = resources.parse(&files.read(path)?)?;
+    let size = size_at_width([tree.size().width(), tree.size().height()].map(f64::from), width)?;
+    let missing = resources.problems();
+    let flaws = Vec::from_iter((!missing.is_empty()).then_some(Flaw::MissingPictures(missing)));
+    Ok(Loaded { picture: svg::draw(&tree, size, memory)?, flaws, named_files: resources.named_files() })
+}
+
+fn load_raster(
+    files: &dyn Files,
+    path: &Path,
+    format: ImageFormat,
+    profile_use: ProfileUse,
+    memory: &Budget,
+) -> Result<Loaded, LoadError> {
+    let file = files.open(path)?;
     let mut flaws = Vec::new();
     let mut raster = match format {
         ImageFormat::Tiff => tiff::decode(file, memory)?,
@@ -61,19 +127,22 @@ pub fn load(files: &dyn Files, path: &Path, profile_use: ProfileUse, memory: &Bu
     if let Some(icc) = raster.profile.take().filter(|icc| profile_use == ProfileUse::Apply && !icc.is_empty()) {
         flaws.extend(profile::convert_to_srgb(&mut raster, &icc).err().map(Flaw::Profile));
     }
-    Ok(Loaded { picture: raster.into_picture(), flaws })
+    Ok(Loaded { picture: raster.into_picture(), flaws, named_files: Vec::new() })
 }
 
-/// The content decides the format. The extension counts only for TGA, which has no signature.
-fn find_format(start: &[u8], path: &Path) -> Result<ImageFormat, LoadError> {
+/// The content decides the format. The extension counts only where there is no signature, as in a TGA file.
+fn find_format(start: &[u8], path: &Path) -> Result<Format, LoadError> {
     if start.is_empty() {
         return Err(LoadError::Empty);
     }
-    ::image::guess_format(start)
-        .ok()
-        .or_else(|| tiff::is_big_tiff(start).then_some(ImageFormat::Tiff))
+    let signed = ::image::guess_format(start).ok().or_else(|| tiff::is_big_tiff(start).then_some(ImageFormat::Tiff));
+    if signed.is_none() && svg::is_svg(start, path) {
+        return Ok(Format::Svg);
+    }
+    signed
         .or_else(|| path.extension().and_then(ImageFormat::from_extension))
         .filter(ImageFormat::reading_enabled)
+        .map(Format::Raster)
         .ok_or(LoadError::UnknownFormat)
 }
 

@@ -8,6 +8,7 @@ use crate::base::files::{FileKind, FileReader, Files, Metadata, extension_of};
 use crate::base::locked::Locked;
 use crate::base::memory::Budget;
 use crate::base::memory_files::{MemoryFiles, normalize};
+use crate::canvas::{self, ProfileUse};
 use crate::geometry::load_mesh;
 use crate::page::SceneFile;
 use crate::script::syntax::{StringConstant, string_constants};
@@ -27,6 +28,8 @@ const DEFAULT_FRAMES: u64 = 300;
 const MAX_BYTES: u64 = 100_000_000;
 
 const PICTURE_EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "tif", "tiff", "webp"];
+const SVG_EXTENSIONS: [&str; 2] = ["svg", "svgz"];
+const FONT_EXTENSIONS: [&str; 4] = ["ttf", "otf", "ttc", "otc"];
 const MESH_EXTENSIONS: [&str; 4] = ["obj", "stl", "gltf", "glb"];
 
 /// Returns the files that a scene in `folder` reads, by the paths under which it will ask the page for them.
@@ -90,7 +93,7 @@ impl TrackedFiles {
         self.written.kind(path) == Some(FileKind::File)
     }
 
-    /// Reads the modules, pictures and meshes that the scene or one of its modules names. An error is left for the
+    /// Reads the modules, pictures, fonts and meshes that the scene or one of its modules names. An error is left for the
     /// page to report, as the scene may never ask for that file.
     fn read_named(&self, scene: &Source, memory: &Budget) {
         let (mut searched, mut next) = (BTreeSet::new(), Some(scene.clone()));
@@ -98,7 +101,11 @@ impl TrackedFiles {
             for StringConstant { text, is_imported } in string_constants(&source.text) {
                 let name = if is_imported && !text.ends_with(".rhai") { text + ".rhai" } else { text };
                 let is_pattern = name.contains(['*', '?']) && !name.contains("**");
-                if is_pattern && has_extension(Path::new(&name), &[&PICTURE_EXTENSIONS[..], &MESH_EXTENSIONS].concat())
+                if is_pattern
+                    && has_extension(
+                        Path::new(&name),
+                        &[&PICTURE_EXTENSIONS[..], &SVG_EXTENSIONS, &FONT_EXTENSIONS, &MESH_EXTENSIONS].concat(),
+                    )
                 {
                     self.glob(source.folder().unwrap_or(Path::new("")), &name).ok();
                 }
@@ -106,13 +113,20 @@ impl TrackedFiles {
                 let Some(path) = places.iter().find(|path| self.kind(path) == Some(FileKind::File)) else { continue };
                 if has_extension(path, &MESH_EXTENSIONS) && !self.read.lock().contains(&normalize(path)) {
                     load_mesh(self, path, memory).ok();
-                } else if is_imported || has_extension(path, &PICTURE_EXTENSIONS) {
+                } else if is_imported
+                    || has_extension(path, &[&PICTURE_EXTENSIONS[..], &SVG_EXTENSIONS, &FONT_EXTENSIONS].concat())
+                {
                     self.open(path).ok();
                 }
             }
             let read = self.read.lock().clone();
             let modules = read.into_iter().filter(|path| path.extension().is_some_and(|it| it == "rhai"));
             next = modules.filter(|path| searched.insert(path.clone())).find_map(|path| Source::read(self, &path).ok());
+        }
+        // Drawing an SVG, however small, reads the pictures that it names.
+        let read = self.read.lock().clone();
+        for path in read.iter().filter(|path| has_extension(path, &SVG_EXTENSIONS)) {
+            canvas::load(self, path, Some(1), ProfileUse::Ignore, memory).ok();
         }
     }
 

@@ -8,7 +8,7 @@ use super::water;
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
 use crate::geometry::{Aabb, PlacedShape, ShapeKind};
-use crate::world::{AnnotationShape, DeformedGeometry, DeformedShape, Handle, VisibleShape, World};
+use crate::world::{Annotation, AnnotationShape, DeformedGeometry, DeformedShape, Handle, VisibleShape, World};
 use std::sync::Arc;
 
 const FLOOR_COLOR: Color = Color::hex(0x3a_4658);
@@ -20,11 +20,11 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Describes everything that is visible: volumes and their trails, links, the script's lines, and fluids.
+    /// Describes everything that is visible: volumes and their trails, links, the lines in `marks`, and fluids.
     ///
     /// `ink` is the colour of the lines that the script gave none. If the world has no plane, no water and no
     /// background, a floor is added a little below `floor_under`.
-    pub fn new(world: &World, ink: Color, floor_under: Option<Aabb>) -> Self {
+    pub fn new(world: &World, marks: &[Annotation], ink: Color, floor_under: Option<Aabb>) -> Self {
         let mut builder = SceneBuilder::new(world);
         let mut has_plane = false;
         for (handle, volume) in world.volumes.iter() {
@@ -37,7 +37,7 @@ impl Scene {
             }
         }
         builder.add_links();
-        builder.add_lines(ink);
+        builder.add_lines(marks, ink);
         let has_water = builder.add_fluids();
         if let Some(bounds) = floor_under
             && !has_plane
@@ -142,8 +142,8 @@ impl<'a> SceneBuilder<'a> {
     }
 
     /// Lines are part of the scene because volumes can hide them. Arrows and text are painted on top of the frame.
-    fn add_lines(&mut self, ink: Color) {
-        for (index, annotation) in self.world.render_settings.annotations().iter().enumerate() {
+    fn add_lines(&mut self, marks: &[Annotation], ink: Color) {
+        for (index, annotation) in marks.iter().enumerate() {
             if let AnnotationShape::Line(ends) = annotation.shape {
                 let width = annotation.size.map_or(LineWidth::Scaled(2.0), LineWidth::Pixels);
                 let geometry = ItemGeometry::Line { points: ends.into(), width, fades: false };

@@ -13,7 +13,12 @@ fn add(world: &mut World, kind: ShapeKind) -> Handle {
 }
 
 fn whole_scene(world: &World) -> Scene {
-    Scene::new(world, Color::grey(0.0), Some(Aabb::of([Vec3::zeros(), Vec3::repeat(1.0)])))
+    Scene::new(
+        world,
+        world.render_settings.annotations(),
+        Color::grey(0.0),
+        Some(Aabb::of([Vec3::zeros(), Vec3::repeat(1.0)])),
+    )
 }
 
 fn ids(scene: &Scene) -> Vec<ItemId> {

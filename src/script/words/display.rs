@@ -2,25 +2,15 @@
 
 use super::super::convert::from_handle;
 use super::super::{Outcome, fail};
-use super::call::Options;
 use super::objects::by_id;
-use super::{Call, Word, word};
-use crate::canvas::Size;
+use super::{Call, Word, marks, pictures, text, word};
+use crate::canvas::{Picture, Size};
 use crate::output::terminal;
 use crate::render::{self, RenderOptions};
 use crate::world::props::Value;
 use crate::world::props::types::*;
-use crate::world::{Align, Annotation, AnnotationShape, Background, Light, ObjectKind, TextPosition, View};
+use crate::world::{AnnotationShape, Background, Light, ObjectKind, View};
 use rhai::Dynamic;
-
-const MAX_MARKS: usize = 1 << 20;
-
-const PIXELS: BasicType<f64> = BasicType::new(
-    "a number of pixels above 0, up to 4096",
-    |value, _| finite(value).filter(|&x| x > 0.0 && x <= 4096.0),
-    Value::Number,
-);
-const ALIGN: Choice<Align> = Choice(&[("left", Align::Left), ("center", Align::Center), ("right", Align::Right)]);
 
 pub const WORDS: &[Word] = &[
     word(
@@ -53,7 +43,7 @@ pub const WORDS: &[Word] = &[
         |call| {
             let ends = [call.get(0, "start", ANCHOR)?, call.get(1, "end", ANCHOR)?]
                 .map(|end| end.position(&call.session.world()));
-            add_mark(call, call.options(2)?, "width", AnnotationShape::Line(ends))
+            marks::queue(call, marks::with_options(call.options(2)?, "width", AnnotationShape::Line(ends))?)
         },
         "Draws a line between two points, each of which may be anything that serves as the end of a link. The line \
          appears in the next displayed frame only. The width is in pixels. When the frame shows an image, the points \
@@ -69,13 +59,28 @@ pub const WORDS: &[Word] = &[
         "let b = ball(1); fn F3() { arrow(b, b.speed, #{ scale: 0.2, label: \"v\" }); }",
     ),
     word(
-        &["text(string, x, y, #{ color, size, align })", "text(string, world_point, options)"],
-        2..=4,
-        text,
+        &[
+            "text(string, x, y, #{ color, size, align, halo, font, face, axes })",
+            "text(string, world_point, options)",
+            "text(picture, string, x, y, options)",
+        ],
+        2..=5,
+        text::text,
         "Writes text, which appears in the next displayed frame only. Given x and y, the text extends rightward and \
-         down from that pixel of the frame. Given a point in the world, it is centred on that point. The size is in \
-         pixels, and `align` is \"left\", \"center\" or \"right\".",
+         down from that pixel of the frame. Given a point in the world, it is centred on that point. Given a picture \
+         first, it returns that picture with the text on it, and no frame shows the text. The size is in pixels, \
+         `align` is \"left\", \"center\" or \"right\", and `halo: false` drops the contrasting rim. `font` names a \
+         TTF, OTF or TTC file, `face` one of its faces, such as \"Bold\", and `axes` sets those of a variable font, as \
+         in #{ wght: 650 }.",
         "fn F3() { text(`t = ${fixed(time, 2)} s`, 20, 20); }",
+    ),
+    word(
+        &["shot()", "shot(width, height)"],
+        0..=2,
+        shot,
+        "Draws the volumes now, and returns that picture, even if the frames show an image. It has the size of the \
+         frames unless one is given, and has alpha if the background is transparent. It changes no frame.",
+        "ball(1); background(\"transparent\"); let sprite = shot(64, 64);",
     ),
     word(
         &["show()"],
@@ -125,38 +130,23 @@ fn background(call: &Call) -> Outcome {
     Ok(Dynamic::UNIT)
 }
 
-/// Queues a figure for the next displayed frame. `size` is the name of the option that gives its size in pixels.
-fn add_mark(call: &Call, mut options: Options, size: &'static str, figure: AnnotationShape) -> Outcome {
-    let mark = Annotation { shape: figure, color: options.take("color", COLOR)?, size: options.take(size, PIXELS)? };
-    options.finish()?;
-    let marks = &mut call.session.world_mut().render_settings.pending_annotations;
-    if marks.len() == MAX_MARKS {
-        return Err(fail(format!("a frame can hold at most {MAX_MARKS} lines, arrows and texts")));
-    }
-    marks.extend((!call.session.playback.is_simulating.get()).then_some(mark));
-    Ok(Dynamic::UNIT)
-}
-
 fn arrow(call: &Call) -> Outcome {
     let (start, along, mut options) = (call.get(0, "start", ANCHOR)?, call.get(1, "vector", VECTOR)?, call.options(2)?);
     let (start, scale) = (start.position(&call.session.world()), options.take("scale", NUMBER)?.unwrap_or(1.0));
     let label = options.take("label", CAPTION)?;
-    add_mark(call, options, "width", AnnotationShape::Arrow { ends: [start, start + along * scale], label })
+    let shape = AnnotationShape::Arrow { ends: [start, start + along * scale], label };
+    marks::queue(call, marks::with_options(options, "width", shape)?)
 }
 
-fn text(call: &Call) -> Outcome {
-    let placement = match call.positional_count() {
-        2 => TextPosition::World(call.get(1, "place", ANCHOR)?.position(&call.session.world())),
-        3 => TextPosition::Frame([call.get(1, "x", NUMBER)?, call.get(2, "y", NUMBER)?]),
+fn shot(call: &Call) -> Outcome {
+    let session = call.session;
+    let size = match call.rest(0).items() {
+        [] if call.arguments.is_empty() => render::frame_size(&session.world(), session.config.size),
+        [width, height] if call.positional_count() == call.arguments.len() => pictures::size(call, width, height)?,
         _ => return Err(call.usage_error()),
     };
-    let mut options = call.options(call.positional_count())?;
-    let figure = AnnotationShape::Text {
-        text: call.get(0, "string", CAPTION)?,
-        position: placement,
-        align: options.take("align", ALIGN)?,
-    };
-    add_mark(call, options, "size", figure)
+    session.memory.check(size.pixels(), Picture::BYTES_PER_PIXEL + size_of::<[u8; 4]>()).map_err(fail)?;
+    Ok(Dynamic::from(render::shot(&session.sim.borrow(), size)))
 }
 
 fn show(call: &Call) -> Outcome {

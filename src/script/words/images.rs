@@ -3,38 +3,47 @@
 use super::super::{Outcome, fail, kernel};
 use super::call::Options;
 use super::objects::by_id;
+use super::pictures::{self, SIDE};
 use super::{Call, Word, word};
-use crate::canvas::{self, BrushTip, Color, Flaw, Image, Layer, Picture, ProfileUse, Size};
+use crate::canvas::{self, BrushTip, Color, Flaw, Image, Layer, Picture, ProfileUse};
 use crate::world::props::types::*;
 use crate::world::props::{Value, canonical, picture_of};
 use crate::world::{Brush, ObjectKind};
 use crate::{output, render};
 use rhai::{Dynamic, FnPtr, Map};
 
-const SIDE: BasicType<u64> = BasicType::new(
-    "a whole number of pixels, 1 or more",
-    |value, world| COUNT.parse(value, world).filter(|&n| n > 0),
-    |n| COUNT.to_value(n),
-);
-
 pub const WORDS: &[Word] = &[
     word(
-        &["image(width, height, color, options)", "image(\"file\", options)", "image(picture, options)", "image(id)"],
+        &[
+            "image(width, height, color, options)",
+            "image(\"file\", width, options)",
+            "image(picture, options)",
+            "image(id)",
+        ],
         1..=4,
         image,
         "Makes an image. It is opaque black, unless it is filled with a colour, a picture or a closure |x, y|, or read \
-         from a PNG, JPEG, GIF, WebP, BMP, TIFF or TGA file. A file's colours are converted from its colour profile to \
-         sRGB, unless the option `profile` is false. With an id, returns the handle of that image.",
+         from a PNG, JPEG, GIF, WebP, BMP, TIFF, TGA or SVG file: at the file's own size, or `width` pixels wide. A \
+         file's colours are converted from its colour profile to sRGB, unless the option `profile` is false. With an \
+         id, returns the handle of that image.",
         "let im = image(64, 48, \"navy\", #{ dynamic: 1 });",
     ),
     word(
-        &["picture(\"file\", #{ profile })", "picture(image)", "picture(width, height, color)"],
+        &["picture(\"file\", width, #{ profile })", "picture(image)", "picture(width, height, color)"],
         1..=3,
         picture,
         "Makes a picture: a grid of colours that is a plain value, as a vector is, whereas an image is an object in \
          the world. A picture has .width and .height, the colours .min, .max and .mean, and the channels .r .g .b .a. \
          It can be used in arithmetic and in `mix`. A file is read as `image` reads it.",
         "let stripes = picture(64, 48, |x, y| x % 8 / 7); print(stripes.mean);",
+    ),
+    word(
+        &["blur(picture or image, sigma)"],
+        2..=2,
+        blur,
+        "Returns a picture that is blurred by a Gaussian, whose standard deviation is `sigma` pixels. It takes no longer \
+         for a large sigma than for a small one. Colours are weighted by their alpha, and the edges act as mirrors.",
+        "let soft = blur(picture(64, 48, |x, y| x % 8 / 7), 2.5);",
     ),
     word(
         &["save(image or picture, \"file.png\")", "save(volume or [volumes], \"file.obj\" or \"file.glb\")"],
@@ -78,16 +87,20 @@ pub const WORDS: &[Word] = &[
     ),
 ];
 
-fn load(call: &Call, name: &str, options: &mut Options) -> Outcome<Picture> {
+fn load(call: &Call, name: &str, width: Option<u64>, options: &mut Options) -> Outcome<Picture> {
     let profile_use =
         if options.take("profile", BOOL)? == Some(false) { ProfileUse::Ignore } else { ProfileUse::Apply };
     let found = call.find_file(name)?;
-    let loaded = canvas::load(&*call.session.host.files, &found, profile_use, &call.session.memory)
+    let loaded = canvas::load(&*call.session.host.files, &found, width, profile_use, &call.session.memory)
         .map_err(|error| fail(format!("cannot read {}: {error}", found.display())))?;
+    if let Some(watch) = &call.session.config.watch {
+        loaded.named_files.iter().for_each(|path| watch.note_read(path));
+    }
     for flaw in loaded.flaws {
         let topic = match flaw {
             Flaw::CutShort => "cut short",
             Flaw::Profile(_) => "colour profile",
+            Flaw::MissingPictures(_) => "missing pictures",
         };
         call.session.warn_once(topic, call.context.call_position(), || format!("{} {flaw}", found.display()));
     }
@@ -98,7 +111,8 @@ fn load(call: &Call, name: &str, options: &mut Options) -> Outcome<Picture> {
 fn source_picture(call: &Call, options: &mut Options) -> Outcome<Picture> {
     let first = call.value(0);
     let (dimensions, fill) = match (&first, call.positional_count()) {
-        (Value::Text(name), 1) => return load(call, name, options),
+        (Value::Text(name), 1) => return load(call, name, None, options),
+        (Value::Text(name), 2) => return load(call, name, Some(call.get(1, "width", SIDE)?), options),
         (Value::Picture(picture), 1) => return Ok(Picture::clone(picture)),
         (Value::Handle(_), 1) => {
             let image = call.get(0, "source", IMAGE)?;
@@ -108,8 +122,7 @@ fn source_picture(call: &Call, options: &mut Options) -> Outcome<Picture> {
         (_, 2 | 3) => (vec![first.clone(), call.value(1)], 2),
         _ => return Err(call.usage_error()),
     };
-    let size = Size::new(call.accept(&dimensions[0], "width", SIDE)?, call.accept(&dimensions[1], "height", SIDE)?)
-        .map_err(fail)?;
+    let size = pictures::size(call, &dimensions[0], &dimensions[1])?;
     call.session.memory.check(size.pixels(), Picture::BYTES_PER_PIXEL).map_err(fail)?;
     if fill == call.positional_count() {
         return Ok(Picture::filled(size, Color::grey(0.0)));
@@ -148,6 +161,11 @@ fn picture(call: &Call) -> Outcome {
         call.session.warn_once("picture option", call.context.call_position(), message);
     }
     Ok(Dynamic::from(picture))
+}
+
+fn blur(call: &Call) -> Outcome {
+    let (picture, sigma) = (pictures::argument(call, 0)?, call.get(1, "sigma", NOT_NEGATIVE)?);
+    picture.blurred(sigma, &call.session.memory).map(Dynamic::from).map_err(fail)
 }
 
 fn save(call: &Call) -> Outcome {

@@ -25,6 +25,7 @@ mod input;
 mod internal;
 mod links;
 mod look_ahead;
+mod marks;
 mod math;
 mod objects;
 mod operators;
@@ -36,6 +37,7 @@ mod random;
 mod soft;
 mod tables;
 mod targets;
+mod text;
 mod values;
 mod volumes;
 

@@ -1,4 +1,5 @@
-//! Makes `Picture` a Rhai type, with properties and arithmetic (`register`), and blends pictures (`mix`).
+//! Makes `Picture` a Rhai type, with properties and arithmetic (`register`), blends pictures (`mix`), and
+//! reads the arguments that words about pictures share.
 
 use super::super::convert::{handle_of, to_value};
 use super::super::session::Session;
@@ -6,12 +7,38 @@ use super::super::{Outcome, fail, kernel};
 use super::Call;
 use super::values::OPERATORS;
 use crate::base::suggest::did_you_mean;
-use crate::canvas::{ALPHA, Color, Picture, Size, Statistic};
+use crate::canvas::{ALPHA, Color, Layer, Picture, Size, Statistic};
+use crate::world::props::types::{BasicType, COUNT, IMAGE, ValueType};
 use crate::world::props::{Value, picture_of};
 use rhai::{Dynamic, Engine, FnPtr, INT, ImmutableString, NativeCallContext};
 use std::rc::Rc;
 
 const CHANNELS: [&str; 4] = ["r", "g", "b", "a"];
+
+pub const SIDE: BasicType<u64> = BasicType::new(
+    "a whole number of pixels, 1 or more",
+    |value, world| COUNT.parse(value, world).filter(|&n| n > 0),
+    |n| COUNT.to_value(n),
+);
+
+pub fn size(call: &Call, width: &Value, height: &Value) -> Outcome<Size> {
+    Size::new(call.accept(width, "width", SIDE)?, call.accept(height, "height", SIDE)?).map_err(fail)
+}
+
+/// Returns an argument that must be a picture, or an image, which gives its current colours.
+pub fn argument(call: &Call, index: usize) -> Outcome<Picture> {
+    match call.value(index) {
+        Value::Picture(picture) => Ok(*picture),
+        Value::Handle(_) => {
+            let image = call.get(index, "picture", IMAGE)?;
+            Ok(call.session.world().images[image].read(Layer::Color))
+        }
+        other => Err(fail(format!(
+            "the picture of `{}` cannot be {other}: expected a picture or an image",
+            call.word.name()
+        ))),
+    }
+}
 
 /// Converts anything that can fill an image to a picture. `size` is used for values that have no size of their own,
 /// such as a colour or a closure.

@@ -3,7 +3,7 @@
 
 use super::view::{CameraSpring, Framing};
 use crate::base::math::Vec3;
-use crate::canvas::Color;
+use crate::canvas::{Color, Font};
 use crate::world::Handle;
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,7 @@ pub enum TextPosition {
 pub enum AnnotationShape {
     Line([Vec3; 2]),
     Arrow { ends: [Vec3; 2], label: Option<String> },
-    Text { text: String, position: TextPosition, align: Option<Align> },
+    Text { text: String, position: TextPosition, align: Option<Align>, font: Option<Font>, has_halo: bool },
 }
 
 /// A line, an arrow or a text that a script draws over the scene.
