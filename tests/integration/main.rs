@@ -7,6 +7,7 @@ mod common;
 mod endings;
 mod errors;
 mod files;
+mod fonts;
 mod frames;
 mod help;
 mod hostile;
@@ -24,6 +25,7 @@ mod reference;
 #[cfg(unix)]
 mod repl;
 mod scenes;
+mod shots;
 mod slips;
 mod threads;
 #[cfg(target_os = "linux")]

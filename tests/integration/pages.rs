@@ -54,6 +54,26 @@ fn a_page_holds_what_the_scene_reads_or_names_and_nothing_else() {
 }
 
 #[test]
+fn a_page_holds_fonts_and_svgs_with_the_pictures_that_those_name() {
+    let scratch = Scratch::default();
+    scratch.eval(r#"for name in ["art/now.png", "art/late.png"] { save(image(2, 2), name); }"#, &[]).succeeds();
+    for name in ["now", "late"] {
+        scratch.write(
+            &format!("art/{name}.svg"),
+            format!(r#"<svg width="4" height="4"><image href="{name}.png"/></svg>"#),
+        );
+        scratch.write(&format!("{name}.ttf"), dejavu::sans_mono::oblique());
+    }
+    let script = r#"
+        picture("art/now." + "svg"); text("a", 0, 0, #{ font: "now." + "ttf" });
+        fn on_key(name) { picture("art/late.svg"); text(name, 0, 0, #{ font: "late.ttf" }); }"#;
+    export(&scratch, &["-e", script]).ends_with(0, "");
+    let scene = scene_in_page(&scratch);
+    let paths: Vec<&Value> = scene["files"].as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    assert_eq!(paths, ["art/late.png", "art/late.svg", "art/now.png", "art/now.svg", "late.ttf", "now.ttf"]);
+}
+
+#[test]
 fn a_scene_that_would_fail_leaves_the_old_page() {
     let scratch = Scratch::default();
     scratch.write("page.html", "old");

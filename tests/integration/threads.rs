@@ -46,3 +46,11 @@ fn closures_with_costly_functions() {
          print([p.mean.r, p.mean.g, p.mean.b]);",
     );
 }
+
+#[test]
+fn blurs_narrow_and_wide() {
+    assert_same_everywhere(
+        "let p = picture(1100, 70, picture(50, 9, |x, y| rgba(random(), random(), 0.5, random())));
+         for sigma in [0.6, 2, 9, 400] { let soft = blur(p, sigma); print([soft.mean.r, soft.max.g, soft.mean.a]); }",
+    );
+}

@@ -1,6 +1,7 @@
-//! Picture files with colour profiles, and the many kinds of TIFF.
+//! Picture files with colour profiles, the many kinds of TIFF, and SVG.
 
 mod profiles;
+mod svg;
 mod tiff_kinds;
 mod tiff_writer;
 
