@@ -8,12 +8,15 @@
 //! [`BrushTip`] onto an image. Pictures and images store each channel as a [`Plane`].
 
 mod active_region;
+mod alpha;
+mod blur;
 mod brush;
 mod channel;
 mod color;
 mod deferred_kick;
 mod file;
 mod flow;
+mod font;
 mod grid;
 mod heightfield;
 mod image;
@@ -37,6 +40,7 @@ pub use channel::Layer;
 pub use color::Color;
 pub use file::{Flaw, ProfileUse, load};
 pub use flow::Flow;
+pub use font::{Font, FontFile};
 pub use heightfield::HeightWindow;
 pub use image::{Blend, Channels, Image};
 pub use picture::{Picture, Statistic};

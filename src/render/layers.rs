@@ -20,7 +20,7 @@ pub(super) fn draw(images: &[&Image], backdrop: Option<Picture>, size: Size) -> 
         (fit(&picture, image.opacity as f32, size), image.blend)
     });
     let backdrop = backdrop.iter().map(|backdrop| (fit(backdrop, 1.0, size), Blend::Over));
-    let planes = backdrop.chain(layers).reduce(|(under, _), (top, blend)| (composite(under, top, blend), blend));
+    let planes = backdrop.chain(layers).reduce(|(under, _), (top, blend)| (composite(under, top, blend, size), blend));
     to_frame(&Picture::rgba(size, planes.map_or([Plane::ZERO; 4], |(planes, _)| planes)))
 }
 
@@ -111,7 +111,10 @@ fn fit(picture: &Picture, opacity: f32, size: Size) -> [Plane; 4] {
     weigh(stretched.planes(), |level, alpha| if alpha > 0.0 { level / alpha } else { 0.0 })
 }
 
-fn composite(under: [Plane; 4], mut top: [Plane; 4], blend: Blend) -> [Plane; 4] {
+fn composite(under: [Plane; 4], mut top: [Plane; 4], blend: Blend, size: Size) -> [Plane; 4] {
+    let over = |under, top| {
+        Picture::rgba(size, under).under(&Picture::rgba(size, top), |level| level.clamp(0.0, 1.0)).planes()
+    };
     match blend {
         Blend::Over => over(under, top),
         Blend::Add => plus(under, top),
@@ -127,7 +130,7 @@ fn composite(under: [Plane; 4], mut top: [Plane; 4], blend: Blend) -> [Plane; 4]
     }
 }
 
-/// The "plus" operator for straight alpha, which adds the light of two layers.
+/// The "plus" operator for straight alpha, which adds the light of two layers (Porter and Duff 1984).
 fn plus(under: [Plane; 4], top: [Plane; 4]) -> [Plane; 4] {
     let alpha = Plane::zip([&under[ALPHA], &top[ALPHA]], |[under, top]| (under + top).min(1.0));
     let sum = |c: usize| {
@@ -136,18 +139,6 @@ fn plus(under: [Plane; 4], top: [Plane; 4]) -> [Plane; 4] {
         })
     };
     [sum(0), sum(1), sum(2), alpha]
-}
-
-/// The "over" operator for straight alpha (Porter and Duff 1984, "Compositing Digital Images").
-fn over(under: [Plane; 4], top: [Plane; 4]) -> [Plane; 4] {
-    let alpha = Plane::zip([&under[ALPHA], &top[ALPHA]], |[under, top]| under + (1.0 - under) * top);
-    let share = Plane::zip([&top[ALPHA], &alpha], |[top, total]| if total > 0.0 { top / total } else { 0.0 });
-    let blend = |c: usize| {
-        Plane::zip([&under[c], &top[c], &share], |[under, top, t]| {
-            under.clamp(0.0, 1.0) * (1.0 - t) + top.clamp(0.0, 1.0) * t
-        })
-    };
-    [blend(0), blend(1), blend(2), alpha]
 }
 
 /// Rounds levels to bytes. Each channel is given as the sum of two planes, so that a dynamic image's rest picture and

@@ -59,3 +59,11 @@ fn an_image_that_ripples_shifts_and_flows() {
            for p in [picture(im), im.flow, im.pressure] { let mean = (p * p).mean; print([mean.r, mean.g, mean.a]); }"#,
     );
 }
+
+#[test]
+fn blurs_narrow_and_wide() {
+    assert_same_everywhere(
+        "let p = picture(1100, 70, picture(50, 9, |x, y| rgba(random(), random(), 0.5, random())));
+         for sigma in [0.6, 2, 9, 400] { let soft = blur(p, sigma); print([soft.mean.r, soft.max.g, soft.mean.a]); }",
+    );
+}
