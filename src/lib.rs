@@ -33,6 +33,7 @@ mod dynamics;
 mod expr;
 mod frame;
 mod geometry;
+mod media;
 mod output;
 #[doc(hidden)]
 pub mod page;

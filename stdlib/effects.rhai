@@ -1,5 +1,5 @@
-//! Rain, a swirl and a melt for images.
-//! Each function returns the effect as a closure, to be called once a frame: install it with
+//! Rain, a swirl and a melt for images, and a seamless loop for any scene.
+//! Each of the first three returns the effect as a closure, to be called once a frame: install it with
 //! `interaction func(2) = effects::rain(pond)`, or keep it in a variable and write `shower.call()` in `F2`.
 //! Ripples spread only under `yes dynamic; yes image;`. Each option's default is in parentheses.
 
@@ -38,6 +38,27 @@ fn melt(im) {
 /// which shows a layer below). It writes the image's `picture`, so any ripples continue on top.
 fn melt(im, options) {
     effects_melt(im, options)
+}
+
+/// A seamless loop with the default options.
+fn seamless(seconds) {
+    effects_seamless(seconds, #{})
+}
+
+/// Runs the scene for `seconds`, in the place of `run`, so that the frames that are written repeat without a jump: their
+/// end dissolves into what came just before their start. Options: `fade`, the seconds that this takes (a quarter of the
+/// loop, and at most 1); `skip`, the seconds that run unseen before all that, to let the scene get going (0).
+fn seamless(seconds, options) {
+    effects_seamless(seconds, options)
+}
+
+private fn effects_seamless(seconds, options) {
+    effects_require("seamless", #{ seconds: seconds }, "seconds", "a number above 0, up to 1000000", |v| v > 0 && v <= 1e6);
+    let o = effects_options("seamless", options, #{ fade: min(0.25 * seconds, 1.0), skip: 0 });
+    effects_require("seamless", o, "fade", `a number from 0 to the loop's ${seconds} s`, |v| v >= 0 && v <= seconds);
+    effects_require("seamless", o, "skip", "a number from 0 to 1000000", |v| v >= 0 && v <= 1e6);
+    let count = max(to_int(round(seconds * fps())), 1);
+    run(count, #{ skip: to_int(round(o.skip * fps())), crossfade: to_int(round(o.fade * fps())) });
 }
 
 private fn effects_rain(target, options) {

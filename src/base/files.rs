@@ -11,9 +11,9 @@ pub fn extension_of(path: &Path) -> String {
     path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default()
 }
 
-pub trait ReadSeek: Read + Seek {}
+pub trait ReadSeek: Read + Seek + Send + Sync {}
 
-impl<T: Read + Seek> ReadSeek for T {}
+impl<T: Read + Seek + Send + Sync> ReadSeek for T {}
 
 /// An open file. The buffer is outside the box, so that a decoder's many small reads need no dynamic calls.
 pub type FileReader = BufReader<Box<dyn ReadSeek>>;

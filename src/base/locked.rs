@@ -5,6 +5,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Debug, Default)]
 pub struct Locked<T>(Mutex<T>);
 
+impl<T> From<T> for Locked<T> {
+    fn from(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+}
+
 impl<T> Locked<T> {
     pub fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)

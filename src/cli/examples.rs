@@ -33,6 +33,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "platformer",
     "pond",
     "pool",
+    "pulse",
     "ripples",
     "shapes",
     "slingshot",

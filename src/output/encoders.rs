@@ -50,7 +50,7 @@ impl Encoders for InlineEncoders {
     fn check_format(&self, format: FilmFormat) -> io::Result<()> {
         match format {
             FilmFormat::Gif => Ok(()),
-            FilmFormat::Mp4 | FilmFormat::WebM => {
+            FilmFormat::Mp4 | FilmFormat::WebM | FilmFormat::Mov => {
                 Err(io::Error::other("video needs the program ffmpeg, which cannot be started here"))
             }
         }

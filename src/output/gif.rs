@@ -49,7 +49,7 @@ impl<W: Write> Gif<W> {
         Ok(Self { encoder, elapsed: 0.0, written: 0, ready: None, unshown: None, beneath: None })
     }
 
-    pub fn push(&mut self, TimedFrame { frame, seconds }: TimedFrame) -> io::Result<()> {
+    pub fn push(&mut self, TimedFrame { frame, seconds, .. }: TimedFrame) -> io::Result<()> {
         // Each frame ends at the hundredth nearest to its true end, so the roundings do not add up.
         self.elapsed += seconds;
         let delay = ((self.elapsed * 100.0).round() as u64).saturating_sub(self.written);

@@ -2,6 +2,7 @@
 //!
 //! A `Recorder` takes the frames of a run, a `CsvTable` takes rows, and `save` and `save_volumes` write one file each.
 
+mod crossfade;
 mod encoders;
 mod error;
 mod film;
@@ -15,6 +16,7 @@ mod target;
 pub mod terminal;
 
 pub use self::gif::Gif;
+pub use crossfade::Crossfade;
 pub use encoders::{Encoders, FilmWriter, InlineEncoders, SequenceWriter};
 pub use error::OutputError;
 pub use film::{FilmFormat, TimedFrame};

@@ -101,22 +101,22 @@ impl Recorder {
         if let Sink::Film(_, Some(film)) = &self.sink { Some(film.size) } else { None }
     }
 
-    /// Writes one frame. `seconds` is how long it stays on the screen in a film.
-    pub fn write_frame(&mut self, number: u64, frame: Arc<Frame>, seconds: f64) -> Result<(), OutputError> {
+    /// Writes one frame. Only a film heeds its time and its sound.
+    pub fn write_frame(&mut self, number: u64, timed: TimedFrame) -> Result<(), OutputError> {
         self.frames_written += 1;
         let path = self.target.path_of(number);
         match &mut self.sink {
-            Sink::Files(encoder) => encoder.submit(frame, path)?,
-            Sink::Last(latest) => *latest = Some(frame),
+            Sink::Files(encoder) => encoder.submit(timed.frame, path)?,
+            Sink::Last(latest) => *latest = Some(timed.frame),
             Sink::Film(format, film @ None) => {
-                let (size, first) = (frame.size(), TimedFrame { frame, seconds });
-                match self.encoders.start_film(&path, *format, first) {
+                let size = timed.frame.size();
+                match self.encoders.start_film(&path, *format, timed) {
                     Ok(writer) => *film = Some(Film { size, writer }),
                     Err(cause) => return Err(self.fail_film(cause)),
                 }
             }
             Sink::Film(_, Some(film)) => {
-                if !film.writer.push(TimedFrame { frame, seconds }) {
+                if !film.writer.push(timed) {
                     self.finish()?;
                 }
             }

@@ -26,7 +26,7 @@ pub enum FrameTarget {
 const OTHER_FORMATS: [&str; 5] = [
     "3dm 3ds 3mf abc blend bvh c4d dae dxf fbx glb gltf iges lwo mdd obj pc2 ply stl stp usd usda usdc usdz vdb vrml \
      vtk vtu wrl x3d",
-    "3g2 3gp apng asf avi flv h264 h265 hevc m2ts m2v m4v mjpeg mjpg mkv mng mov mpeg mpg mts mxf ogg ogv qt swf vob \
+    "3g2 3gp apng asf avi flv h264 h265 hevc m2ts m2v m4v mjpeg mjpg mkv mng mpeg mpg mts mxf ogg ogv qt swf vob \
      wmv y4m",
     "doc docx eps epub htm html mhtml odp odt pdf ppt pptx svg svgz tex xhtml",
     "avif bmp dds dpx exr hdr heic heif ico jp2 jpeg jpg jxl pbm pgm pnm ppm psd qoi tga tif tiff webp",
@@ -42,7 +42,8 @@ impl FrameTarget {
         if path.as_os_str().is_empty() {
             return Err(OutputError::rejected(Path::new("frames"), "the path is empty"));
         }
-        let films = [("gif", FilmFormat::Gif), ("mp4", FilmFormat::Mp4), ("webm", FilmFormat::WebM)];
+        let films =
+            [("gif", FilmFormat::Gif), ("mp4", FilmFormat::Mp4), ("webm", FilmFormat::WebM), ("mov", FilmFormat::Mov)];
         if let Some((_, format)) = films.into_iter().find(|(ending, _)| !is_folder && *ending == extension) {
             return Ok(Self::Film(path.into(), format));
         }
@@ -58,8 +59,8 @@ impl FrameTarget {
         if extension != "png" {
             return Err(OutputError::rejected(
                 path,
-                "frames go to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4 or .webm film; \
-                 for a folder of this name, end it with /",
+                "frames go to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4, .webm or \
+                 .mov film; for a folder of this name, end it with /",
             ));
         }
         let Some((before, suffix)) = name.rsplit_once('#') else { return Ok(Self::Last(path.into())) };

@@ -3,7 +3,7 @@
 use crate::base::files::Files;
 use crate::base::memory_files::MemoryFiles;
 use crate::canvas::Size;
-use crate::output::{self, CsvTable, FilmFormat, FrameTarget, InlineEncoders, OutputError, Recorder};
+use crate::output::{self, CsvTable, FilmFormat, FrameTarget, InlineEncoders, OutputError, Recorder, TimedFrame};
 use crate::render;
 use crate::script::Session;
 use crate::script::live::Live;
@@ -86,7 +86,7 @@ impl Exports {
         let shrunk = |side: usize| (side * FILM_SIDE / own.width.max(own.height)).clamp(1, side);
         let size = film.fixed_size().unwrap_or(Size { width: shrunk(own.width), height: shrunk(own.height) });
         let seconds = film_stride(session) as f64 / session.world().settings.fps;
-        film.write_frame(0, Arc::new(live.picture(session, size)), seconds)
+        film.write_frame(0, TimedFrame { frame: Arc::new(live.picture(session, size)), seconds, cue: None })
     }
 }
 

@@ -5,14 +5,17 @@ use super::caller::Caller;
 use super::convert::{from_handle, from_value, number_of, to_value};
 use super::error::Halt;
 use super::live::Live;
-use super::playback::CallbackSlot;
+use super::playback::{CallbackSlot, LeadIn};
 use super::session::Session;
 use super::words::contact_map;
 use super::{Outcome, fail, kernel};
 use crate::base::interrupt::Interrupt;
+use crate::base::locked::Locked;
 use crate::base::math::{Pose, Vec3};
+use crate::canvas::Size;
 use crate::frame::{Callback, Event, FrameCallbacks, FrameError, Sim, Timings};
-use crate::output::Recorder;
+use crate::media::Cue;
+use crate::output::{Recorder, TimedFrame};
 use crate::render::{self, Frame, RenderOptions};
 use crate::world::props::Value;
 use crate::world::{Handle, ScriptValue};
@@ -115,32 +118,64 @@ impl Player<'_> {
         result
     }
 
+    fn size_for(&self, recorder: &Recorder) -> Size {
+        recorder.fixed_size().unwrap_or_else(|| render::frame_size(&self.session.world(), self.session.config.size))
+    }
+
+    fn draw(&self, size: Size) -> Frame {
+        let chart = self.session.chart();
+        let viewing = RenderOptions {
+            size: self.session.config.size,
+            surface_size: Some(size),
+            chart: Some(&chart),
+            ..RenderOptions::default()
+        };
+        render::draw(&self.session.sim.borrow(), &viewing)
+    }
+
     /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size share one drawing.
     pub fn record(&self, number: u64, is_wanted: impl Fn(&Recorder) -> bool) -> Outcome<()> {
-        let (Session { config, sim, outputs, .. }, mut drawn) = (self.session, None::<Arc<Frame>>);
+        let (Session { config, outputs, playback, .. }, mut drawn) = (self.session, None::<Arc<Frame>>);
         for shared in outputs.recorders().into_iter().filter(|_| config.selection.contains(number)) {
-            let (sim, mut held) = (sim.borrow(), shared.lock());
+            let mut held = shared.lock();
             let Some(recorder) = held.as_mut().filter(|recorder| is_wanted(recorder)) else { continue };
-            let size = recorder.fixed_size().unwrap_or_else(|| render::frame_size(&sim.world, config.size));
+            let size = self.size_for(recorder);
             if config.resumes && recorder.keep_existing(number, size) {
                 continue;
             }
             drop(held);
-            let chart = self.session.chart();
-            let viewing = RenderOptions {
-                size: config.size,
-                surface_size: Some(size),
-                chart: Some(&chart),
-                ..RenderOptions::default()
+            let draw = || match &*playback.crossfade.borrow() {
+                Some(crossfade) => crossfade.apply(number, self.draw(size)),
+                None => self.draw(size),
             };
             let known = drawn.take().filter(|frame| frame.size() == size);
-            let frame = drawn.insert(known.unwrap_or_else(|| Arc::new(render::draw(&sim, &viewing)))).clone();
-            let seconds = config.selection.every.get() as f64 / sim.world.settings.fps;
-            shared
-                .lock()
-                .as_mut()
-                .map_or(Ok(()), |recorder| recorder.write_frame(number, frame, seconds))
-                .map_err(fail)?;
+            let timed = self.timed(drawn.insert(known.unwrap_or_else(|| Arc::new(draw()))).clone());
+            shared.lock().as_mut().map_or(Ok(()), |recorder| recorder.write_frame(number, timed)).map_err(fail)?;
+        }
+        Ok(())
+    }
+
+    /// Adds to the present frame how long it shows in a film, and what is heard meanwhile.
+    fn timed(&self, frame: Arc<Frame>) -> TimedFrame {
+        let (settings, sound) = (&self.session.world().settings, self.session.playback.sound_track.borrow().clone());
+        // The time has moved on since the frame began.
+        let (start, speed) = (settings.time() - settings.dt(), settings.dt() * settings.fps);
+        let seconds = self.session.config.selection.every.get() as f64 / settings.fps;
+        TimedFrame { frame, seconds, cue: sound.map(|sound| Cue { sound, start, speed }) }
+    }
+
+    /// Draws the present frame for each output, as the one into which frame `number` will dissolve.
+    fn hold_for(&self, number: u64) -> Outcome<()> {
+        let Session { config, outputs, playback, memory, .. } = self.session;
+        let size_of = |recorder: &Locked<Option<Recorder>>| recorder.lock().as_ref().map(|it| self.size_for(it));
+        let mut sizes: Vec<Size> = outputs.recorders().into_iter().filter_map(size_of).collect();
+        sizes.dedup();
+        let mut crossfade = playback.crossfade.borrow_mut();
+        let Some(crossfade) = crossfade.as_mut().filter(|_| config.selection.contains(number)) else { return Ok(()) };
+        for size in sizes {
+            let to_come = (crossfade.numbers.end - number).div_ceil(config.selection.every.get());
+            memory.check(to_come.try_into().unwrap_or(usize::MAX), 4 * size.pixels()).map_err(fail)?;
+            crossfade.hold(number, Arc::new(self.draw(size)));
         }
         Ok(())
     }
@@ -235,6 +270,11 @@ impl FrameCallbacks for Player<'_> {
 
     fn display(&self) -> Outcome<()> {
         let Session { playback, config, .. } = self.session;
+        match playback.lead_in.get() {
+            Some(LeadIn::Dropped) => return Ok(()),
+            Some(LeadIn::HeldFor(number)) => return self.hold_for(number),
+            None => {}
+        }
         let number = playback.shown.get();
         let may_be_last = playback.is_stopping.get() || config.selection.every.get() > 1 || number + 1 == self.end;
         self.window.into_iter().for_each(|live| live.display(self.session));

@@ -5,6 +5,7 @@
 
 use crate::base::files::{Files, NoFiles};
 use crate::base::system::{BareSystem, System};
+use crate::media::{NoVideoDecoder, VideoDecoder};
 use crate::output::{Encoders, InlineEncoders};
 use std::io::{self, Write};
 use std::rc::Rc;
@@ -15,6 +16,7 @@ pub struct Host {
     pub files: Arc<dyn Files>,
     pub system: Arc<dyn System>,
     pub encoders: Arc<dyn Encoders>,
+    pub video: Arc<dyn VideoDecoder>,
     pub console: Rc<dyn Console>,
 }
 
@@ -31,6 +33,7 @@ impl Host {
             encoders: Arc::new(InlineEncoders(files.clone())),
             files,
             system: Arc::new(BareSystem::default()),
+            video: Arc::new(NoVideoDecoder),
             console: Rc::new(StandardStreams),
         }
     }

@@ -1,17 +1,17 @@
-//! The loops that run frames: `run` for a given number, `interact` in a window, `step` for one frame at a host's
-//! request, `step_page` for one in a web page, and `simulate` to look ahead.
+//! The loops that run frames: `run` for a given number, `run_loop` for a film that repeats, `interact` in a window,
+//! `step` for one frame at a host's request, `step_page` for one in a web page, and `simulate` to look ahead.
 
 use super::advice::{advise, note_dynamic_volumes};
 use super::caller::Caller;
 use super::error::{FRAME_MARK, Halt};
 use super::frames::{Player, allow_in_f1_only, forbid_in_frame};
 use super::live::{Live, POLL_INTERVAL, Step, WindowMode};
-use super::playback::Playback;
+use super::playback::{LeadIn, Playback};
 use super::session::Session;
 use super::suspension::PendingRun;
 use super::{Outcome, fail};
 use crate::frame;
-use crate::output::Recorder;
+use crate::output::{Crossfade, Recorder};
 use rhai::{EvalAltResult, Position};
 use std::time::Duration;
 
@@ -30,6 +30,41 @@ pub fn run(session: &Session, caller: &Caller, count: u64, position: Position) -
         play(session, caller, count, position, window)?;
     }
     if window.is_some_and(Live::was_closed) { Err(Halt::Finished.into()) } else { Ok(()) }
+}
+
+/// Runs `skipped` and then `fade` frames unseen, and `count` frames as `run` does. In what is written, the last `fade` of
+/// those dissolve into the last unseen ones.
+pub fn run_loop(
+    session: &Session,
+    caller: &Caller,
+    [skipped, fade, count]: [u64; 3],
+    position: Position,
+) -> Outcome<()> {
+    forbid_in_frame(session, "run")?;
+    caller.see_only(session.functions.borrow().clone());
+    let Playback { shown, crossfade, lead_in, is_stopping, .. } = &session.playback;
+    let end = shown.get().saturating_add(count);
+    let player = Player { session, caller, end, window: None };
+    crossfade.replace(Some(Crossfade::new(end - fade..end)));
+    is_stopping.set(false);
+    let unseen = (0..skipped).map(|_| LeadIn::Dropped).chain((end - fade..end).map(LeadIn::HeldFor));
+    let led_in = unseen.take_while(|_| !is_stopping.get()).try_for_each(|purpose| {
+        session.interrupt.check().map_err(|_| Halt::Interrupted)?;
+        lead_in.set(Some(purpose));
+        session.outputs.traces.lock().begin_frame(shown.get()).map_err(fail)?;
+        let outcome = frame::run_frame(&player).map_err(|error| name_frame(session, error, position));
+        session.outputs.traces.lock().drop_row();
+        outcome
+    });
+    lead_in.set(None);
+    // A page would run the frames of a suspended `run` only after the crossfade is gone.
+    let played = led_in.and_then(|()| match page_of(session) {
+        _ if is_stopping.take() => Ok(()),
+        Some(live) => play_in_page(session, caller, count, position, live),
+        None => run(session, caller, count, position),
+    });
+    crossfade.take();
+    played
 }
 
 /// Plays in a window until the user leaves it. With no screen, or while recording, runs `count` frames.

@@ -2,11 +2,13 @@
 
 use super::suspension::PendingRun;
 use crate::frame::Sim;
-use crate::output::{FrameTarget, Recorder};
+use crate::media::Sound;
+use crate::output::{Crossfade, FrameTarget, Recorder};
 use crate::world::World;
 use rhai::{FnPtr, Position};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// What a frame calls in the place of one of F1 to F5.
 #[derive(Clone, Default)]
@@ -16,6 +18,14 @@ pub enum CallbackSlot {
     ByName,
     Installed(FnPtr),
     Empty,
+}
+
+/// What becomes of a frame before a loop.
+#[derive(Clone, Copy)]
+pub enum LeadIn {
+    Dropped,
+    /// The loop's frame of this number will dissolve into it.
+    HeldFor(u64),
 }
 
 #[derive(Default)]
@@ -38,6 +48,12 @@ pub struct Playback {
     /// The calls of `run` and `interaction` at which the script may wait, while a page runs one of its statements.
     pub(super) suspension_points: RefCell<Option<Vec<Position>>>,
     pub(super) pending_run: Cell<Option<PendingRun>>,
+    /// The sound that goes into the films that are written.
+    pub(super) sound_track: RefCell<Option<Arc<Sound>>>,
+    /// The end of the loop that is being run.
+    pub(super) crossfade: RefCell<Option<Crossfade>>,
+    /// Whether the frames that run lead up to a loop, and so are neither shown nor counted.
+    pub(super) lead_in: Cell<Option<LeadIn>>,
     /// Whether a closure over pixels is running.
     pub(super) is_painting: Cell<bool>,
 }
@@ -50,6 +66,8 @@ impl Playback {
     /// Clears the flags that a panic in the middle of a frame has left set.
     pub(super) fn recover(&self, world: &mut World) {
         self.callback.set(None);
+        self.crossfade.take();
+        self.lead_in.set(None);
         self.is_painting.set(false);
         self.is_simulating.set(false);
         world.in_frame = false;

@@ -61,6 +61,11 @@ impl Traces {
         if self.frame.replace(number).is_some() { self.close_row() } else { Ok(()) }
     }
 
+    /// Forgets the row of a frame that is not counted.
+    pub(super) fn drop_row(&mut self) {
+        self.row.clear();
+    }
+
     fn close_row(&mut self) -> Result<(), OutputError> {
         let row: Vec<_> = self.row.drain(..).collect();
         self.table.as_mut().filter(|_| !row.is_empty()).map_or(Ok(()), |table| table.add(&row))

@@ -14,6 +14,7 @@ mod in_place;
 mod invariants;
 mod limits;
 mod long_runs;
+mod media;
 mod meshes;
 mod modules;
 mod outputs;

@@ -82,3 +82,21 @@ fn powers_are_those_of_a_page_and_not_the_systems() {
     let powers: Vec<f64> = printed.lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!(powers, (1..300).map(|i| libm::pow(f64::from(i) / 7.0, 1.7)).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_page_holds_sounds_and_animations_and_refuses_video() {
+    let scratch = Scratch::default();
+    scratch.eval(r#"save(image(2, 2), "clip.gif")"#, &[]).succeeds();
+    scratch.write(
+        "1.wav",
+        b"RIFF\x26\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x80\x3e\0\0\x02\0\x10\0data\x02\0\0\0\0\0",
+    );
+    for name in ["late.mp3", "late.apng", "unused.mp3", "clip.mp4"] {
+        scratch.write(name, "never read");
+    }
+    let script =
+        r#"film("clip." + "gif"); sound(`${1}.wav`); fn on_key(name) { sound("late.mp3"); film("late.apng"); }"#;
+    export(&scratch, &["-e", script]).ends_with(0, "1.wav, clip.gif, late.apng, late.mp3\n");
+    export(&scratch, &["-e", r#"film("clip.mp4")"#])
+        .ends_with(1, "cannot read clip.mp4: video needs the program ffmpeg");
+}

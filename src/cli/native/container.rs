@@ -1,4 +1,4 @@
-//! `is_complete` tells a whole MP4 or WebM file from a torn one, by the sizes that its headers state.
+//! `is_complete` tells a whole MP4, MOV or WebM file from a torn one, by the sizes that its headers state.
 
 use crate::output::FilmFormat;
 use std::io::{self, Read, Seek, SeekFrom};

@@ -21,7 +21,7 @@ impl Encoders for ThreadedEncoders {
     fn check_format(&self, format: FilmFormat) -> io::Result<()> {
         match format {
             FilmFormat::Gif => Ok(()),
-            FilmFormat::Mp4 | FilmFormat::WebM => require_ffmpeg(),
+            FilmFormat::Mp4 | FilmFormat::WebM | FilmFormat::Mov => require_ffmpeg(),
         }
     }
 
@@ -31,10 +31,10 @@ impl Encoders for ThreadedEncoders {
             let (size, seconds) = (first.frame.size(), first.seconds);
             let frames = [first].into_iter().chain(frames);
             match format {
-                FilmFormat::Gif => write_gif(&partial.path, size, frames),
-                FilmFormat::Mp4 | FilmFormat::WebM => Video { format, size, seconds }.write(&partial.path, frames),
-            }?;
-            partial.commit()
+                FilmFormat::Gif => write_gif(&partial.path, size, frames).map(|()| partial),
+                _ => Video { format, size, seconds }.write(partial, frames),
+            }?
+            .commit()
         };
         let worker = std::thread::Builder::new().name("film".into()).spawn(encode)?;
         Ok(Box::new(FilmThread { queue, worker }))

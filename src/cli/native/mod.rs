@@ -2,7 +2,9 @@
 //!
 //! `host` puts it together, for the command line and for the library's `Interpreter`.
 
+mod children;
 mod container;
+mod decoding;
 mod encoder_pool;
 mod encoders;
 mod files;
@@ -19,6 +21,7 @@ pub use system::NativeSystem;
 
 use crate::base::simd;
 use crate::script::{Console, Host};
+use decoding::FfmpegDecoder;
 use encoders::ThreadedEncoders;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -33,6 +36,7 @@ pub fn host(console: Rc<dyn Console>, writable_folders: Vec<PathBuf>) -> Host {
         files: Arc::new(NativeFiles { writable_folders }),
         system: Arc::new(NativeSystem),
         encoders: Arc::new(ThreadedEncoders),
+        video: Arc::new(FfmpegDecoder),
         console,
     }
 }

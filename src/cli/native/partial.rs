@@ -15,10 +15,12 @@ pub fn is_writing() -> bool {
     !UNFINISHED.lock().is_empty()
 }
 
-/// Ends the process while other threads may still be writing, and removes their temporary files.
+/// Ends the process while other threads may still be writing, removes their temporary files, and ends the
+/// programs that read films.
 pub fn exit(status: u8) -> ! {
     let unfinished = UNFINISHED.lock();
     unfinished.iter().for_each(|path| _ = std::fs::remove_file(path));
+    super::children::end_all();
     std::process::exit(status.into())
 }
 
@@ -31,7 +33,7 @@ pub(super) fn delaying_exit<T>(write: impl FnOnce() -> T) -> T {
 /// Unless it is committed, it is removed when dropped.
 pub(super) struct PartialFile {
     pub path: PathBuf,
-    destination: PathBuf,
+    pub destination: PathBuf,
     is_committed: bool,
 }
 

@@ -1,15 +1,17 @@
-//! MP4 and WebM, through ffmpeg.
+//! MP4, WebM and MOV, through ffmpeg.
 
+use super::children::{file_url, spawn_in_own_group, why_not_started};
 use super::container;
+use super::partial::PartialFile;
 use crate::canvas::Size;
+use crate::media::SoundTrack;
 use crate::output::{FilmFormat, TimedFrame, over_black};
 use crate::render::Frame;
 use std::borrow::Cow;
-use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 
 pub(super) struct Video {
     pub format: FilmFormat,
@@ -27,11 +29,7 @@ pub(super) fn require_ffmpeg() -> io::Result<()> {
         .stderr(Stdio::null())
         .status();
     tried.map(drop).map_err(|error| {
-        let cause = if error.kind() == io::ErrorKind::NotFound {
-            "is not on the PATH".into()
-        } else {
-            format!("cannot be started ({error})")
-        };
+        let cause = why_not_started(&error);
         io::Error::other(format!(
             "video needs the program ffmpeg, which {cause}; install it, or write a .gif or a folder of frames"
         ))
@@ -46,14 +44,15 @@ fn spawn_shielded(command: &mut Command) -> io::Result<Child> {
         use nix::sys::signal::{SigSet, Signal};
         // A child inherits the mask of the thread that starts it, which here is the film's own.
         SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGXFSZ]).thread_block()?;
-        std::os::unix::process::CommandExt::process_group(command, 0);
     }
-    #[cfg(windows)]
-    {
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
-    }
-    command.spawn()
+    spawn_in_own_group(command)
+}
+
+fn ffmpeg() -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-y", "-xerror", "-loglevel", "error"]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command
 }
 
 impl Video {
@@ -63,38 +62,69 @@ impl Video {
         Size { width: self.size.width.next_multiple_of(multiple), height: self.size.height.next_multiple_of(multiple) }
     }
 
-    fn command(&self, output: &OsStr) -> Command {
-        let Size { width, height } = self.encoded_size();
-        let codec = match self.format {
-            FilmFormat::WebM => "-c:v libvpx-vp9 -pix_fmt yuva420p -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm",
-            _ => "-c:v libx264 -pix_fmt yuv420p -crf 18 -preset fast -movflags +faststart -f mp4",
-        };
-        let mut command = Command::new("ffmpeg");
+    /// Returns ffmpeg's options for the pictures, for the sound, and for the container.
+    fn options(&self) -> [&'static str; 3] {
+        match self.format {
+            FilmFormat::WebM => [
+                "-c:v libvpx-vp9 -pix_fmt yuva420p -crf 24 -b:v 0 -cpu-used 4 -row-mt 1",
+                "-c:a libopus -b:a 160k -ar 48000",
+                "-f webm",
+            ],
+            FilmFormat::Mov => [
+                "-c:v prores_ks -profile:v 4444 -pix_fmt yuva444p10le -vendor apl0",
+                "-c:a pcm_s24le",
+                "-movflags +write_colr -f mov",
+            ],
+            _ => [
+                "-c:v libx264 -pix_fmt yuv420p -crf 18 -preset fast",
+                "-c:a aac -b:a 256k -ar 48000",
+                "-movflags +faststart -f mp4",
+            ],
+        }
+    }
+
+    /// Returns the finished film, which is in another file than `partial` if it has a sound track.
+    pub fn write(&self, partial: PartialFile, frames: impl Iterator<Item = TimedFrame>) -> io::Result<PartialFile> {
+        let (Size { width, height }, [picture_options, sound_options, _]) = (self.encoded_size(), self.options());
+        let mut command = ffmpeg();
         command
-            .args(["-y", "-xerror", "-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgba"])
+            .args(["-f", "rawvideo", "-pixel_format", "rgba"])
             .args(["-video_size", &format!("{width}x{height}"), "-framerate", &format!("{:.9}", 1.0 / self.seconds)])
             .args(["-i", "pipe:0", "-vf", "scale=out_color_matrix=bt709"])
             .args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"])
-            // WebM would otherwise get a random identifier, and differ from run to run.
-            .args(["-fflags", "+bitexact"])
-            .args(codec.split(' '))
-            .arg(output)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped());
+            .args(picture_options.split(' '));
+        let mut track = SoundTrack::default();
+        let frames = frames.inspect(|frame| track.push(frame.cue.as_ref(), self.capped(frame.seconds)));
+        let count = self.run(command, &partial.path, |input| self.feed(input, frames))?;
+        let Some(rate) = track.rate() else { return Ok(partial) };
+
+        // The sound is added afterwards, since only then is it known which frames there are, and whether any has sound.
+        let (mut command, with_sound) = (ffmpeg(), PartialFile::new(&partial.destination)?);
         command
+            .arg("-i")
+            .arg(file_url(&partial.path))
+            .args(["-f", "f32le", "-ar", &rate.to_string(), "-ac", "2", "-i", "pipe:0"])
+            .args(["-map", "0:v", "-map", "1:a", "-c:v", "copy"])
+            .args(sound_options.split(' '));
+        self.run(command, &with_sound.path, |input| track.write(count as f64 * self.seconds, input))?;
+        Ok(with_sound)
     }
 
     /// Succeeds only if the whole film is in the file. ffmpeg's status does not prove that: it can be 0 after a write
     /// has failed.
-    pub fn write(&self, path: &Path, frames: impl Iterator<Item = TimedFrame>) -> io::Result<()> {
-        // The prefix keeps a name from being read as an option or a protocol.
-        let mut output = OsString::from("file:");
-        output.push(path);
-        let mut ffmpeg = spawn_shielded(&mut self.command(&output))?;
+    fn run<T>(
+        &self,
+        mut command: Command,
+        path: &Path,
+        feed: impl FnOnce(ChildStdin) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let (output, [.., container_options]) = (file_url(path), self.options());
+        // WebM would otherwise get a random identifier, and differ from run to run.
+        command.args(["-fflags", "+bitexact"]).args(container_options.split(' ')).arg(&output);
+        let mut ffmpeg = spawn_shielded(&mut command)?;
         let (input, errors) = ffmpeg.stdin.take().zip(ffmpeg.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let stderr_reader = std::thread::Builder::new().spawn(move || io::read_to_string(errors))?;
-        let (fed, status) = (self.feed(input, frames), ffmpeg.wait()?);
+        let (fed, status) = (feed(input), ffmpeg.wait()?);
         if status.success() && container::is_complete(File::open(path)?, self.format)? {
             return fed;
         }
@@ -105,18 +135,24 @@ impl Video {
         Err(io::Error::other(format!("ffmpeg {what}: {}", reason.replace(&*output.to_string_lossy(), "the film"))))
     }
 
-    /// The rate is fixed, so after a change of `fps` frames are repeated or dropped.
-    fn feed(&self, mut input: impl Write, frames: impl Iterator<Item = TimedFrame>) -> io::Result<()> {
-        let mut frames_due = 0.0;
-        for TimedFrame { frame, seconds } in frames {
+    /// Limits how often one frame is repeated.
+    fn capped(&self, seconds: f64) -> f64 {
+        seconds.min(1e4 * self.seconds)
+    }
+
+    /// The rate is fixed, so after a change of `fps` frames are repeated or dropped. Returns how many were written.
+    fn feed(&self, mut input: impl Write, frames: impl Iterator<Item = TimedFrame>) -> io::Result<u64> {
+        let (mut frames_due, mut count) = (0.0, 0);
+        for TimedFrame { frame, seconds, .. } in frames {
             let pixels = self.encoded_pixels(&frame);
-            frames_due += (seconds / self.seconds).min(1e4);
+            frames_due += self.capped(seconds) / self.seconds;
             while frames_due > 0.5 {
                 input.write_all(pixels.as_flattened())?;
                 frames_due -= 1.0;
+                count += 1;
             }
         }
-        Ok(())
+        Ok(count)
     }
 
     /// For MP4, puts the frame over black, and pads an odd side with a copy of its last column or row.

@@ -27,6 +27,8 @@ const DEFAULT_FRAMES: u64 = 300;
 const MAX_BYTES: u64 = 100_000_000;
 
 const PICTURE_EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "tif", "tiff", "webp"];
+/// A page cannot read video, and GIF and WebP are among the pictures.
+const MEDIA_EXTENSIONS: [&str; 8] = ["apng", "wav", "flac", "mp3", "ogg", "oga", "m4a", "aac"];
 const MESH_EXTENSIONS: [&str; 4] = ["obj", "stl", "gltf", "glb"];
 
 /// Returns the files that a scene in `folder` reads, by the paths under which it will ask the page for them.
@@ -90,23 +92,24 @@ impl TrackedFiles {
         self.written.kind(path) == Some(FileKind::File)
     }
 
-    /// Reads the modules, pictures and meshes that the scene or one of its modules names. An error is left for the
-    /// page to report, as the scene may never ask for that file.
+    /// Reads the modules, pictures, films, sounds and meshes that the scene or one of its modules names. An error is
+    /// left for the page to report, as the scene may never ask for that file.
     fn read_named(&self, scene: &Source, memory: &Budget) {
         let (mut searched, mut next) = (BTreeSet::new(), Some(scene.clone()));
         while let Some(source) = next {
             for StringConstant { text, is_imported } in string_constants(&source.text) {
                 let name = if is_imported && !text.ends_with(".rhai") { text + ".rhai" } else { text };
                 let is_pattern = name.contains(['*', '?']) && !name.contains("**");
-                if is_pattern && has_extension(Path::new(&name), &[&PICTURE_EXTENSIONS[..], &MESH_EXTENSIONS].concat())
-                {
+                let is_plain_input =
+                    |path: &Path| has_extension(path, &PICTURE_EXTENSIONS) || has_extension(path, &MEDIA_EXTENSIONS);
+                if is_pattern && (is_plain_input(name.as_ref()) || has_extension(name.as_ref(), &MESH_EXTENSIONS)) {
                     self.glob(source.folder().unwrap_or(Path::new("")), &name).ok();
                 }
                 let places = [source.folder().unwrap_or(Path::new("")).join(&name), name.into()];
                 let Some(path) = places.iter().find(|path| self.kind(path) == Some(FileKind::File)) else { continue };
                 if has_extension(path, &MESH_EXTENSIONS) && !self.read.lock().contains(&normalize(path)) {
                     load_mesh(self, path, memory).ok();
-                } else if is_imported || has_extension(path, &PICTURE_EXTENSIONS) {
+                } else if is_imported || is_plain_input(path) {
                     self.open(path).ok();
                 }
             }

@@ -1,5 +1,5 @@
-//! Evaluates a script's closure for many pixels (`paint`), vertices (`evaluate_for_vertices`) or points of a force
-//! field (`sample_field`).
+//! Evaluates a script's closure for many pixels (`paint`), vertices (`evaluate_for_vertices`), points of a force
+//! field (`sample_field`) or samples of a sound (`compute_samples`).
 //!
 //! The closure is traced: it is run once with symbolic arguments, which records its arithmetic as an expression graph.
 //! The graph is compiled to a tape, which runs on all threads, several hundred times faster than the interpreter. A
@@ -15,11 +15,13 @@ mod fallback;
 mod field;
 mod flow;
 mod pixels;
+mod samples;
 mod symbol;
 mod trace;
 mod vertices;
 
 pub use field::sample_field;
 pub use pixels::paint;
+pub use samples::compute_samples;
 pub use trace::find_script_fn;
 pub use vertices::evaluate_for_vertices;

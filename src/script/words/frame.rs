@@ -44,10 +44,12 @@ const GRAVITY: BasicType<Vec3> = BasicType::new(
 
 pub const WORDS: &[Word] = &[
     word(
-        &["run(n)"],
-        1..=1,
-        |call| run(call, play::run, call.get(0, "number of frames", COUNT)?),
-        "Runs n frames now.",
+        &["run(n)", "run(n, #{ skip, crossfade })"],
+        1..=2,
+        run_frames,
+        "Runs n frames now. With `skip`, so many more run first, which are neither shown nor written. With \
+         `crossfade`, so many more run unseen, and the last frames that are written dissolve into them, which closes a \
+         loop; `effects::seamless` takes the same in seconds.",
         "run(60);",
     ),
     word(
@@ -120,7 +122,7 @@ pub const WORDS: &[Word] = &[
         1..=1,
         record,
         "Writes all following frames to the path, until record(()) is called. The path may be a folder, a pattern such \
-         as shot_####.png, one .png file, or a .gif, .mp4 or .webm film.",
+         as shot_####.png, one .png file, or a .gif, .mp4, .webm or .mov film.",
         "image(32, 32, \"teal\"); record(\"frames\"); run(2); record(());",
     ),
     word(
@@ -163,6 +165,20 @@ fn setting<T: ValueType>(call: &Call, what: &str, value_type: T, set: fn(&mut Se
 
 fn run(call: &Call, how: fn(&Session, &Caller, u64, rhai::Position) -> Outcome<()>, count: u64) -> Outcome {
     how(call.session, &Caller::within(call.context), count, call.context.call_position()).map(Dynamic::from)
+}
+
+fn run_frames(call: &Call) -> Outcome {
+    let (count, mut options) = (call.get(0, "number of frames", COUNT)?, call.options(1)?);
+    let (skipped, fade) = (options.take("skip", COUNT)?.unwrap_or(0), options.take("crossfade", COUNT)?.unwrap_or(0));
+    options.finish()?;
+    if fade > count {
+        return Err(fail(format!("the `crossfade` of `run` cannot be {fade} frames, since the run has only {count}")));
+    }
+    if (skipped, fade) == (0, 0) {
+        return run(call, play::run, count);
+    }
+    let (caller, position) = (Caller::within(call.context), call.context.call_position());
+    play::run_loop(call.session, &caller, [skipped, fade, count], position).map(Dynamic::from)
 }
 
 fn stop(call: &Call) -> Outcome {

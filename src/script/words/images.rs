@@ -28,7 +28,12 @@ pub const WORDS: &[Word] = &[
         "let im = image(64, 48, \"navy\", #{ dynamic: 1 });",
     ),
     word(
-        &["picture(\"file\", #{ profile })", "picture(image)", "picture(width, height, color)"],
+        &[
+            "picture(\"file\", #{ profile })",
+            "picture(image)",
+            "picture(width, height, color)",
+            "picture(film, seconds)",
+        ],
         1..=3,
         picture,
         "Makes a picture: a grid of colours that is a plain value, as a vector is, whereas an image is an object in \
@@ -139,6 +144,9 @@ fn image(call: &Call) -> Outcome {
 }
 
 fn picture(call: &Call) -> Outcome {
+    if let Some(frame) = super::media::picture_of_film(call) {
+        return frame;
+    }
     let mut options = call.options(call.positional_count())?;
     let picture = source_picture(call, &mut options)?;
     if let Some(given) = call.arguments.last().and_then(|last| last.read_lock::<Map>())

@@ -26,6 +26,7 @@ mod internal;
 mod links;
 mod look_ahead;
 mod math;
+mod media;
 mod objects;
 mod operators;
 mod params;
@@ -76,6 +77,7 @@ pub const SECTIONS: &[Section] = &[
     Section { title: "Moving and breaking", words: actions::WORDS },
     Section { title: "Looking ahead", words: look_ahead::WORDS },
     Section { title: "Images and brushes", words: images::WORDS },
+    Section { title: "Films and sound", words: media::WORDS },
     Section { title: "Display", words: display::WORDS },
     Section { title: "Keys and the mouse", words: input::WORDS },
     Section { title: "Vectors and colours", words: values::WORDS },
@@ -135,6 +137,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     input::register(engine, session);
     look_ahead::register(engine);
     math::register(engine);
+    media::register(engine);
     pictures::register(engine, session);
     property_methods::register(engine, session);
     values::register(engine);
