@@ -63,7 +63,9 @@ pub fn main() -> ExitCode {
         print_to_stderr(format_args!("error: cannot start a thread: {error}"));
     }
     server.serve();
-    status.recv().unwrap_or(ExitCode::FAILURE)
+    let status = status.recv().unwrap_or(ExitCode::FAILURE);
+    native::end_helpers();
+    status
 }
 
 /// The text of an option that only prints something.

@@ -64,6 +64,6 @@ impl Drop for Helper {
 }
 
 /// Ends all helpers, for an exit that drops nothing.
-pub(super) fn end_all() {
+pub fn end_helpers() {
     HELPERS.lock().iter().filter_map(Weak::upgrade).map(Helper).for_each(drop);
 }

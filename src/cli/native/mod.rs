@@ -14,6 +14,7 @@ mod stack;
 mod system;
 mod video;
 
+pub use children::end_helpers;
 pub use files::NativeFiles;
 pub use partial::{exit, is_writing};
 pub use stack::THREAD_STACK_SIZE;

@@ -20,7 +20,7 @@ pub fn is_writing() -> bool {
 pub fn exit(status: u8) -> ! {
     let unfinished = UNFINISHED.lock();
     unfinished.iter().for_each(|path| _ = std::fs::remove_file(path));
-    super::children::end_all();
+    super::children::end_helpers();
     std::process::exit(status.into())
 }
 

@@ -90,7 +90,9 @@ impl Video {
         command
             .args(["-f", "rawvideo", "-pixel_format", "rgba"])
             .args(["-video_size", &format!("{width}x{height}"), "-framerate", &format!("{:.9}", 1.0 / self.seconds)])
-            .args(["-i", "pipe:0", "-vf", "scale=out_color_matrix=bt709"])
+            // ProRes takes its colour tags from the frames, and the other encoders from the options.
+            .args(["-i", "pipe:0", "-vf"])
+            .arg("scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_primaries=bt709")
             .args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"])
             .args(picture_options.split(' '));
         let mut track = SoundTrack::default();

@@ -13,8 +13,8 @@ use std::sync::Arc;
 const CHUNK: u64 = 4096;
 /// The lobes on each side of the Lanczos kernel that resamples.
 const LOBES: f64 = 8.0;
-/// A sound that plays faster than this is only a squeak, and is left out.
-const MAX_SPEED: f64 = 64.0;
+/// A sound that moves on by more samples than this for each of the track's is only a squeak, and is left out.
+const MAX_STEP: f64 = 64.0;
 
 /// The part of a sound that is heard during a frame.
 #[derive(Clone)]
@@ -91,7 +91,7 @@ impl SoundTrack {
 fn render(Cue { sound, start, speed }: &Cue, rate: f64, skipped: u64, count: usize) -> io::Result<Vec<Stereo>> {
     let step = speed * f64::from(sound.rate) / rate;
     let origin = (start * f64::from(sound.rate)).round() + skipped as f64 * step;
-    if *speed > MAX_SPEED || origin >= sound.length as f64 {
+    if step > MAX_STEP || origin >= sound.length as f64 {
         return Ok(vec![[0.0; 2]; count]);
     }
     if (step - 1.0).abs() < 1e-12 {

@@ -56,15 +56,16 @@ fn a_file_that_is_no_whole_sound_is_an_error_that_names_it() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn every_format_has_the_length_the_levels_and_the_beats_of_its_source() {
+fn every_format_has_the_length_and_the_beats_of_its_source_and_the_levels_that_ffmpeg_decodes() {
     let scratch = encoded(4.0);
     for (name, _) in ENCODINGS {
+        ffmpeg(&scratch, &format!("-i {name} -c:a pcm_f32le decoded.wav"));
         let code = format!(
-            r#"let s = sound({name:?}); let source = sound("a.wav");
+            r#"let s = sound({name:?}); let decoded = sound("decoded.wav");
             assert_near(s.duration, 4, 1e-4);
             for n in 0..240 {{
                 let t = n / 60.0;
-                assert_near(level(s, t), level(source, t), 0.002 + 0.07 * level(source, t));
+                assert_near(level(s, t), level(decoded, t), 1e-4);
                 assert(beat(s, t) == (n % 30 == 0), `{name} in frame ${{n}}`);
             }}"#
         );

@@ -105,7 +105,8 @@ fn colours_come_back_under_every_matrix_range_and_depth() {
         ("bt709", "bt709", "tv", "yuva420p -c:v libvpx-vp9 -lossless 1", 0.6),
         ("auto", "rgb", "pc", "rgba -c:v png", 0.6),
     ] {
-        let conversion = format!("-vf scale=out_color_matrix={matrix}:out_range={range}:flags=accurate_rnd");
+        let conversion =
+            format!("-vf scale=out_color_matrix={matrix}:out_range={range}:flags=accurate_rnd+full_chroma_inp");
         ffmpeg(
             &scratch,
             &format!("-i a.png {conversion} -colorspace {space} -color_range {range} -pix_fmt {format} a.mkv"),

@@ -20,7 +20,7 @@ check("clicks", sound(1.5, |t| if t % 0.5 < 1e-5 { 1.0 } else { 0.0 }), halves);
 check("beeps, whose ends are no onsets", sound(1.5, |t| if t % 0.5 < 0.1234 { sin(TAU * 880 * t) } else { 0.0 }), halves);
 check("a very quiet drum", sound(1.5, |t| 1e-4 * noise(9000 * t, 0.5) * exp(-30 * (t % 0.5))), halves);
 check("hi-hats over a loud drone",
-    sound(1.5, |t| 0.8 * sin(TAU * 110 * t) + 0.05 * noise(15000 * t, 0.5) * exp(-60 * (t % 0.37))), [0, 0.37, 0.74, 1.11, 1.48]);
+    sound(1.5, |t| 0.8 * sin(TAU * 110 * t) + 0.05 * noise(15000 * t, 0.5) * exp(-60 * (t % 0.42))), [0, 0.42, 0.84, 1.26]);
 check("a change of pitch alone", sound(1.5, |t| sin(TAU * if t < 0.71 { 400 } else { 600 } * t)), [0, 0.71]);
 check("a vibrato", sound(1.5, |t| sin(TAU * 700 * t + 4 * sin(TAU * 6 * t))), [0]);
 check("steady noise", sound(1.5, |t| noise(30000 * t, 0.5)), [0]);

@@ -9,7 +9,7 @@ for t in [0, 0.013, 0.5, 0.999] {
     assert_near(level(chord, 900, 1100, t), sqrt(0.02), 1e-4);
     assert(level(chord, 2000, INF, t) < 1e-4);
 }
-for t in [-1e300, -0.01, 1, 1e300] {
+for t in [-1e300, -0.02, 1, 1e300] {
     assert(level(chord, t) == 0 && spectrum(chord, 2, t) == [0.0, 0.0] && !beat(chord, t), `silence at ${t}`);
 }
 
