@@ -34,7 +34,7 @@ let song = param("song", "");
 let music = if song == "" { sound(16 * BEAT, |t| tune(t), #{ track: true }) } else { sound(song, #{ track: true }) };
 
 // Only alpha is dynamic, and `refract` turns its waves into a bending of the picture.
-let screen = image(960, 540, #{ dynamic: 2, spring: [0, 4], tension: 420 ** 2, refract: 260 });
+let screen = image(960, 540, #{ dynamic: 2, spring: [0, 4], tension: 420 ** 2, refract: 200 });
 let bars = spectrum(music, BANDS, -1);
 let bass = 0.0;
 let flash = 0.0;
@@ -42,7 +42,7 @@ let flash = 0.0;
 fn shade(x, y) {
     let u = x - 479.5;
     let v = y - 269.5;
-    let r = hypot(u, v);
+    let r = length(vec(u, v));
 
     // Low notes lie at the bottom of the ring and high ones at the top, on both sides.
     let along = atan2(abs(u), v) / PI;
@@ -50,14 +50,14 @@ fn shade(x, y) {
     let across = abs(along * BANDS - band - 0.5) * PI / BANDS * r;
     let inner = 62 + 90 * bass;
     let outer = inner + 10 + 105 * bars[band];
-    let bar = hypot(across, r - clamp(r, inner + 10, outer));
-    let tip = hypot(across, r - outer);
+    let bar = length(vec(across, r - clamp(r, inner + 10, outer)));
+    let tip = length(vec(across, r - outer));
     let hue = hsv(0.97 - 0.47 * along + 0.06 * sin(TAU * time / (16 * BEAT)), 0.8, 1);
 
-    let echo = rest pixel(479.5 + 0.975 * u, 269.5 + 0.975 * v) image(screen) * rgb(0.945, 0.95, 0.97);
+    let echo = rest pixel(479.5 + 0.975 * u, 269.5 + 0.975 * v) image(screen) * rgb(0.965, 0.962, 0.975);
     let dark = smoothstep(inner, inner + 14, r) * smoothstep(2, 7, bar);
     let light = hue * smoothstep(3.2, 1.8, bar) + 0.5 * smoothstep(3.5, 1.5, tip);
-    let core = rgb(1, 0.35, 0.45) * (0.05 + 1.6 * bass) * (r / inner) ** 6 * smoothstep(inner, inner - 1.5, r);
+    let core = rgb(1, 0.35, 0.45) * (0.1 + 3 * bass) * (r / inner) ** 4 * smoothstep(inner, inner - 1.5, r);
     let rim = smoothstep(2.2, 0.7, abs(r - inner)) * (0.35 + flash);
     clamp(echo * dark + light + core + rim, 0, 1)
 }
@@ -71,8 +71,8 @@ fn F2() {
     flash *= 0.8;
     if beat(music) {
         flash = 1.0;
-        let push = 250 * level(music, time + 0.03);
-        speed image(screen) += |x, y| rgba(0, 0, 0, push * exp(-(((hypot(x - 479.5, y - 269.5) - 120) / 14) ** 2)));
+        let push = 130 * level(music, time + 0.03);
+        speed image(screen) += |x, y| rgba(0, 0, 0, push * exp(-(((hypot(x - 479.5, y - 269.5) - 170) / 16) ** 2)));
     }
     picture image(screen) = |x, y| shade(x, y);
 }

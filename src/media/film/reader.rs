@@ -83,6 +83,11 @@ impl Film {
                 let is_backward = (index + 1..=index + room).contains(&previous) && self.cursor_for(index).is_none();
                 let first = if is_backward { index.saturating_sub(room) } else { index };
                 (first..=index).try_for_each(|it| self.decode(it, interrupt)).map_err(|it| it.in_file(&self.path))?;
+                // Playing forward seldom returns to a frame, unless the film is short enough to repeat from memory.
+                let capacity = self.cache_capacity();
+                let is_worth_filling = is_backward || self.timeline().frame_count() <= capacity;
+                let kept = if is_worth_filling { capacity } else { capacity.div_ceil(8) };
+                self.cache.drain(..self.cache.len().saturating_sub(kept));
                 self.cache.len() - 1
             }
         };

@@ -110,7 +110,8 @@ impl OnsetDetector {
         let samples = self.sound.mono(first - 1, 2 * (reach + margin) + 1)?;
         // Differences stress the high frequencies, in which an attack is sharpest.
         let slopes = RunningEnergy::of(samples.windows(2).map(|pair| pair[1] - pair[0]));
-        let floor = 1e-4 * slopes.mean(0..2 * (reach + margin)) + f64::MIN_POSITIVE;
+        // The floor keeps the faint echo that MP3 puts before an attack from counting as its start.
+        let floor = 0.3 * slopes.mean(0..2 * (reach + margin)) + f64::MIN_POSITIVE;
         let growth = |at: usize| slopes.mean(at..at + hop) / (slopes.mean(at - 2 * hop..at) + floor);
         let candidates = (margin..margin + 2 * reach).map(|at| (at, growth(at)));
         let (onset, _) = candidates.fold((margin, 0.0), |best, next| if next.1 >= best.1 { next } else { best });

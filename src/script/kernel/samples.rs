@@ -30,13 +30,6 @@ pub fn compute_samples(
         session.interrupt.check().map_err(|_| Halt::Interrupted)?;
         let times: Vec<f64> = (first..count.min(first + CHUNK)).map(|index| index as f64 / f64::from(rate)).collect();
         let traced = evaluate_traced(Tracer::new(session, &caller), closure, &times);
-        if let Err(Stop::Untraceable(fallback)) = &traced {
-            let position = position_of(session, closure, 1).or_else(context.call_position());
-            fallback.note(session, position);
-            if count >= MIN_ITEMS_TO_WARN {
-                fallback.warn(session, position, count, "samples");
-            }
-        }
         for (index, time) in times.into_iter().enumerate() {
             let value = match &traced {
                 Ok(values) => values[index][0].into(),
@@ -49,6 +42,13 @@ pub fn compute_samples(
                 ))
             })?;
             samples.push(sample as f32);
+        }
+        if let Err(Stop::Untraceable(fallback)) = &traced {
+            let position = position_of(session, closure, 1).or_else(context.call_position());
+            fallback.note(session, position);
+            if count >= MIN_ITEMS_TO_WARN {
+                fallback.warn(session, position, count, "samples");
+            }
         }
     }
     Ok(samples)

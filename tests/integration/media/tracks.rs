@@ -25,7 +25,7 @@ fn with_sweep() -> Scratch {
 #[track_caller]
 fn assert_track(scratch: &Scratch, name: &str, frames: usize, seconds: f64, heard: impl Fn(f64) -> f64) {
     assert_eq!(
-        ffmpeg(scratch, &format!("-i {name} -vsync passthrough -s 1x1 -pix_fmt gray -f rawvideo -")).len(),
+        ffmpeg(scratch, &format!("-i {name} -fps_mode passthrough -s 1x1 -pix_fmt gray -f rawvideo -")).len(),
         frames
     );
     let bytes = ffmpeg(scratch, &format!("-i {name} -ar {RATE} -f f32le -"));

@@ -35,7 +35,7 @@ impl Index {
         let times: Option<Vec<i64>> = shown.iter().map(|it| if tick.is_some() { it.pts } else { it.dts }).collect();
         let timeline = match times.as_ref().filter(|times| times.is_sorted()).zip(probe.ratio("time_base")) {
             Some((times, tick)) => timeline(times, last.duration, tick, rates),
-            None => Timeline::constant(shown.len(), rates[1].or(rates[0]).unwrap_or(DEFAULT_FPS)),
+            None => Timeline::constant(shown.len(), mean_rate(&shown, probe).or(rates[1]).unwrap_or(DEFAULT_FPS)),
         };
         let keys = (0..shown.len()).filter(|&index| index == 0 || (tick.is_some() && shown[index].is_key)).collect();
         let stamps = times.filter(|_| tick.is_some()).unwrap_or_else(|| (0..shown.len() as i64).collect());
@@ -46,6 +46,12 @@ impl Index {
     pub fn key_before(&self, index: usize, earlier: usize) -> usize {
         self.keys[(self.keys.partition_point(|&key| key <= index) - 1).saturating_sub(earlier)]
     }
+}
+
+/// Takes the rate from the packets' durations, since the one that ffprobe states for a bare stream may be a guess.
+fn mean_rate(packets: &[&Packet], probe: &Probe) -> Option<f64> {
+    let ticks: Option<f64> = packets.iter().map(|it| (it.duration > 0).then_some(it.duration as f64)).sum();
+    Some(packets.len() as f64 / ticks? / probe.ratio("time_base")?)
 }
 
 /// Many containers round times to milliseconds. Where a stated rate explains them all, the exact times are used.

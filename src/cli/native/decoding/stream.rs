@@ -68,7 +68,7 @@ impl VideoFile {
             format!("{numbering}showinfo=checksum=0,select=gte(pts\\,{first_stamp}),{}", self.format.filters());
         command.args(["-map", &format!("0:{STREAM}"), "-vf", &filters, self.sync_option, "passthrough"]);
         // More threads for the output would only hold frames back.
-        command.args(["-threads", "1", "-f", "rawvideo", "pipe:1"]);
+        command.args(["-threads", "1", "-avioflags", "direct", "-f", "rawvideo", "pipe:1"]);
         command
     }
 
@@ -77,14 +77,18 @@ impl VideoFile {
         let key = self.index.key_before(first, 0);
         let first_stamp = self.index.stamps[first.saturating_sub(1).max(key)];
         let (helper, mut output, log) = spawn(&mut self.command(goal, first_stamp))?;
+        // A frame passes through a larger pipe with far fewer switches between the two programs.
+        #[cfg(target_os = "linux")]
+        nix::fcntl::fcntl(&output, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20)).ok();
         let ((logged, events), (read, frames)) = (channel(), sync_channel(1));
         std::thread::Builder::new().name("video log".into()).spawn(move || send_events(log, &logged))?;
         // This thread lets ffmpeg decode the next frames while the scene works on this one.
         let layout = self.format.layout;
         std::thread::Builder::new().name("video".into()).spawn(move || {
             loop {
-                let mut bytes = vec![0; layout.byte_count()];
-                if output.read_exact(&mut bytes).is_err() || read.send(bytes).is_err() {
+                let mut bytes = Vec::with_capacity(layout.byte_count());
+                let count = output.by_ref().take(layout.byte_count() as u64).read_to_end(&mut bytes);
+                if count.ok() != Some(layout.byte_count()) || read.send(bytes).is_err() {
                     break;
                 }
             }
