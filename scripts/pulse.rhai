@@ -10,6 +10,8 @@ const BEAT = 0.5;                                   // seconds
 const ROOTS = [0, -4, 3, -2];                       // a chord for each bar, in semitones from A
 const THIRDS = [3, 4, 4, 4];
 const BANDS = 28;
+const CX = 383.5;                                   // the middle of the picture
+const CY = 215.5;
 
 fn tone(semitones, t) { sin(TAU * 55 * pow(2, semitones / 12.0) * t) }
 
@@ -34,29 +36,29 @@ let song = param("song", "");
 let music = if song == "" { sound(16 * BEAT, |t| tune(t), #{ track: true }) } else { sound(song, #{ track: true }) };
 
 // Only alpha is dynamic, and `refract` turns its waves into a bending of the picture.
-let screen = image(960, 540, #{ dynamic: 2, spring: [0, 4], tension: 420 ** 2, refract: 200 });
+let screen = image(768, 432, #{ dynamic: 2, spring: [0, 4], tension: 340 ** 2, refract: 140 });
 let bars = spectrum(music, BANDS, -1);
 let bass = 0.0;
 let flash = 0.0;
 
 fn shade(x, y) {
-    let u = x - 479.5;
-    let v = y - 269.5;
-    let r = length(vec(u, v));
+    let u = x - CX;
+    let v = y - CY;
+    let r = hypot(u, v);
 
     // Low notes lie at the bottom of the ring and high ones at the top, on both sides.
     let along = atan2(abs(u), v) / PI;
     let band = min(to_int(along * BANDS), BANDS - 1);
     let across = abs(along * BANDS - band - 0.5) * PI / BANDS * r;
-    let inner = 62 + 90 * bass;
-    let outer = inner + 10 + 105 * bars[band];
-    let bar = length(vec(across, r - clamp(r, inner + 10, outer)));
-    let tip = length(vec(across, r - outer));
+    let inner = 50 + 72 * bass;
+    let outer = inner + 8 + 88 * bars[band];
+    let bar = hypot(across, r - clamp(r, inner + 8, outer));
+    let tip = hypot(across, r - outer);
     let hue = hsv(0.97 - 0.47 * along + 0.06 * sin(TAU * time / (16 * BEAT)), 0.8, 1);
 
-    let echo = rest pixel(479.5 + 0.975 * u, 269.5 + 0.975 * v) image(screen) * rgb(0.965, 0.962, 0.975);
-    let dark = smoothstep(inner, inner + 14, r) * smoothstep(2, 7, bar);
-    let light = hue * smoothstep(3.2, 1.8, bar) + 0.5 * smoothstep(3.5, 1.5, tip);
+    let echo = rest pixel(CX + 0.975 * u, CY + 0.975 * v) image(screen) * rgb(0.965, 0.962, 0.975);
+    let dark = smoothstep(inner, inner + 12, r) * smoothstep(1.6, 6, bar);
+    let light = hue * smoothstep(2.8, 1.4, bar) + 0.5 * smoothstep(3, 1.2, tip);
     let core = rgb(1, 0.35, 0.45) * (0.1 + 3 * bass) * (r / inner) ** 4 * smoothstep(inner, inner - 1.5, r);
     let rim = smoothstep(2.2, 0.7, abs(r - inner)) * (0.35 + flash);
     clamp(echo * dark + light + core + rim, 0, 1)
@@ -72,7 +74,7 @@ fn F2() {
     if beat(music) {
         flash = 1.0;
         let push = 130 * level(music, time + 0.03);
-        speed image(screen) += |x, y| rgba(0, 0, 0, push * exp(-(((hypot(x - 479.5, y - 269.5) - 170) / 16) ** 2)));
+        speed image(screen) += |x, y| rgba(0, 0, 0, push * exp(-(((hypot(x - CX, y - CY) - 136) / 13) ** 2)));
     }
     picture image(screen) = |x, y| shade(x, y);
 }
