@@ -5,6 +5,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Debug, Default)]
 pub struct Locked<T>(Mutex<T>);
 
+impl<T> From<T> for Locked<T> {
+    fn from(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+}
+
 impl<T> Locked<T> {
     pub fn new(value: T) -> Self {
         Self(Mutex::new(value))

@@ -35,6 +35,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "platformer",
     "pond",
     "pool",
+    "pulse",
     "ripples",
     "shapes",
     "slingshot",

@@ -15,6 +15,7 @@ mod in_place;
 mod invariants;
 mod limits;
 mod long_runs;
+mod media;
 mod meshes;
 mod modules;
 mod outputs;
