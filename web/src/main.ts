@@ -33,6 +33,7 @@ class App {
         showControls(this.player, status, isStarting);
         this.picture.showKeys(status?.keys ?? []);
       },
+      showFallback: (isFallback) => (byId("fallback").hidden = !isFallback),
       showLines: (lines, scene) => this.showLines(lines, scene),
       clearOutput: () => {
         this.output.clear();
@@ -116,9 +117,11 @@ class App {
 
   private showLines(lines: Line[], scene: Scene): void {
     this.output.add(lines);
+    // The error of a scene that stands in must not hide the one that the user is mending.
+    const keepsAlert = !byId("fallback").hidden;
     for (const line of lines.filter(({ type }) => type !== "print")) {
       this.editor.mark(line, scene);
-      if (line.type === "error" && !line.text.startsWith("<prompt>")) this.output.showAlert(line.text.split("\n")[0] ?? "");
+      if (line.type === "error" && !line.text.startsWith("<prompt>") && !keepsAlert) this.output.showAlert(line.text.split("\n")[0] ?? "");
     }
   }
 }

@@ -9,6 +9,8 @@ import { linkTo, ROOT, Site } from "./harness";
 const site = new Site();
 after(() => site.close());
 
+const FALLBACK_LABEL = "Showing the last scene that ran without an error";
+
 test("the editor highlights, completes and explains the words of the language", async () => {
   await site.visit(linkTo('// é 🎱\nlet b = ball(0.5); mass vol(b) = 2;\n'), async ({ page }) => {
     assert.deepEqual(await page.locator(".token-word").allTextContents(), ["ball", "mass", "vol"]);
@@ -36,10 +38,66 @@ test("an error is marked at its place, while the last good scene plays on", asyn
       await tab.page.getByRole("alert").filter({ hasText: "scene.rhai:" }).waitFor();
       await tab.plays(5);
       await tab.showsColor([255, 0, 0]);
+      await tab.page.getByText(FALLBACK_LABEL).waitFor();
     }
     await tab.run('image(8, 8, "blue");');
     await tab.showsColor([0, 0, 255]);
     assert.equal(await tab.page.locator(".cm-lintRange-error").count(), 0);
+    assert.ok(await tab.page.getByText(FALLBACK_LABEL).isHidden());
+  });
+});
+
+test("after an error in a later frame, the last good scene plays on from where it was", async () => {
+  await site.visit(linkTo('image(8, 8, "red"); let n = 1; interaction;'), async (tab) => {
+    await tab.plays(2);
+    await tab.prompt("n = 7");
+    for (const frame of [1, 30, 300]) {
+      await tab.run(`image(8, 8, "blue");\nfn F2() { if frame == ${frame} { missing${frame} } }\ninteraction;`);
+      await tab.page.locator(".cm-lintRange-error", { hasText: `missing${frame}` }).waitFor();
+      await tab.page.getByText(FALLBACK_LABEL).waitFor();
+      await tab.showsColor([255, 0, 0]);
+      await tab.plays(5);
+      await tab.prompt("`n is ${n}`");
+      await tab.sees("n is 7");
+    }
+    await tab.click("Restart");
+    await tab.prompt("`n is ${n}`");
+    await tab.sees("n is 1");
+    assert.ok(await tab.page.getByText(FALLBACK_LABEL).isVisible());
+    assert.match((await tab.page.locator("#alert").textContent()) ?? "", /missing300/);
+  });
+});
+
+test("a scene that was replaced before its error is not taken for a good one", async () => {
+  const failsOnKey = (color: string) => `image(8, 8, "${color}"); fn F2() { if key("x") { ${color}_slip } } interaction;`;
+  await site.visit(linkTo('image(8, 8, "red"); loop { run(1); }'), async (tab) => {
+    await tab.showsColor([255, 0, 0]);
+    await tab.run(failsOnKey("lime"));
+    await tab.showsColor([0, 255, 0]);
+    await tab.run(failsOnKey("blue"));
+    await tab.showsColor([0, 0, 255]);
+    await tab.prompt("a_slip_at_the_prompt");
+    await tab.sees("a_slip_at_the_prompt");
+    await tab.plays(5);
+    assert.ok(await tab.page.getByText(FALLBACK_LABEL).isHidden());
+    for (const color of [[0, 255, 0], [255, 0, 0]]) {
+      await tab.page.locator("#picture").press("x");
+      await tab.showsColor(color);
+      await tab.page.getByText(FALLBACK_LABEL).waitFor();
+      assert.match((await tab.page.locator("#alert").textContent()) ?? "", /blue_slip/);
+    }
+    await tab.click("Stop");
+    while (tab.page.workers().length > 0) await tab.page.waitForTimeout(50);
+  });
+});
+
+test("with no good scene before it, a scene pauses at its error", async () => {
+  await site.visit(linkTo('image(8, 8, "blue"); fn F2() { if frame == 9 { missing } } interaction;'), async (tab) => {
+    await tab.sees("missing");
+    await tab.prompt("`at ${frame}`");
+    await tab.sees("at 9");
+    await tab.showsColor([0, 0, 255]);
+    assert.ok(await tab.page.getByText(FALLBACK_LABEL).isHidden());
   });
 });
 

@@ -10,6 +10,7 @@ const MAX_LINE_LENGTH = 10_000;
 let held: Line[] = [];
 let burstStart = 0;
 let burstLines = 0;
+let errorCount = 0;
 let panicMessage: string | undefined;
 let sleepCell: Int32Array | undefined;
 
@@ -34,10 +35,19 @@ export function flushLines(): void {
 }
 
 function addLine({ type, text }: Line): void {
+  if (type === "error") errorCount++;
   held.push({ type, text: text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text });
   if (held.length > 2 * MAX_LINES) held = held.slice(-MAX_LINES);
   if (now() - burstStart > BATCH_MILLISECONDS) [burstStart, burstLines] = [now(), 0];
   if (burstLines++ < BURST_LINES || type === "error") flushLines();
+}
+
+/** Runs a part of the script, and tells the page if that ends in an error. */
+export function reportingFailure<T>(work: () => T): T {
+  const errorsBefore = errorCount;
+  const result = work();
+  if (errorCount > errorsBefore) post({ type: "failure" });
+  return result;
 }
 
 export function send(json: string, bytes: Uint8Array): void {

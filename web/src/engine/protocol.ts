@@ -64,14 +64,19 @@ export type EngineEvent =
   | { type: "file"; name: string; bytes: ArrayBuffer }
   | { type: "restart" };
 
-/** The worker sends lines in batches, and tells when the engine has died. */
+/** The worker sends lines in batches. It tells when it is suspended, the script has failed, or the engine has died. */
 export type WorkerEvent =
   | Exclude<EngineEvent, Line>
   | { type: "lines"; lines: Line[] }
+  | { type: "suspended" | "failure" }
   | { type: "crash"; text: string };
 
 /** The `requests` of a start are carried out before its first frame. */
-export type WorkerRequest = Request | { type: "start"; module: WebAssembly.Module; start: Start; requests: Request[] };
+export type WorkerRequest =
+  | Request
+  | { type: "start"; module: WebAssembly.Module; start: Start; requests: Request[] }
+  | { type: "suspend" }
+  | { type: "resume" };
 
 /** The output keeps this many lines, so the worker need hold back no more. */
 export const MAX_LINES = 2000;
