@@ -56,8 +56,9 @@ fn tail_calls_of_function(ast: &AST, call: &FnCallExpr) -> Vec<Position> {
     if !has_no_inner_call {
         return positions;
     }
-    let function =
-        ast.clone_functions_only_filtered(|_, _, _, name, arity| call.name == name && call.args.len() == arity);
+    // Rhai's `clone_functions_only_filtered` ignores its filter.
+    let mut function = ast.clone_functions_only();
+    function.retain_functions(|_, _, name, arity| call.name == name && call.args.len() == arity);
     function.walk(&mut |path| {
         if let [ASTNode::Stmt(statement)] = path {
             positions.clear();

@@ -157,6 +157,7 @@ test("the script waits at run and interaction, wherever they stand", async () =>
     fn F3() { if frame == 11 { stop(); } }
     if true { interaction; } print(\`c \${frame}\`);
     fn main() { run(1); print(\`d \${frame}\`); interaction(1); }
+    ${["a", "b", "c", "d", "e", "f"].map((name) => `fn unused_${name}() { 0 }`).join(" ")}
     main(); print("e");`;
   await site.visit(linkTo(script), async (tab) => {
     await tab.sees("d 13");
