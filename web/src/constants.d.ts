@@ -5,3 +5,6 @@ declare const WORKER_SOURCE: string;
 
 /** The scripts in the repository's `scripts/`, by their names without the extension. */
 declare const EXAMPLES: Record<string, string>;
+
+/** The repository's `docs/reference.md`, as HTML. */
+declare const REFERENCE: string;

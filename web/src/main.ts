@@ -128,7 +128,7 @@ class App {
 
 async function start(): Promise<void> {
   document.body.classList.toggle("viewing", embeddedScene() !== undefined && location.hash === "");
-  const module = await loadModule(byId("engine").textContent ?? "");
+  const module = await loadModule();
   await new App(module).openAddress();
 }
 

@@ -2,13 +2,13 @@
 // the player. `web/build` runs this once the engine is in `generated/`.
 
 import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants as zlib, gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 import { Marked } from "marked";
-import { toBase85 } from "../src/engine/base85";
+import { toBase85 } from "../src/base85";
 
 const read = (path: string): string => readFileSync(path, "utf8");
 
@@ -20,8 +20,9 @@ function bundle(entry: string, constants: Record<string, unknown> = {}): string 
     write: false,
     format: "iife",
     target: ["chrome100", "firefox115", "safari16.4"],
-    // The bindings that wasm-bindgen writes repeat a key for each imported function.
-    logOverride: { "duplicate-object-key": "silent" },
+    // The bindings that wasm-bindgen writes repeat a key for each imported function. The decoder's would look beside
+    // `import.meta.url` for their module, but they are always given it.
+    logOverride: { "duplicate-object-key": "silent", "empty-import-meta": "silent" },
     alias: { "simrun-host": "./src/engine/host.ts" },
     define: Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)])),
   });
@@ -49,13 +50,28 @@ function playerPath(): string {
   return SIMRUN_PLAYER ?? join(data, "simrun", `player-${version}.html`);
 }
 
-const script = bundle("src/main.ts", { WORKER_SOURCE: bundle("src/engine/worker.ts"), EXAMPLES: examples() });
+/** This takes half a minute, so the result is kept until the engine is built again. */
+function compressedEngine(): Buffer {
+  const [source, kept] = ["generated/engine_bg.wasm", "generated/engine_bg.wasm.br"];
+  if (!existsSync(kept) || statSync(kept).mtimeMs <= statSync(source).mtimeMs) {
+    const params = { [zlib.BROTLI_PARAM_QUALITY]: zlib.BROTLI_MAX_QUALITY, [zlib.BROTLI_PARAM_LGWIN]: zlib.BROTLI_MAX_WINDOW_BITS };
+    writeFileSync(`${kept}.part`, brotliCompressSync(readFileSync(source), { params }));
+    renameSync(`${kept}.part`, kept);
+  }
+  return readFileSync(kept);
+}
+
+const gzipped = (content: string | Buffer): string => toBase85(gzipSync(content, { level: 9 }));
+
+const loader = bundle("src/loader.ts");
+const frontEnd = bundle("src/main.ts", { WORKER_SOURCE: bundle("src/engine/worker.ts"), EXAMPLES: examples(), REFERENCE: reference() });
 const parts: Record<string, string> = {
-  script,
-  hash: `sha256-${createHash("sha256").update(script).digest("base64")}`,
+  loader,
+  hashes: [loader, frontEnd].map((script) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`).join(" "),
   style: bundle("src/style.css"),
-  reference: reference(),
-  engine: toBase85(gzipSync(readFileSync("generated/engine_bg.wasm"), { level: 9 })),
+  frontEnd: gzipped(frontEnd),
+  decoder: gzipped(readFileSync("node_modules/brotli-dec-wasm/pkg/brotli_dec_wasm_bg.wasm")),
+  engine: toBase85(compressedEngine()),
 };
 const page = read("src/index.html").replace(/{{(\w+)}}/g, (placeholder, name: string) => parts[name] ?? placeholder);
 

@@ -2,6 +2,9 @@
 
 import { toScene, type Scene } from "./scene";
 
+// The loader has added the script that is now running, of which the document already holds a compressed copy.
+document.currentScript?.remove();
+
 /** The document as it arrived. This module is loaded before any other has changed it. */
 const original = document.documentElement.cloneNode(true) as HTMLElement;
 

@@ -60,7 +60,7 @@ function showDrafts(): void {
 
 export function showReference(topic: string): void {
   const text = byId("reference-text");
-  if (!text.hasChildNodes()) text.append(byId<HTMLTemplateElement>("reference-template").content);
+  if (!text.hasChildNodes()) text.innerHTML = REFERENCE;
   byId<HTMLInputElement>("topic").value = topic;
   showTopic();
   show("reference-dialog");

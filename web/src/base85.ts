@@ -1,4 +1,4 @@
-// Base85 spends five letters on four bytes, which makes a page 350 kB smaller than Base64 would. Its digits are the letters
+// Base85 spends five letters on four bytes, which makes a page a sixteenth smaller than Base64 would. Its digits are the letters
 // from `(` on, but `~` stands for `<`, which could end the element that holds them. The last letter counts the padding.
 
 const FIRST_DIGIT = "(".charCodeAt(0);
