@@ -1,6 +1,7 @@
 //! [`Graph`], an expression graph that is built through the [`Algebra`] trait. Equal subexpressions become one node
 //! (hash consing), and operations on constants are folded.
 
+use super::noise::Noise;
 use super::ops::{Algebra, Binary, Unary};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -52,14 +53,25 @@ impl Graph {
     }
 
     pub fn opaque(&mut self, function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static, arguments: [Node; 3]) -> Node {
-        if let [Some(a), Some(b), Some(c)] = arguments.map(|node| self.value_of(node)) {
-            return self.constant(function([a, b, c]));
-        }
-        self.opaques.push(Arc::new(move |[a, b, c], out| {
+        let for_block: Opaque = Arc::new(move |[a, b, c], out| {
             for ((out, a), (b, c)) in out.iter_mut().zip(a).zip(b.iter().zip(c)) {
                 *out = function([*a, *b, *c]);
             }
-        }));
+        });
+        self.call_opaque(for_block, arguments)
+    }
+
+    pub fn noise(&mut self, noise: Arc<Noise>, point: [Node; 3]) -> Node {
+        self.call_opaque(Arc::new(move |points, out| noise.fill(points, out)), point)
+    }
+
+    fn call_opaque(&mut self, function: Opaque, arguments: [Node; 3]) -> Node {
+        if let [Some(a), Some(b), Some(c)] = arguments.map(|node| self.value_of(node)) {
+            let mut value = [0.0];
+            function([&[a], &[b], &[c]], &mut value);
+            return self.constant(value[0]);
+        }
+        self.opaques.push(function);
         self.intern(Op::Opaque(self.opaques.len() - 1, arguments))
     }
 

@@ -7,6 +7,7 @@
 mod calculus;
 mod graph;
 mod lanewise;
+mod noise;
 mod notation;
 mod ops;
 pub mod quantity;
@@ -14,6 +15,7 @@ mod routine;
 mod tape;
 
 pub use graph::{Graph, Node};
+pub use noise::Noise;
 pub use notation::Notation;
 pub use ops::{Algebra, Binary, FloatAlgebra, Unary};
 pub use routine::{Routine, RoutineOutputs};

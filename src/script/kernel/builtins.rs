@@ -243,7 +243,7 @@ impl Tracer<'_> {
     fn noise(&mut self, arguments: &[Symbol]) -> Option<Symbol> {
         let padded = [arguments, &[Symbol::known(Dynamic::ZERO)]].concat();
         let at = self.point(arguments).or_else(|| self.point(&padded).filter(|_| arguments.len() == 1))?;
-        Some(Symbol::Number(self.graph.opaque(self.session.random.borrow().noise(), at), NumberKind::Float))
+        Some(Symbol::Number(self.graph.noise(self.session.random.borrow().noise(), at), NumberKind::Float))
     }
 
     /// Traces `target.name`.

@@ -47,7 +47,7 @@ fn noise(call: &Call) -> Outcome {
         Some(x) if call.arguments.len() == 1 => [x, 0.0, 0.0],
         _ => call.accept(&call.rest(0), "place", VECTOR)?.into(),
     };
-    Ok(call.session.random.borrow().noise()(at).into())
+    Ok(call.session.random.borrow().noise().at(at).into())
 }
 
 fn seed(call: &Call) -> Outcome {
