@@ -3,6 +3,7 @@
 use super::plane::CHUNK;
 use super::resize::resize;
 use super::{ALPHA, Color, MAX_VALUE, Plane, Size};
+use crate::expr::Binary;
 use rayon::prelude::*;
 
 #[derive(Clone, Debug)]
@@ -80,7 +81,7 @@ impl Picture {
     }
 
     pub fn statistic(&self, statistic: Statistic) -> Color {
-        Color::rgba(self.planes().map(|plane| {
+        let of = |plane: &Plane| {
             let values = plane.values();
             match statistic {
                 Statistic::Min => f64::from(values.iter().copied().fold(f32::INFINITY, f32::min)),
@@ -90,7 +91,10 @@ impl Picture {
                     sums.sum::<f64>() / values.len() as f64
                 }
             }
-        }))
+        };
+        let [r, g, b, a] = &self.planes();
+        let [r, g, b] = if self.is_grey() { [of(r); 3] } else { [r, g, b].map(of) };
+        Color::rgba([r, g, b, of(a)])
     }
 
     /// Applies `op` to two pictures channel by channel, at this picture's size. Alpha takes part only if both have it.
@@ -98,8 +102,32 @@ impl Picture {
         let other = other.stretched(self.size);
         let both = |a: &Plane, b: &Plane| Plane::zip([a, b], |[a, b]| op(a, b));
         let alpha = self.alpha.as_ref().zip(other.alpha.as_ref()).map(|(a, b)| both(a, b));
-        let rgb = [0, 1, 2].map(|index| both(&self.rgb[index], &other.rgb[index]));
+        let rgb = if self.is_grey() && other.is_grey() {
+            Self::grey(self.size, both(&self.rgb[0], &other.rgb[0])).rgb
+        } else {
+            [0, 1, 2].map(|index| both(&self.rgb[index], &other.rgb[index]))
+        };
         Self { size: self.size, rgb, alpha: alpha.or_else(|| self.alpha.clone()).or(other.alpha) }
+    }
+
+    /// Combines two pictures by an operation on numbers.
+    pub fn apply(&self, op: Binary, other: &Self) -> Self {
+        // Each of the usual operations gets a loop of its own, which can be vectorised. They round as they would by way
+        // of `f64`.
+        match op {
+            Binary::Add => self.combine(other, |a, b| a + b),
+            Binary::Sub => self.combine(other, |a, b| a - b),
+            Binary::Mul => self.combine(other, |a, b| a * b),
+            Binary::Div => self.combine(other, |a, b| a / b),
+            _ => self.combine(other, |a, b| op.apply(a.into(), b.into()) as f32),
+        }
+    }
+
+    /// Whether red, green and blue are one plane, so that work on one of them serves for all.
+    fn is_grey(&self) -> bool {
+        // Flat planes of 0 and −0 count as the same, but a division tells them apart.
+        let [r, g, b] = &self.rgb;
+        [g, b].iter().all(|plane| plane.is_same(r) && plane.at(0).to_bits() == r.at(0).to_bits())
     }
 
     /// Returns a blend that is this picture where the mask is 0, and `other` where it is 1.

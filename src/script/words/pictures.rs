@@ -82,7 +82,7 @@ pub fn register(engine: &mut Engine, session: &Rc<Session>) {
         );
     }
     for (symbol, op) in OPERATORS {
-        let apply = move |a: &Picture, b: &Picture| a.combine(b, |a, b| op.apply(a.into(), b.into()) as f32);
+        let apply = move |a: &Picture, b: &Picture| a.apply(op, b);
         let s = session.clone();
         engine.register_fn(symbol, move |context: NativeCallContext, a: Picture, b: Dynamic| {
             operand(&s, &context, &b, a.size).map(|b| apply(&a, &b))
