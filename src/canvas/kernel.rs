@@ -40,7 +40,7 @@ fn laplacian(up: f32, down: f32, left: f32, right: f32, u: f32) -> f32 {
 /// Given the fraction of the velocity that a half kick keeps, returns the fraction that this kick keeps, and its force
 /// as a multiple of a half kick's. A whole kick is two half kicks at the same u.
 #[inline(always)]
-fn kick_factors(keep: f32, is_half: bool) -> (f32, f32) {
+pub(super) fn kick_factors(keep: f32, is_half: bool) -> (f32, f32) {
     if is_half { (keep, 1.0) } else { (keep * keep, 1.0 + keep) }
 }
 

@@ -21,6 +21,7 @@ mod stroke;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod uncoupled;
 mod wave;
 
 pub use brush::{BrushTip, PixelPoint};

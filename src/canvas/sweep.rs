@@ -9,6 +9,7 @@
 use super::active_region::{ActiveRegion, TILE, hull, occupied};
 use super::channel::Channel;
 use super::kernel::{ChannelInputs, FusedRow, LANES, RowKernel, Stencil, flush};
+use super::uncoupled::UncoupledKernel;
 use super::wave::{Interval, KickStage, WaveEquation};
 use super::{Border, Plane, Size};
 use crate::base::interrupt::{Interrupt, Interrupted};
@@ -70,7 +71,10 @@ pub(super) fn advance(
         let [displacement, velocity, neg_start] =
             [displacement, velocity, neg_start_velocity].map(|plane| plane.pixels_mut(size));
         let mut bands = cut_bands(active_region, equation, pass.len());
-        bands.iter_mut().for_each(|band| band.copy_halos(equation, pass.len(), displacement, velocity));
+        let uncoupled = (kernel.is_plain && equation.tension == 0.0).then(|| UncoupledKernel::new(equation, pass));
+        if uncoupled.is_none() {
+            bands.iter_mut().for_each(|band| band.copy_halos(equation, pass.len(), displacement, velocity));
+        }
 
         let [displacement, velocity, neg_start] =
             [displacement, velocity, neg_start].map(|plane| plane.chunks_mut(size.width));
@@ -92,8 +96,9 @@ pub(super) fn advance(
                 jobs.push((rows, columns.clone()));
             }
         }
-        let work = |(rows, columns): &mut (Vec<SweepRow>, Range<usize>)| {
-            dispatch!(level(), simd => sweep(simd, rows, columns.clone(), pass, equation, &kernel));
+        let work = |(rows, columns): &mut (Vec<SweepRow>, Range<usize>)| match &uncoupled {
+            Some(kernel) => dispatch!(level(), simd => sweep_uncoupled(simd, rows, columns.start, equation, kernel)),
+            None => dispatch!(level(), simd => sweep(simd, rows, columns.clone(), pass, equation, &kernel)),
         };
         if jobs.len() > 1 { jobs.par_iter_mut().for_each(work) } else { jobs.iter_mut().for_each(work) }
     }
@@ -242,6 +247,22 @@ fn sweep<S: Simd>(
                 finish(row, columns.start, equation.flushes);
             }
         }
+    }
+}
+
+/// Runs all stages over the rows of one band, whose pixels do not feel each other.
+#[inline(always)]
+fn sweep_uncoupled<S: Simd>(
+    simd: S,
+    rows: &mut [SweepRow],
+    first_column: usize,
+    equation: &WaveEquation,
+    kernel: &UncoupledKernel,
+) {
+    for row in rows {
+        let Some((neg_start, _)) = &mut row.outputs else { continue };
+        kernel.run(simd, [row.displacement, row.velocity, neg_start]);
+        finish(row, first_column, equation.flushes);
     }
 }
 

@@ -7,8 +7,9 @@ use crate::base::math::Decay;
 
 const DT: f64 = 1.0 / 60.0;
 
-/// Steps one frame with the default springs, a pixel at a time. Returns the acceleration over that frame.
-fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substeps: u32, flushes: bool) -> Vec<f32> {
+/// Steps one frame with the default spring and damping, a pixel at a time. Returns the acceleration over that frame.
+fn plain_frame(u: &mut [f32], v: &mut [f32], image: &Image, substeps: u32) -> Vec<f32> {
+    let (size, border, flushes) = (image.size(), image.border, image.unflushed_steps == 0);
     let before = v.to_vec();
     let step = DT / f64::from(substeps);
     let half = Decay::new(1.0, 0.5 * step);
@@ -25,7 +26,7 @@ fn plain_frame(u: &mut [f32], v: &mut [f32], size: Size, border: Border, substep
         for (pixel, v) in v.iter_mut().enumerate() {
             let (x, y) = (pixel as isize % width, pixel as isize / width);
             let laplacian = (at(x, y - 1) + at(x, y + 1)) + (at(x - 1, y) + at(x + 1, y)) - 4.0 * at(x, y);
-            *v = (*v * keep - at(x, y) * (10.0 * gain)) + laplacian * (3600.0 * gain);
+            *v = (*v * keep - at(x, y) * (10.0 * gain)) + laplacian * (image.tension as f32 * gain);
         }
         if stage < substeps {
             u.iter_mut().zip(&*v).for_each(|(u, v)| *u += v * step as f32);
@@ -43,11 +44,12 @@ fn the_sweep_equals_a_plain_loop_bit_for_bit() {
     for ((width, height), border) in
         sizes.into_iter().flat_map(|s| [Border::Free, Border::Fixed, Border::Wrap].map(|b| (s, b)))
     {
-        for (substeps, threads) in [(2, 1), (3, 4), (11, 3)] {
+        for (substeps, threads, tension) in [(2, 1, 3600.0), (3, 4, 3600.0), (11, 3, 3600.0), (2, 1, 0.0), (9, 3, 0.0)]
+        {
             let size = Size { width, height };
             let mut image = Image::new(&Picture::filled(size, Color::grey(0.0)));
             image.set_dynamic(Channels::Color);
-            image.border = border;
+            (image.border, image.tension) = (border, tension);
             let (mut u, mut v) = (vec![0.0; size.pixels()], vec![0.0; size.pixels()]);
             for location in [[0.0, 0.0], [0.6 * width as f64, 0.3 * height as f64]] {
                 let pixel = size.pixel_at(location).unwrap();
@@ -62,14 +64,15 @@ fn the_sweep_equals_a_plain_loop_bit_for_bit() {
                     assert_eq!(image.read(Layer::Velocity).rgb[0].at(0), v[0]);
                 }
                 pool.install(|| image.step(DT, substeps, &Interrupt::default())).unwrap();
-                plain_acc = plain_frame(&mut u, &mut v, size, border, substeps, image.unflushed_steps == 0);
+                plain_acc = plain_frame(&mut u, &mut v, &image, substeps);
             }
             let [color, velocity, acc] =
                 [Layer::Color, Layer::Velocity, Layer::Acc].map(|layer| image.read(layer).rgb[0].clone());
             // The acceleration may come from running the frame backward, which rounds differently.
             let rounding = 1e-5 * plain_acc.iter().fold(10.0, |max: f32, acc| max.max(acc.abs()));
             for pixel in 0..size.pixels() {
-                let location = format_args!("pixel {pixel} of {size:?}, {border:?}, {substeps} substeps");
+                let location =
+                    format_args!("pixel {pixel} of {size:?}, {border:?}, {substeps} substeps, tension {tension}");
                 assert_eq!([color.at(pixel), velocity.at(pixel)], [u[pixel], v[pixel]], "{location}");
                 assert!((acc.at(pixel) - plain_acc[pixel]).abs() < rounding, "{location}");
             }
