@@ -139,6 +139,7 @@ impl Arguments {
             seed: self.seed,
             max_memory: self.max_memory,
             resumes: self.resume,
+            times_stages: self.stats,
             ..Config::default()
         }
     }

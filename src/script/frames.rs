@@ -162,7 +162,7 @@ impl FrameCallbacks for Player<'_> {
     }
 
     fn now(&self) -> Duration {
-        self.session.host.system.now()
+        if self.session.config.times_stages { self.session.host.system.now() } else { Duration::ZERO }
     }
 
     fn call(&self, callback: Callback) -> Outcome<()> {

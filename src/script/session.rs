@@ -46,6 +46,8 @@ pub struct Config {
     pub max_memory: Option<u64>,
     /// Whether frames that are on the disk already stay as they are.
     pub resumes: bool,
+    /// Whether the stages of each frame are timed. That reads the clock some forty times, which is slow in a browser.
+    pub times_stages: bool,
     /// The window, if the host has a screen.
     pub live: Option<Rc<Live>>,
     pub watch: Option<Rc<FileWatcher>>,
