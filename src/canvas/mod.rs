@@ -32,6 +32,7 @@ mod stroke;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod uncoupled;
 mod vectors;
 mod wave;
 
