@@ -9,7 +9,7 @@ const DT: f64 = 1.0 / 60.0;
 
 /// Steps one frame with the default spring and damping, a pixel at a time. Returns the acceleration over that frame.
 fn plain_frame(u: &mut [f32], v: &mut [f32], image: &Image, substeps: u32) -> Vec<f32> {
-    let (size, border, flushes) = (image.size(), image.border, image.unflushed_steps == 0);
+    let (size, border, flushes) = (image.size(), image.border, image.springs.unflushed_steps == 0);
     let before = v.to_vec();
     let step = DT / f64::from(substeps);
     let half = Decay::new(1.0, 0.5 * step);
@@ -26,7 +26,7 @@ fn plain_frame(u: &mut [f32], v: &mut [f32], image: &Image, substeps: u32) -> Ve
         for (pixel, v) in v.iter_mut().enumerate() {
             let (x, y) = (pixel as isize % width, pixel as isize / width);
             let laplacian = (at(x, y - 1) + at(x, y + 1)) + (at(x - 1, y) + at(x + 1, y)) - 4.0 * at(x, y);
-            *v = (*v * keep - at(x, y) * (10.0 * gain)) + laplacian * (image.tension as f32 * gain);
+            *v = (*v * keep - at(x, y) * (10.0 * gain)) + laplacian * (image.springs.tension as f32 * gain);
         }
         if stage < substeps {
             u.iter_mut().zip(&*v).for_each(|(u, v)| *u += v * step as f32);
@@ -49,7 +49,7 @@ fn the_sweep_equals_a_plain_loop_bit_for_bit() {
             let size = Size { width, height };
             let mut image = Image::new(&Picture::filled(size, Color::grey(0.0)));
             image.set_dynamic(Channels::Color);
-            (image.border, image.tension) = (border, tension);
+            (image.border, image.springs.tension) = (border, tension);
             let (mut u, mut v) = (vec![0.0; size.pixels()], vec![0.0; size.pixels()]);
             for location in [[0.0, 0.0], [0.6 * width as f64, 0.3 * height as f64]] {
                 let pixel = size.pixel_at(location).unwrap();

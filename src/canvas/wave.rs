@@ -151,7 +151,7 @@ pub struct Springs {
     pub tension: f64,
     kick_coefficients: Option<KickCoefficients>,
     /// The substeps since tiny values were last set to zero.
-    unflushed_steps: u32,
+    pub(super) unflushed_steps: u32,
 }
 
 impl Default for Springs {
