@@ -1,8 +1,8 @@
 //! Films and sounds, which are read piece by piece as a scene asks for them.
 //!
-//! A [`Film`] gives the picture that shows at a time. A [`Sound`] gives samples, which an [`Analysis`] turns into levels
-//! and onsets, and a [`SoundTrack`] into the sound of a film that is written. Every answer depends only on the time that
-//! is asked for, and never on what was asked before.
+//! A [`Film`] gives the picture that shows at a time. A [`Sound`] gives samples, which an [`Analysis`] turns into
+//! levels and onsets, and a [`SoundTrack`] into the sound of a film that is written. Every answer depends only on the
+//! time that is asked for, and never on what was asked before.
 
 mod error;
 mod film;

@@ -32,8 +32,8 @@ pub fn run(session: &Session, caller: &Caller, count: u64, position: Position) -
     if window.is_some_and(Live::was_closed) { Err(Halt::Finished.into()) } else { Ok(()) }
 }
 
-/// Runs `skipped` and then `fade` frames unseen, and `count` frames as `run` does. In what is written, the last `fade` of
-/// those dissolve into the last unseen ones.
+/// Runs `skipped` and then `fade` frames unseen, and `count` frames as `run` does. In what is written, the last `fade`
+/// of those dissolve into the last unseen ones.
 pub fn run_loop(
     session: &Session,
     caller: &Caller,

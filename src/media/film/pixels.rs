@@ -173,8 +173,8 @@ impl Planar {
         levels.into()
     }
 
-    /// With Y′ from 0 to 1, and Cb and Cr from −½ to ½: R = Y′ + 2(1 − Kr)·Cr, B = Y′ + 2(1 − Kb)·Cb, and G follows from
-    /// Y′ = Kr·R + (1 − Kr − Kb)·G + Kb·B.
+    /// With Y′ from 0 to 1, and Cb and Cr from −½ to ½: R = Y′ + 2(1 − Kr)·Cr, B = Y′ + 2(1 − Kb)·Cb, and G follows
+    /// from Y′ = Kr·R + (1 − Kr − Kb)·G + Kb·B.
     fn convert(&self, YCbCr { weights: [kr, kb], is_full_range, chroma }: YCbCr, planes: &[Samples]) -> [Plane; 3] {
         let (unit, largest) = ((1 << (self.depth - 8)) as f32, self.largest_sample());
         let [black, luma_span, chroma_span] =

@@ -11,7 +11,8 @@ use std::sync::Arc;
 /// A Hann window of this length averages as many samples as a plain one of 1/29 s, and a low note does not make its
 /// result flutter.
 const WINDOW_SECONDS: f64 = 1.0 / 15.0;
-/// The hertz that a spectrum covers. Below them the window cannot tell notes apart, and above them most MP3s are silent.
+/// The hertz that a spectrum covers. Below them the window cannot tell notes apart, and above them most MP3s are
+/// silent.
 const SPECTRUM_RANGE: [f64; 2] = [40.0, 16_000.0];
 
 pub struct Analysis {

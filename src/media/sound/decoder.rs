@@ -1,8 +1,8 @@
 //! `SoundFile` decodes any block of a sound file, always to the same samples.
 //!
-//! `SoundFile::open` decodes the whole file once. That finds any damage and the exact length, and notes where each block
-//! of a few seconds starts. A decoder's output depends on its history, so each block is later decoded by a new decoder,
-//! which starts a fixed number of packets before it.
+//! `SoundFile::open` decodes the whole file once. That finds any damage and the exact length, and notes where each
+//! block of a few seconds starts. A decoder's output depends on its history, so each block is later decoded by a new
+//! decoder, which starts a fixed number of packets before it.
 
 use super::edit_list::{self, Edit};
 use super::packets::{Bookmark, Packets};

@@ -1,8 +1,9 @@
 //! `OnsetDetector` finds the samples at which notes and drum strokes begin.
 //!
-//! The method is SuperFlux (Böck and Widmer 2013, "Maximum filter vibrato suppression for onset detection"): an onset is
-//! a peak in the rise of a logarithmic spectrum. The spectrum's window is longer than a frame of the scene, so each peak
-//! is then moved to where the waveform's energy jumps. All of it is local, so a sound is searched one stretch at a time.
+//! The method is SuperFlux (Böck and Widmer 2013, "Maximum filter vibrato suppression for onset detection"): an onset
+//! is a peak in the rise of a logarithmic spectrum. The spectrum's window is longer than a frame of the scene, so each
+//! peak is then moved to where the waveform's energy jumps. All of it is local, so a sound is searched one stretch at a
+//! time.
 
 use super::fourier::Periodogram;
 use super::samples::Sound;

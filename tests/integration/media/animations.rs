@@ -17,7 +17,8 @@ enum After {
     Restore,
 }
 
-/// A frame of a film that is four pixels wide and one high: its first column, its pixels, and its hundredths of a second.
+/// A frame of a film that is four pixels wide and one high: its first column, its pixels, and its hundredths of a
+/// second.
 type Patch = (u16, &'static [[u8; 4]], u16, After);
 
 const PATCHES: [Patch; 4] = [

@@ -103,7 +103,7 @@ fn colours_come_back_under_every_matrix_range_and_depth() {
         ("bt709", "bt709", "tv", "yuv411p -c:v ffv1", 1.0),
         ("bt709", "bt709", "tv", "yuva444p16le -c:v ffv1", 0.6),
         ("bt709", "bt709", "tv", "yuva420p -c:v libvpx-vp9 -lossless 1", 0.6),
-        ("auto", "rgb", "pc", "rgba -c:v png", 0.6),
+        ("bt709", "rgb", "pc", "rgba -c:v png", 0.6),
     ] {
         let conversion =
             format!("-vf scale=out_color_matrix={matrix}:out_range={range}:flags=accurate_rnd+full_chroma_inp");

@@ -10,7 +10,8 @@ const DEFAULT_FPS: f64 = 25.0;
 pub struct Index {
     /// The timestamp of each frame, in ascending order. Without `tick`, these are the frames' numbers.
     pub stamps: Vec<i64>,
-    /// The seconds in a unit of `stamps`. It is `None` if the file lacks timestamps, so that frames can only be counted.
+    /// The seconds in a unit of `stamps`. It is `None` if the file lacks timestamps, so that frames can only be
+    /// counted.
     pub tick: Option<f64>,
     /// The indices of the key frames. The first is 0.
     keys: Vec<usize>,
