@@ -67,6 +67,12 @@ pub enum Plane {
     Dense(Arc<Vec<f32>>),
 }
 
+impl Default for Plane {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl From<Vec<f32>> for Plane {
     fn from(values: Vec<f32>) -> Self {
         match values.first() {

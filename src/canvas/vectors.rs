@@ -58,4 +58,17 @@ impl Image {
             }
         }
     }
+
+    /// Brings the speed of some pixels' shifts the given fraction of the way to a velocity.
+    pub(super) fn push_shift(&mut self, pushes: &[(usize, f32, [f32; 2])]) {
+        let size = self.size();
+        for (axis, channel) in self.shift.channels.iter_mut().enumerate() {
+            channel.sync();
+            let speeds = channel.velocity.pixels_mut(size);
+            for &(pixel, fraction, velocity) in pushes {
+                speeds[pixel] += fraction * (velocity[axis] - speeds[pixel]);
+                channel.active_region.include_pixel(size, pixel);
+            }
+        }
+    }
 }

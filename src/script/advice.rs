@@ -43,11 +43,30 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
             });
         }
     }
+    if is_last_frame {
+        advise_on_flows(session, &world, position);
+    }
     for (handle, _) in world.images.iter().filter(|(_, image)| image.is_too_stiff(dt)) {
         session.warn_once("stiff", position, || {
             format!(
                 "{handle} is too stiff for {MAX_SUBSTEPS} substeps a frame, so it swings more slowly than it should"
             )
+        });
+    }
+}
+
+/// Warns of settings that do nothing without `dynamic flow`.
+fn advise_on_flows(session: &Session, world: &World, position: Position) {
+    for (handle, _) in world.images.iter().filter(|(_, image)| image.flow.has_idle_settings()) {
+        session.warn_once("flow", position, || {
+            format!("the `rise`, `swirl`, `viscosity` or `force flow` of {handle} does nothing without `dynamic flow`")
+        });
+    }
+    for (handle, _) in
+        world.brushes.iter().filter(|(_, it)| it.tip.push > 0.0 && !world.images[it.image].can_be_pushed())
+    {
+        session.warn_once("push", position, || {
+            format!("the `push` of {handle} does nothing unless its image has `dynamic flow` or `dynamic shift`")
         });
     }
 }
@@ -128,6 +147,7 @@ fn why_nothing_moves(world: &World, has_callbacks: bool, is_final: bool) -> Opti
         _ if !world.volumes.is_empty() => {
             "nothing moves: no volume is dynamic, and `yes dynamic` is missing; give one a mass"
         }
+        _ if world.images.iter().any(|(_, image)| image.flow.has_idle_settings()) => return None,
         _ if !world.images.is_empty() && !has_callbacks => {
             "nothing moves: no image is dynamic; write `dynamic image(id) = 1`"
         }

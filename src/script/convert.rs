@@ -5,9 +5,15 @@ use super::session::Session;
 use crate::base::math::Vec3;
 use crate::canvas::{Color, Picture};
 use crate::expr::quantity::Quantity;
+use crate::media::{Analysis, Film};
 use crate::world::props::Value;
 use crate::world::{Anchor, Handle, ObjectKind};
 use rhai::Dynamic;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub type SharedFilm = Rc<RefCell<Film>>;
+pub type SharedSound = Rc<RefCell<Analysis>>;
 
 /// No property takes arrays that are nested deeper than this, so the conversion need not recurse further.
 const MAX_DEPTH: usize = 6;
@@ -77,6 +83,8 @@ fn to_value_within(value: &Dynamic, depth: usize) -> Value {
             _ if value.is_map() => Value::Other("a map".into()),
             _ if value.is_array() => Value::Other("an array".into()),
             _ if value.type_name().contains("StepRange") => Value::Other("a range with a step".into()),
+            _ if value.is::<SharedFilm>() => Value::Other("a film (whose frames `picture` gives)".into()),
+            _ if value.is::<SharedSound>() => Value::Other("a sound".into()),
             _ => Value::Other(value.to_string()),
         })
 }

@@ -107,7 +107,8 @@ impl Pins<'_> {
         Some(self.written[axis].at(pixel))
     }
 
-    /// Returns the mean flow of the pinned pixels on the line through each face, where there are any.
+    /// Returns the flow of each face whose line meets a pinned pixel. It is the mean of the pinned pixels over the face's
+    /// whole width, so that an inlet gives the right amount even if it is narrower than a cell.
     fn on_faces(self, layout: Layout, lines: &Lines, axis: usize) -> Vec<Option<f32>> {
         let (faces, centers) = (layout.faces(axis), &lines.centers);
         let mut given = vec![None; faces.pixels()];
@@ -117,10 +118,17 @@ impl Pins<'_> {
             {
                 let (along, across) = if axis == 0 { (x, y) } else { (y, x) };
                 let line = centers[axis][along]..centers[axis][along + 1] + 1;
-                let flows =
-                    line.filter_map(|at| self.flow_at(layout, on_axis(axis, at, centers[1 - axis][across + 1]), axis));
-                let (count, total) = flows.fold((0.0, 0.0), |(count, total), flow| (count + 1.0, total + flow));
-                *given = (count > 0.0).then(|| total / count);
+                let flows_in =
+                    |row: isize| line.clone().filter_map(move |at| self.flow_at(layout, on_axis(axis, at, row), axis));
+                if flows_in(centers[1 - axis][across + 1]).next().is_some() {
+                    let [low, high] = [across, across + 1].map(|edge| edge as f32 * layout.spacing()[1 - axis]);
+                    let (mut weights, mut total) = (0.0, 0.0);
+                    for row in low as isize..high.ceil() as isize {
+                        let weight = high.min((row + 1) as f32) - low.max(row as f32);
+                        flows_in(row).for_each(|flow| (weights, total) = (weights + weight, total + weight * flow));
+                    }
+                    *given = Some(total / weights);
+                }
             }
         });
         given

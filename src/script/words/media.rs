@@ -3,6 +3,7 @@
 //! Neither is an object of the world. They never change, so a copy shares its file and its caches, and a snapshot need
 //! not hold them.
 
+use super::super::convert::{SharedFilm, SharedSound};
 use super::super::error::Halt;
 use super::super::{Outcome, fail, kernel};
 use super::{Call, Word, word};
@@ -14,9 +15,6 @@ use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, INT, ImmutableString};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
-
-type SharedFilm = Rc<RefCell<Film>>;
-type SharedSound = Rc<RefCell<Analysis>>;
 
 const SECONDS: BasicType<f64> = BasicType::new(
     "a number of seconds above 0, up to 3600",

@@ -2,39 +2,46 @@
 //! a value.
 
 use super::{Easing, Repeat, Trajectory};
+use crate::base::math::Vec3;
+use crate::canvas::{Color, Picture};
 use crate::world::props::types::{COLOR, ValueType, vector};
-use crate::world::props::{PROP_TABLE, PropTarget, Value};
+use crate::world::props::{Conversion, PROP_TABLE, PerPixel, PropTarget, Value};
 use crate::world::{Handle, World, WorldError};
 
 impl Trajectory {
     /// Fails if the property would not accept one of the keys.
     pub fn new(world: &World, target: PropTarget, prop: usize, keys: Vec<Value>) -> Result<Self, WorldError> {
         let entry = &PROP_TABLE.props[prop];
+        if matches!(entry.conversion, Conversion::Pixels(_)) && keys.iter().any(|key| matches!(key, Value::Other(_))) {
+            let reason = "must be a value; make a picture of a closure with `picture(width, height, closure)`";
+            return Err(WorldError::Invalid(format!("each key of a trajectory of {} {reason}", entry.phrase(target))));
+        }
         keys.iter().try_for_each(|key| entry.prepare(world, target, key).map(drop))?;
         let current = entry.read_for_update(world, target)?;
         // A key may be written in any form that the property accepts, but only values of one type can be blended. So
         // convert each key to the type that the property reads as.
         let normalize = |key: Value| match (&current, &key) {
-            (Value::Picture(_), Value::Handle(image)) => {
-                Value::picture(world.images[*image].read(crate::canvas::Layer::Color))
+            (Value::Picture(_), Value::Handle(image)) => Value::picture(world.images[*image].look()),
+            (Value::Picture(_), _) if matches!(entry.conversion, Conversion::Pixels(PerPixel::Vector(_))) => {
+                key.number().map(|_| Vec3::zeros()).or_else(|| vector(&key)).map_or(key, Value::Vector)
             }
             (Value::Color(_) | Value::Picture(_), _) => COLOR.parse(&key, world).map_or(key, Value::Color),
             (Value::Vector(_), Value::Int(_) | Value::Number(_))
                 if entry.add_mode == crate::world::props::AddMode::AboutZ =>
             {
-                Value::Vector(crate::base::math::Vec3::z() * key.number().unwrap_or(0.0))
+                Value::Vector(Vec3::z() * key.number().unwrap_or(0.0))
             }
             (Value::Vector(_), _) => vector(&key).map_or(key, Value::Vector),
             _ => key,
         };
         let mut keys: Vec<Value> = keys.into_iter().map(normalize).collect();
         if let Some(Value::Picture(picture)) = keys.iter().find(|key| matches!(key, Value::Picture(_))).cloned() {
-            let filled = |key| {
-                if let Value::Color(color) = key {
-                    Value::picture(crate::canvas::Picture::filled(picture.size, color))
-                } else {
-                    key
+            let filled = |key| match key {
+                Value::Color(color) => Value::picture(Picture::filled(picture.size, color)),
+                Value::Vector(vector) => {
+                    Value::picture(Picture::filled(picture.size, Color { rgb: vector.into(), alpha: None }))
                 }
+                _ => key,
             };
             keys = keys.into_iter().map(filled).collect();
         }

@@ -14,3 +14,10 @@ for setup in [#{ cell: 1, viscosity: 600 }, #{ cell: 1, viscosity: 1e6 }, #{ cel
     assert_near(curl pixel(7, 26) image(sheared), -2, 0.01);
     assert_near(flow pixel(7, 0) image(sheared), [86, 0, 0], 1e-4);
 }
+
+// The same pipe with open ends.
+reset();
+let pipe = image(30, 21, #{ dynamic_flow: 1, viscosity: 60, pin: |x, y| y < 1 || y > 19, force_flow: [100, 0] });
+yes dynamic; yes image;
+run(300);
+for x in [0, 15, 29] { assert_near((flow pixel(x, 10) image(pipe)).x, 100 * 9.5 * 9.5 / 120, 0.5); }

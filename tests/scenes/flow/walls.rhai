@@ -46,3 +46,15 @@ let porous = image(8, 8, #{ border: "wrap", dynamic_flow: 1, pin: 0.02, force_fl
 yes dynamic; yes image;
 run(400);
 assert_near((flow pixel(3, 3) image(porous)).x, 100 / (-60 * ln(0.98)), 0.1);
+
+// A nozzle in a wall gives its true amount, however it lies among the cells.
+for cell in [2, 3.5, 8] {
+    reset();
+    let im = image(64, 64, #{ dynamic_flow: 1, cell: cell, pin: |x, y| x < 1 || y < 1 || y > 62, viscosity: 100 });
+    im.flow = |x, y| [if x < 1 && abs(y - 32) < 2 { 60 } else { 0 }, 0];
+    yes dynamic; yes image;
+    run(10);
+    let flux = 0.0;
+    for y in 0..64 { flux += (flow pixel(30, y) image(im)).x; }
+    assert_near(flux, 180, 9, `cell ${cell}`);
+}

@@ -39,3 +39,13 @@ expect::error(|| im.viscosity = -1, "from 0");
 expect::error(|| im.curl = 1, "only be read");
 expect::error(|| image(1, 100000, #{ dynamic_flow: 1 }), "65536");
 assert_near(shift pixel(3.5, 0) image(im), [3.5, 2, 0], 1e-5);
+
+// A trajectory can drive a whole layer.
+reset();
+let driven = image(4, 4);
+traj(driven, "shift", [0, vec(6, 0)]);
+traj(driven, "flow", [[0, 2], picture(4, 4, |x, y| vec(x, 0, 0))]);
+run(31);
+assert_near(shift pixel(1, 1) image(driven), [3, 0, 0], 0.11);
+assert_near(flow pixel(2, 1) image(driven), [1, 1, 0], 0.04);
+expect::error(|| traj(driven, "flow", [0, |x, y| [x, y]]), "make a picture of a closure");
