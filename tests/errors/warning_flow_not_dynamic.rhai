@@ -1,4 +1,3 @@
-let smoke = image(8, 8, "white", #{ rise: 100 });
-brush(smoke, #{ push: 1 });
+image(8, 8, "white", #{ rise: 100 });
 yes dynamic; yes image;
 run(2);

@@ -46,7 +46,7 @@ async function watch(tab: Tab, url: string): Promise<Playing> {
 async function simulationTimes(script: string): Promise<[number, number]> {
   // A browser optimises a function only after it has run for a while, so the best of several rounds counts.
   const timed = script.replace(
-    /^interaction\(\d+\);[^]*/m,
+    /^interaction\([^]*/m,
     `let bench = #{ start: snapshot(), began: timestamp(), best: 1e9, rounds: 0 };
      while bench.rounds < 2 || bench.began.elapsed < ${TIMED_SECONDS} {
        restore(bench.start);

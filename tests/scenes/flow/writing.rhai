@@ -45,6 +45,7 @@ reset();
 let driven = image(4, 4);
 traj(driven, "shift", [0, vec(6, 0)]);
 traj(driven, "flow", [[0, 2], picture(4, 4, |x, y| vec(x, 0, 0))]);
+yes dynamic; yes image;
 run(31);
 assert_near(shift pixel(1, 1) image(driven), [3, 0, 0], 0.11);
 assert_near(flow pixel(2, 1) image(driven), [1, 1, 0], 0.04);

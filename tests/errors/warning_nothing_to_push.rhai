@@ -1,0 +1,2 @@
+brush(image(8, 8), #{ push: 1 });
+run(2);
