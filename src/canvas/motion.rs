@@ -30,7 +30,8 @@ impl Image {
 
     pub fn step(&mut self, dt: f64, min_substeps: u32, interrupt: &Interrupt) -> Result<(), Interrupted> {
         if self.flow.can_move() {
-            self.step_flow(dt, min_substeps, interrupt)?;
+            // Springs take two substeps by default, but a calm flow is accurate with one.
+            self.step_flow(dt, min_substeps.div_ceil(2), interrupt)?;
         }
         self.step_colors(dt, min_substeps, interrupt)?;
         self.step_shift(dt, min_substeps, interrupt)

@@ -24,7 +24,7 @@ use super::step_weights::StepWeights;
 use crate::base::interrupt::{Interrupt, Interrupted};
 
 /// The greatest angle in radians, or stretch, by which the fastest eddy may turn the fluid in one step.
-const MAX_TURN: f64 = 0.4;
+const MAX_TURN: f64 = 0.3;
 /// The most steps that a frame takes of its own accord.
 const MAX_STEPS: u32 = 16;
 /// A step that turns the fluid further than this is of the first order, which loses detail but is stable at any speed
