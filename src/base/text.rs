@@ -13,14 +13,23 @@ pub fn decode_lossy(bytes: &[u8]) -> String {
     decode_and_check(bytes).0
 }
 
-/// Fails on invalid bytes. Scripts are read this way, since a replaced letter in a string would go unnoticed.
-pub fn decode(bytes: &[u8]) -> io::Result<String> {
+/// Fails on invalid bytes, with the number of their line.
+pub fn decode_strictly(bytes: &[u8]) -> Result<String, usize> {
     let (text, is_damaged) = decode_and_check(bytes);
     match text.find(|letter| letter == '\0' || (is_damaged && letter == char::REPLACEMENT_CHARACTER)) {
         None => Ok(text),
-        Some(at) => Err(io::Error::other(format!(
-            "line {} is not UTF-8 text; if this is a script, save it as UTF-8",
-            text[..at].matches('\n').count() + 1
-        ))),
+        Some(at) => Err(text[..at].matches('\n').count() + 1),
     }
+}
+
+/// Fails on invalid bytes. Scripts are read this way, since a replaced letter in a string would go unnoticed.
+pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    decode_strictly(bytes).map_err(|line| {
+        io::Error::other(format!("line {line} is not UTF-8 text; if this is a script, save it as UTF-8"))
+    })
+}
+
+/// Whether a spreadsheet would run this cell. A table guards such a text with an apostrophe in front.
+pub fn starts_like_formula(cell: &str) -> bool {
+    cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
 }

@@ -3,7 +3,7 @@
 use super::native::NativeFiles;
 use crate::base::files::extension_of;
 use crate::canvas::Size;
-use crate::output::{FrameSelection, FrameTarget, OutputError, check_picture_name};
+use crate::output::{FrameSelection, FrameTarget, OutputError, check_plot_name};
 use crate::script::Config;
 use anyhow::Context;
 use clap::Parser;
@@ -59,8 +59,8 @@ pub struct Arguments {
     /// Write the traces as a table
     #[arg(long, value_name = "FILE", help_heading = "Traces")]
     pub csv: Option<PathBuf>,
-    /// Plot the traces as a picture
-    #[arg(long, value_name = "FILE", help_heading = "Traces", value_parser = clap::builder::PathBufValueParser::new().try_map(|path| check_picture_name(&path).map(|()| path)))]
+    /// Plot the traces and graphs as a picture or an SVG
+    #[arg(long, value_name = "FILE", help_heading = "Traces", value_parser = clap::builder::PathBufValueParser::new().try_map(|path| check_plot_name(&path).map(|()| path)))]
     pub plot: Option<PathBuf>,
 
     /// Override the default of param("NAME", …)

@@ -17,7 +17,12 @@ pub fn warn_of_unused_options(arguments: &Arguments, session: &Session) {
     if arguments.resume && session.sequences().is_empty() {
         session.host.console.warn("--resume had no effect: it needs frames that go to a folder or a pattern");
     }
-    if (arguments.csv.is_some() || arguments.plot.is_some()) && !session.outputs.traces.lock().is_used {
+    let chart = session.chart();
+    if let Some((name, other)) = chart.unpaired().next() {
+        session.host.console.warn(&format!("{name:?} is plotted against {other:?}, but no number was traced as that"));
+    }
+    let needs_traces = arguments.csv.is_some() || (arguments.plot.is_some() && chart.is_empty());
+    if needs_traces && !session.outputs.traces.lock().is_used {
         session
             .host
             .console

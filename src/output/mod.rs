@@ -23,6 +23,6 @@ pub use film::{FilmFormat, TimedFrame};
 pub use model::save_volumes;
 pub use paths::real_path;
 pub use recorder::{FrameSelection, Recorder};
-pub use still::{check_picture_name, over_black, save};
+pub use still::{check_plot_name, over_black, save, save_plot};
 pub use table::{CsvTable, TableCell};
 pub use target::{FrameTarget, check_writable};

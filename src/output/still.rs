@@ -1,9 +1,9 @@
-//! `save` writes one picture file, either completely or not at all.
+//! `save` writes one picture file, and `save_plot` one graph, either completely or not at all.
 
 use super::error::OutputError;
 use crate::base::files::{Files, extension_of};
 use crate::canvas::Size;
-use crate::render::Frame;
+use crate::render::{self, Chart, Frame};
 use image::codecs::jpeg::JpegEncoder;
 use image::{ExtendedColorType, ImageFormat};
 use std::io::{self, Cursor};
@@ -18,8 +18,18 @@ fn format_of(path: &Path) -> Result<ImageFormat, OutputError> {
     })
 }
 
-pub fn check_picture_name(path: &Path) -> Result<(), OutputError> {
-    format_of(path).map(drop)
+pub fn check_plot_name(path: &Path) -> Result<(), OutputError> {
+    if extension_of(path) == "svg" || format_of(path).is_ok() {
+        return Ok(());
+    }
+    Err(OutputError::rejected(path, "a plot's name must end in .png, .svg, .jpg, .gif, .webp, .bmp, .tiff or .tga"))
+}
+
+pub fn save_plot(files: &dyn Files, chart: &Chart, size: Size, path: &Path) -> Result<(), OutputError> {
+    if extension_of(path) != "svg" {
+        return save(files, &render::plot(chart, size), path);
+    }
+    render::plot_as_svg(chart, size).and_then(|bytes| files.write(path, &bytes)).map_err(OutputError::io(path))
 }
 
 /// Writes a frame in the format that the path's extension names.

@@ -2,6 +2,7 @@
 
 use super::error::OutputError;
 use crate::base::files::{Files, extension_of};
+use crate::base::text::starts_like_formula;
 use indexmap::{IndexMap, IndexSet};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -41,7 +42,7 @@ fn rows_of(text: &str) -> impl Iterator<Item = &str> {
 
 /// Quotes a text. One that starts like a formula gets an apostrophe in front, so that a spreadsheet will not run it.
 fn quoted(text: &str) -> String {
-    let guard = if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    let guard = if starts_like_formula(text) { "'" } else { "" };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 

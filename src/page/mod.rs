@@ -10,6 +10,8 @@ mod exports;
 mod host;
 mod protocol;
 mod scene;
+#[cfg(test)]
+mod tests;
 
 pub use editing::{complete, help, highlight, is_incomplete};
 pub use engine::Engine;

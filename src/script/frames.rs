@@ -271,6 +271,7 @@ impl FrameCallbacks for Player<'_> {
     fn display(&self) -> Outcome<()> {
         let Session { playback, config, .. } = self.session;
         match playback.lead_in.get() {
+            _ if playback.is_in_trial.get() => return Ok(()),
             Some(LeadIn::Dropped) => return Ok(()),
             Some(LeadIn::HeldFor(number)) => return self.hold_for(number),
             None => {}

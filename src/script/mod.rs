@@ -40,6 +40,7 @@ mod syntax_errors;
 #[cfg(all(test, not(feature = "cli")))]
 mod tests;
 mod traces;
+mod trial;
 mod watch;
 mod words;
 mod working_copy;

@@ -18,6 +18,9 @@ use std::time::Duration;
 /// Runs `count` frames, or fewer after `stop()`. Returns once the pictures are on disk.
 pub fn run(session: &Session, caller: &Caller, count: u64, position: Position) -> Outcome<()> {
     forbid_in_frame(session, "run")?;
+    if session.playback.is_in_trial.get() {
+        return run_trial(session, caller, count, position);
+    }
     if let Some(live) = page_of(session) {
         let is_suspended = count > 0 && suspend(session, Some(count), position);
         return if is_suspended { Ok(()) } else { play_in_page(session, caller, count, position, live) };
@@ -41,6 +44,9 @@ pub fn run_loop(
     position: Position,
 ) -> Outcome<()> {
     forbid_in_frame(session, "run")?;
+    if session.playback.is_in_trial.get() {
+        return run_trial(session, caller, skipped.saturating_add(fade).saturating_add(count), position);
+    }
     caller.see_only(session.functions.borrow().clone());
     let Playback { shown, crossfade, lead_in, is_stopping, .. } = &session.playback;
     let end = shown.get().saturating_add(count);
@@ -70,6 +76,9 @@ pub fn run_loop(
 /// Plays in a window until the user leaves it. With no screen, or while recording, runs `count` frames.
 pub fn interact(session: &Session, caller: &Caller, count: u64, position: Position) -> Outcome<()> {
     forbid_in_frame(session, "interaction")?;
+    if session.playback.is_in_trial.get() {
+        return run_trial(session, caller, count, position);
+    }
     if let Some(live) = page_of(session) {
         return interact_in_page(session, caller, count, position, live);
     }
@@ -272,6 +281,21 @@ fn run_one_frame(player: &Player, position: Position) -> Outcome<()> {
     outcome.map(|()| shown.set(shown.get() + 1))
 }
 
+/// Runs whole frames for the closure of `fit`. They reach no window, page or output, and are not counted.
+fn run_trial(session: &Session, caller: &Caller, count: u64, position: Position) -> Outcome<()> {
+    caller.see_only(session.functions.borrow().clone());
+    let (player, is_stopping) = (Player { session, caller, end: 0, window: None }, &session.playback.is_stopping);
+    is_stopping.set(false);
+    note_dynamic_volumes(session);
+    (0..count).take_while(|_| !is_stopping.get()).try_for_each(|_| {
+        session.interrupt.check().map_err(|_| Halt::Interrupted)?;
+        frame::run_frame(&player).map_err(|error| name_frame(session, error, position))
+    })?;
+    is_stopping.set(false);
+    advise(session, position, true);
+    Ok(())
+}
+
 /// Looks ahead by `count` frames, or fewer after `stop()`.
 pub fn simulate(session: &Session, caller: &Caller, count: u64, position: Position) -> Outcome<()> {
     allow_in_f1_only(session, "simulate")?;
@@ -279,12 +303,12 @@ pub fn simulate(session: &Session, caller: &Caller, count: u64, position: Positi
     let (player, Playback { is_stopping, is_simulating, .. }) =
         (Player { session, caller, end: 0, window: None }, &session.playback);
     let (was_stopping, mouse_grab) = (is_stopping.take(), session.world_mut().mouse_grab.take());
-    is_simulating.set(true);
+    let was_simulating = is_simulating.replace(true);
     let simulated = (0..count).take_while(|_| !is_stopping.get()).try_for_each(|_| {
         session.interrupt.check().map_err(|_| Halt::Interrupted)?;
         frame::look_ahead(&player).map_err(|error| name_frame(session, error, position))
     });
-    is_simulating.set(false);
+    is_simulating.set(was_simulating);
     is_stopping.set(was_stopping);
     session.world_mut().mouse_grab = mouse_grab;
     advise(session, position, true);

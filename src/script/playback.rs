@@ -38,6 +38,8 @@ pub struct Playback {
     /// The name of the callback that is running.
     pub(super) callback: Cell<Option<&'static str>>,
     pub(super) is_simulating: Cell<bool>,
+    /// Whether `fit` is calling its closure, whose frames are neither shown nor counted.
+    pub(super) is_in_trial: Cell<bool>,
     pub(super) is_stopping: Cell<bool>,
     /// Whether any volume has been dynamic, though it may be gone by now.
     pub(super) has_had_dynamic_volumes: Cell<bool>,

@@ -26,6 +26,13 @@ impl RandomSource {
         (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
+    /// A number from the standard normal distribution, by the Box–Muller transform √(−2 ln u)·cos(2πv) of two uniform
+    /// numbers u and v.
+    pub fn normal(&mut self) -> f64 {
+        let radius = (-2.0 * libm::log(1.0 - self.fraction())).sqrt();
+        radius * libm::cos(std::f64::consts::TAU * self.fraction())
+    }
+
     pub fn noise(&self) -> Arc<Noise> {
         self.noise.clone()
     }

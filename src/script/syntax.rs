@@ -61,13 +61,21 @@ pub struct StringConstant {
     pub text: String,
     /// Whether it follows `import`.
     pub is_imported: bool,
+    /// Whether it is the first argument of `table`.
+    pub is_table: bool,
 }
 
 pub fn string_constants(text: &str) -> Vec<StringConstant> {
     let tokens = Tokens::new(text);
     let at = |index: usize| match tokens.token(index) {
         Token::StringConstant(text) => {
-            Some(StringConstant { text: text.to_string(), is_imported: *tokens.before(index) == Token::Import })
+            let is_table = *tokens.before(index) == Token::LeftParen
+                && index.checked_sub(2).and_then(|at| tokens.word(at)) == Some("table");
+            Some(StringConstant {
+                text: text.to_string(),
+                is_imported: *tokens.before(index) == Token::Import,
+                is_table,
+            })
         }
         _ => None,
     };

@@ -3,7 +3,7 @@
 use crate::base::files::Files;
 use crate::canvas::Size;
 use crate::output::{self, CsvTable, OutputError, TableCell};
-use crate::render::{self, Chart, Curve};
+use crate::render::{Abscissa, Chart, Look, Moment};
 use indexmap::IndexMap;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -32,8 +32,14 @@ pub struct Traces {
 }
 
 impl Traces {
-    /// Adds a value to this frame's row. A number is also added to its curve, which is returned.
-    pub(super) fn add(&mut self, name: String, value: TableCell, time: f64) -> Option<&mut Curve> {
+    /// Adds a value to this frame's row. A number is also added to its curve, whose look is returned.
+    pub(super) fn add(
+        &mut self,
+        name: String,
+        value: TableCell,
+        against: Option<&Abscissa>,
+        moment: Moment,
+    ) -> Option<&mut Look> {
         self.is_used = true;
         let number = match value {
             TableCell::Integer(integer) => Some(integer as f64),
@@ -41,16 +47,13 @@ impl Traces {
             TableCell::Text(_) | TableCell::Empty => None,
         };
         let frame = TableCell::Integer(self.frame.unwrap_or(0) as i64);
-        for (name, value) in [("frame", frame), ("time", TableCell::Number(time)), (&name, value)]
+        for (name, value) in [("frame", frame), ("time", TableCell::Number(moment.time)), (&name, value)]
             .into_iter()
             .filter(|_| self.table.is_some())
         {
             self.row.insert(name.into(), value);
         }
-        let (number, curves) = (number?, &mut Arc::make_mut(&mut self.chart).curves);
-        let curve = curves.entry(name).or_insert_with_key(|name| Curve::new(name.clone()));
-        curve.push(time, number);
-        Some(curve)
+        number.map(|number| Arc::make_mut(&mut self.chart).trace(&name, number, against, moment))
     }
 
     pub(super) fn is_written(&self) -> bool {
@@ -84,9 +87,9 @@ impl Traces {
     pub(super) fn finish(&mut self) -> Result<(), OutputError> {
         let written = self.flush_open_row();
         self.table = None;
-        let plot = self.plot.take().filter(|_| !self.chart.curves.is_empty());
-        written.and(plot.map_or(Ok(()), |PlotFile { files, path, size }| {
-            output::save(&*files, &render::plot(&self.chart, size), &path)
-        }))
+        let plot = self.plot.take().filter(|_| !self.chart.is_empty());
+        written.and(
+            plot.map_or(Ok(()), |PlotFile { files, path, size }| output::save_plot(&*files, &self.chart, size, &path)),
+        )
     }
 }

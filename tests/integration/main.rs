@@ -13,6 +13,7 @@ mod help;
 mod hostile;
 mod in_place;
 mod invariants;
+mod laboratory;
 mod limits;
 mod long_runs;
 mod media;

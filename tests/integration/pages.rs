@@ -120,3 +120,14 @@ fn a_page_holds_sounds_and_animations_and_refuses_video() {
     export(&scratch, &["-e", r#"film("clip.mp4")"#])
         .ends_with(1, "cannot read clip.mp4: video needs the program ffmpeg");
 }
+
+#[test]
+fn a_page_holds_the_tables_that_the_scene_reads_but_not_those_that_it_writes() {
+    let scratch = Scratch::default();
+    ["now.csv", "late.txt", "log.csv"].into_iter().for_each(|name| scratch.write(name, "a\n1\n"));
+    let script = r#"table("now." + "csv"); fn on_key(name) { table("late.txt"); row("log.csv", #{ a: 1 }); }"#;
+    export(&scratch, &["-e", script]).ends_with(0, "");
+    let scene = scene_in_page(&scratch);
+    let paths: Vec<&Value> = scene["files"].as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    assert_eq!(paths, ["late.txt", "now.csv"]);
+}

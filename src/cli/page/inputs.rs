@@ -107,7 +107,7 @@ impl TrackedFiles {
     fn read_named(&self, scene: &Source, memory: &Budget) {
         let (mut searched, mut next) = (BTreeSet::new(), Some(scene.clone()));
         while let Some(source) = next {
-            for StringConstant { text, is_imported } in string_constants(&source.text) {
+            for StringConstant { text, is_imported, is_table } in string_constants(&source.text) {
                 let name = if is_imported && !text.ends_with(".rhai") { text + ".rhai" } else { text };
                 let is_pattern = name.contains(['*', '?']) && !name.contains("**");
                 if is_pattern && (is_plain_input(name.as_ref()) || has_extension(name.as_ref(), &MESH_EXTENSIONS)) {
@@ -117,7 +117,7 @@ impl TrackedFiles {
                 let Some(path) = places.iter().find(|path| self.kind(path) == Some(FileKind::File)) else { continue };
                 if has_extension(path, &MESH_EXTENSIONS) && !self.read.lock().contains(&normalize(path)) {
                     load_mesh(self, path, memory).ok();
-                } else if is_imported || is_plain_input(path) {
+                } else if is_imported || is_table || is_plain_input(path) {
                     self.open(path).ok();
                 }
             }

@@ -16,7 +16,7 @@ use tiny_skia::PathBuilder;
 /// The distance from one baseline to the next, as a multiple of the font size.
 pub const LEADING: f32 = 1.25;
 /// The distance from the top of a line to its baseline, as a multiple of the font size.
-const ASCENT: f32 = 0.98;
+pub const ASCENT: f32 = 0.98;
 /// The characters of a line beyond these are left out.
 const MAX_CHARACTERS: usize = 4096;
 

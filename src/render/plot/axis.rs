@@ -1,45 +1,96 @@
-//! Chooses the range and the ticks of a plot's axes. The entries are [`ValueAxis::new`] and [`padded_range`].
+//! [`Axis`], the range and the ticks of one side of a panel.
 
 use super::super::ticks::Ticks;
-use super::chart::Curve;
 
-/// Returns the range of the values, widened at each end by the fraction `margin` of its length. It is never empty.
-pub fn padded_range(values: impl Iterator<Item = f64>, margin: f64) -> [f64; 2] {
-    let [low, high] = values
-        .filter(|x| x.abs() < 1e300)
-        .map(|x| [x; 2])
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-        .unwrap_or([0.0, 1.0]);
-    let size = low.abs().max(high.abs());
-    let padding = if high - low > 1e-9 * size {
-        margin * (high - low)
-    } else if size > 0.0 {
-        0.1 * size
-    } else {
-        1.0
-    };
-    [low - padding, high + padding]
+/// Larger values are not drawn, since the length of their range could overflow.
+const MAX_VALUE: f64 = 1e300;
+
+pub struct Axis {
+    is_log: bool,
+    /// On a logarithmic axis these are exponents of ten.
+    range: [f64; 2],
 }
 
-/// The vertical axis of a panel.
-pub struct ValueAxis {
-    pub is_log: bool,
-    pub range: [f64; 2],
-    /// The value and the label of each tick. On a logarithmic axis these values, like the range, are exponents of ten.
-    pub ticks: Vec<(f64, String)>,
+/// A line of the grid.
+pub struct Tick {
+    /// From 0 at the start of the axis to 1 at its end.
+    pub place: f64,
+    /// A tick between two powers of ten may have none.
+    pub label: Option<String>,
 }
 
-impl ValueAxis {
-    pub fn new(curves: &[(usize, &Curve)], tick_count: f64) -> Self {
-        let is_log = curves.iter().any(|(_, curve)| curve.is_log);
-        let mut range =
-            padded_range(curves.iter().flat_map(|(_, curve)| curve.plotted_points(is_log)).map(|point| point.y), 0.06);
-        if is_log {
-            range = [range[0].floor(), range[1].ceil()];
+fn scaled(value: f64, is_log: bool) -> f64 {
+    match value.abs() < MAX_VALUE {
+        true if is_log => libm::log10(value),
+        true => value,
+        false => f64::NAN,
+    }
+}
+
+/// Writes `digit` × 10^`exponent`.
+fn power_label(digit: u8, exponent: f64) -> String {
+    let text = format!("{digit}e{exponent}");
+    match text.parse::<f64>() {
+        Ok(value) if (-3.0..=4.0).contains(&exponent) => value.to_string(),
+        _ => text.replace('-', "−"),
+    }
+}
+
+impl Axis {
+    /// Spans the values, and the fraction `margin` more at each end. The range is never empty.
+    pub fn new(values: impl Iterator<Item = f64>, is_log: bool, margin: f64) -> Self {
+        let values = values.map(|value| scaled(value, is_log)).filter(|value| value.is_finite());
+        let extremes = values.map(|x| [x; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let [low, high] = extremes.unwrap_or([0.0, 1.0]);
+        let size = low.abs().max(high.abs());
+        let padding = if high - low > 1e-9 * size {
+            margin * (high - low)
+        } else if size > 0.0 && !is_log {
+            0.1 * size
+        } else {
+            1.0
+        };
+        Self { is_log, range: [low - padding, high + padding] }
+    }
+
+    /// Drops the margin below 0, so that bars stand on the axis.
+    pub fn start_at_zero(&mut self) {
+        if !self.is_log {
+            self.range[0] = 0.0;
         }
-        let spacing = (range[1] - range[0]) / tick_count.max(2.0);
-        let ticks = Ticks::with_spacing(if is_log { spacing.max(1.0) } else { spacing }, range);
-        let label = |value: f64| if is_log { format!("1e{}", ticks.label(value)) } else { ticks.label(value) };
-        Self { is_log, range, ticks: ticks.values().map(|value| (value, label(value))).collect() }
+    }
+
+    /// Returns where a value lies, from 0 at the start to 1 at the end. It is not finite if it cannot be drawn.
+    pub fn place(&self, value: f64) -> f64 {
+        self.fraction(scaled(value, self.is_log))
+    }
+
+    fn fraction(&self, scaled: f64) -> f64 {
+        (scaled - self.range[0]) / (self.range[1] - self.range[0])
+    }
+
+    /// Returns ticks of which about `count` have labels.
+    pub fn ticks(&self, count: f64) -> Vec<Tick> {
+        let (count, length) = (count.max(2.0), self.range[1] - self.range[0]);
+        let tick = |scaled: f64, label: Option<String>| Tick { place: self.fraction(scaled), label };
+        if !self.is_log || length < 1.0 {
+            let range = if self.is_log { self.range.map(libm::exp10) } else { self.range };
+            let ticks = Ticks::with_spacing((range[1] - range[0]) / count, range);
+            return ticks
+                .values()
+                .map(|value| Tick { place: self.place(value), label: Some(ticks.label(value)) })
+                .collect();
+        }
+        if length > count {
+            let ticks = Ticks::with_spacing(length / count, self.range);
+            return ticks.values().map(|exponent| tick(exponent, Some(power_label(1, exponent)))).collect();
+        }
+        let labelled: &[u8] = if 2.5 * length <= count || length < 2.0 { &[1, 2, 5] } else { &[1] };
+        let exponents = (self.range[0].floor() as i32..=self.range[1].floor() as i32).map(f64::from);
+        let digits = exponents.flat_map(|exponent| (1..=9u8).map(move |digit| (digit, exponent)));
+        let ticks = digits.map(|(digit, exponent)| {
+            tick(exponent + libm::log10(digit.into()), labelled.contains(&digit).then(|| power_label(digit, exponent)))
+        });
+        ticks.filter(|tick| (0.0..=1.0).contains(&tick.place)).collect()
     }
 }

@@ -1,136 +1,129 @@
-//! Plots the traces of a [`Chart`] against time, in panels one above the other. [`picture`] makes a whole frame of the
-//! plot, and [`inset`] adds it to a corner of another frame.
+//! Draws the curves of a [`Chart`] in panels, one above the other. [`picture`] makes a whole frame of the plot,
+//! [`svg`] a file, and [`inset`] adds it to a corner of another frame. All three show the same `Drawing`.
 
+mod area;
 mod axis;
 mod chart;
+mod curve;
+mod drawing;
+mod legend;
+mod panel;
+mod svg;
 
-pub use chart::{Chart, Curve};
+pub use chart::{Chart, Moment};
+pub use curve::{Abscissa, Curve, Look, Style};
 
 use super::font;
 use super::frame::Frame;
 use super::pen::INK;
-use super::sketch::{Sketch, TextAnchor, circle, path_through, rectangle};
-use super::ticks::Ticks;
+use super::sketch::{Sketch, TextAnchor, rectangle};
 use crate::canvas::{Color, PixelPoint, Size};
-use crate::world::palette;
-use axis::{ValueAxis, padded_range};
-use indexmap::IndexMap;
+use area::{Area, snapped};
+use axis::{Axis, Tick};
+use drawing::{Drawing, Label, Shape, shortened};
+use legend::Legend;
+use panel::{Panel, panels};
+
+/// These are in ems of the font: the room under an x axis for its labels, and the least height of a panel.
+const X_LABELS_HEIGHT: f64 = 3.4;
+const MIN_PANEL_HEIGHT: f64 = 6.0;
 
 /// Draws the chart as a picture of its own.
 pub fn picture(chart: &Chart, size: Size) -> Frame {
     let (mut frame, mut sketch) = (Frame::filled(size, |_| Color::grey(1.0)), Sketch::default());
-    let corner = PixelPoint::new(size.width as f64, size.height as f64);
-    draw(chart, [PixelPoint::zeros(), corner], (corner.y / 45.0).min(corner.x / 60.0).max(8.0), &mut sketch);
+    full_page(chart, size).paint(&mut sketch);
     sketch.composite_over(&mut frame);
     frame
 }
 
+pub fn svg(chart: &Chart, size: Size) -> std::io::Result<Vec<u8>> {
+    svg::write(&full_page(chart, size), size)
+}
+
+fn full_page(chart: &Chart, size: Size) -> Drawing {
+    let corner = PixelPoint::new(size.width as f64, size.height as f64);
+    draw(&panels(chart), [PixelPoint::zeros(), corner], (corner.y / 40.0).min(corner.x / 50.0).max(8.0))
+}
+
 /// Draws the chart on a translucent card in the top right corner of a frame.
 pub fn inset(chart: &Chart, size: Size, sketch: &mut Sketch) {
-    let (corner, panels) = (PixelPoint::new(size.width as f64, size.height as f64), panels(chart).len() as f64);
-    let font_size = (corner.y / 56.0).min(corner.x / 90.0).max(7.0);
-    let high = PixelPoint::new(corner.x - font_size, (font_size * (5.0 + 11.0 * panels)).min(corner.y - font_size));
-    let low = PixelPoint::new((high.x - 34.0 * font_size).max(font_size), font_size);
-    if panels > 0.0 {
+    let (corner, panels) = (PixelPoint::new(size.width as f64, size.height as f64), panels(chart));
+    let em = (corner.y / 56.0).min(corner.x / 90.0).max(7.0);
+    // A graph against something else than time is not a strip, and needs more height.
+    let height = |panel: &Panel| if *panel.abscissa == Abscissa::Time { 11.0 } else { 20.0 };
+    let bottom = em * (5.0 + panels.iter().map(height).sum::<f64>());
+    let high = PixelPoint::new(corner.x - em, bottom.min(corner.y - em));
+    let low = PixelPoint::new((high.x - 34.0 * em).max(em), em);
+    if !panels.is_empty() {
         sketch.fill(rectangle(low, high), Color::grey(1.0).faded(0.88));
         sketch.stroke(rectangle(low, high).as_ref(), 1.0, INK.faded(0.15));
-        draw(chart, [low, high], font_size, sketch);
+        draw(&panels, [low, high], em).paint(sketch);
     }
 }
 
-/// Groups the curves by panel. Each comes with its index in the chart, which chooses its colour.
-fn panels(chart: &Chart) -> Vec<Vec<(usize, &Curve)>> {
-    let mut panels = IndexMap::<&str, Vec<_>>::new();
-    for (number, curve) in chart.curves.values().enumerate() {
-        panels.entry(&curve.panel).or_default().push((number, curve));
-    }
-    panels.into_values().collect()
+fn widest_label(ticks: &[Tick], em: f64) -> f64 {
+    ticks.iter().filter_map(|tick| tick.label.as_deref()).map(|label| font::width(label, em)).fold(0.0, f64::max)
 }
 
-fn draw(chart: &Chart, [low, high]: [PixelPoint; 2], font_size: f64, sketch: &mut Sketch) {
-    let panels = panels(chart);
-    let font_size = font_size.min((high.y - low.y) / (3.4 + 6.0 * panels.len() as f64));
-    let times =
-        padded_range(chart.curves.values().flat_map(|curve| curve.plotted_points(false)).map(|point| point.x), 0.0);
-    let panel_height = (high.y - low.y - 3.4 * font_size) / panels.len() as f64;
-    let axes: Vec<ValueAxis> = panels
-        .iter()
-        .map(|curves| ValueAxis::new(curves, (panel_height - 2.6 * font_size) / (3.0 * font_size)))
-        .collect();
-    let widest =
-        axes.iter().flat_map(|axis| &axis.ticks).map(|(_, label)| font::width(label, font_size)).fold(0.0, f64::max);
-    let (left, right) = (low.x + widest + 1.4 * font_size, high.x - 1.6 * font_size);
-    let x_of = |time: f64| left + (right - left) * (time - times[0]) / (times[1] - times[0]);
-    let time_ticks =
-        Ticks::with_spacing((times[1] - times[0]) * 7.0 * font_size / (right - left).max(font_size), times);
-    let snap_to_pixel = |at: f64| at.floor() + 0.5;
+/// The name of a panel's only curve labels its y axis, if there is room for it there.
+fn name_as_label<'a>(panel: &'a Panel, room: f64, em: f64) -> Option<&'a str> {
+    let [(curve, _)] = panel.curves[..] else { return None };
+    curve.name.as_deref().filter(|name| panel.label(1).is_none() && font::width(name, em) <= room)
+}
 
-    for (index, (curves, axis)) in panels.iter().zip(&axes).enumerate() {
-        let (top, bottom) = (
-            low.y + panel_height * index as f64 + 2.6 * font_size,
-            snap_to_pixel(low.y + panel_height * (index + 1) as f64),
-        );
-        let y_of = |value: f64| bottom - (bottom - top) * (value - axis.range[0]) / (axis.range[1] - axis.range[0]);
-        for (value, label) in &axis.ticks {
-            let y = snap_to_pixel(y_of(*value));
-            sketch.line([PixelPoint::new(left - 0.3 * font_size, y), PixelPoint::new(right, y)], 1.0, INK.faded(0.14));
-            sketch.text(label, PixelPoint::new(left - 0.6 * font_size, y), TextAnchor::RIGHT, font_size, INK);
-        }
-        for time in time_ticks.values() {
-            let x = snap_to_pixel(x_of(time));
-            sketch.line([PixelPoint::new(x, top), PixelPoint::new(x, bottom + 0.3 * font_size)], 1.0, INK.faded(0.14));
-            if index + 1 == panels.len() {
-                sketch.text(
-                    &time_ticks.label(time),
-                    PixelPoint::new(x, bottom + 0.4 * font_size),
-                    TextAnchor::TOP,
-                    font_size,
-                    INK,
-                );
-            }
-        }
-        sketch.line(
-            [
-                PixelPoint::new(snap_to_pixel(left), top),
-                PixelPoint::new(snap_to_pixel(left), bottom),
-                PixelPoint::new(right, bottom),
-            ],
-            1.0,
-            INK,
-        );
+/// Long labels need a wider spacing than the usual one.
+fn x_ticks(axis: &Axis, width: f64, em: f64) -> Vec<Tick> {
+    let spacing = (1.4 * widest_label(&axis.ticks(width / (6.0 * em)), em) + em).max(6.0 * em);
+    axis.ticks(width / spacing)
+}
 
-        let mut legend = PixelPoint::new(left, top - 1.1 * font_size);
-        let mut unnamed = 0;
-        for &(number, curve) in curves {
-            let (color, all) = (palette(number), curve.plotted_points(axis.is_log).collect::<Vec<_>>());
-            // A curve is broken at values that cannot be drawn, and wherever time runs backward, as it does after a
-            // restore.
-            let runs = all.chunk_by(|a, b| (a.y + b.y).is_finite() && b.x >= a.x).filter(|run| run[0].y.is_finite());
-            let to_pixel = |point: &PixelPoint| PixelPoint::new(x_of(point.x), y_of(point.y));
-            sketch.stroke(
-                path_through(runs.clone().map(|run| run.iter().map(to_pixel))).as_ref(),
-                0.14 * font_size,
-                color,
-            );
-            runs.filter(|run| run.len() == 1)
-                .for_each(|dot| sketch.fill(circle(to_pixel(&dot[0]), 0.2 * font_size), color));
-            if legend.x + font::width(&curve.name, font_size) + 4.0 * font_size < right || legend.x == left {
-                sketch.line([legend, legend + PixelPoint::x() * 1.2 * font_size], 0.22 * font_size, color);
-                sketch.text(&curve.name, legend + PixelPoint::x() * 1.7 * font_size, TextAnchor::LEFT, font_size, INK);
-                legend.x += font::width(&curve.name, font_size) + 3.0 * font_size;
-            } else {
-                unnamed += 1;
-            }
-        }
-        if unnamed > 0 {
-            sketch.text(&format!("+{unnamed}"), legend, TextAnchor::LEFT, font_size, INK);
-        }
+fn draw(panels: &[Panel], [low, high]: [PixelPoint; 2], em: f64) -> Drawing {
+    let mut drawing = Drawing::default();
+    if panels.is_empty() || high.x <= low.x || high.y <= low.y {
+        return drawing;
     }
-    sketch.text(
-        "time (s)",
-        PixelPoint::new(0.5 * (left + right), high.y - 0.4 * font_size),
-        TextAnchor::BOTTOM,
-        font_size,
-        INK,
-    );
+    let stacks: Vec<&[Panel]> = panels.chunk_by(Panel::shares_x_with).collect();
+    let (panel_count, labels_height) = (panels.len() as f64, X_LABELS_HEIGHT * stacks.len() as f64);
+    let em = em.min((high.y - low.y) / (labels_height + MIN_PANEL_HEIGHT * panel_count));
+    let panel_height = (high.y - low.y - labels_height * em) / panel_count;
+    let room = panel_height - 2.6 * em;
+    let y_axes: Vec<Axis> = panels.iter().map(Panel::y_axis).collect();
+    let y_ticks: Vec<Vec<Tick>> = y_axes.iter().map(|axis| axis.ticks(room / (3.0 * em))).collect();
+    let has_y_labels = panels.iter().any(|panel| panel.label(1).or(name_as_label(panel, room, em)).is_some());
+    let widest = y_ticks.iter().map(|ticks| widest_label(ticks, em)).fold(0.0, f64::max);
+    let left = snapped(low.x + widest + if has_y_labels { 3.2 } else { 1.4 } * em);
+    let right = (high.x - 2.0 * em).max(left + 1.0);
+
+    let (mut top, mut sides) = (low.y, y_axes.iter().zip(&y_ticks));
+    for stack in stacks {
+        let x_axis = Panel::x_axis(stack);
+        let x_ticks = x_ticks(&x_axis, right - left, em);
+        for (index, (panel, (y_axis, y_ticks))) in stack.iter().zip(&mut sides).enumerate() {
+            let name = name_as_label(panel, room, em);
+            let most_rows = (room / (5.0 * em)).clamp(1.0, 4.0) as usize;
+            let legend =
+                if name.is_some() { Legend::default() } else { Legend::new(panel, right - left, most_rows, em) };
+            let area = Area {
+                low: PixelPoint::new(left, top + 1.2 * em + legend.height(em)),
+                high: PixelPoint::new(right, snapped(top + panel_height)),
+                axes: [&x_axis, y_axis],
+                em,
+            };
+            area.grid([&x_ticks, y_ticks], index + 1 == stack.len(), &mut drawing);
+            // Measured dots must not hide under a line, nor a line under bars.
+            for style in [Style::Bars, Style::Line, Style::Dots] {
+                let curves = panel.curves.iter().filter(|(curve, _)| curve.look.style == style);
+                curves.for_each(|(curve, color)| area.curve(curve, *color, &mut drawing));
+            }
+            legend.draw(PixelPoint::new(left, top + em), em, &mut drawing);
+            let text = shortened(panel.label(1).or(name).unwrap_or_default(), em, panel_height);
+            let at = PixelPoint::new(low.x + 0.6 * em, 0.5 * (area.low.y + area.high.y));
+            drawing.add(Shape::Text(Label { text, at, anchor: TextAnchor::TOP, size: em, is_upright: true }), INK);
+            top += panel_height;
+        }
+        top += X_LABELS_HEIGHT * em;
+        let label = shortened(stack[0].label(0).unwrap_or_default(), em, right - left);
+        drawing.text(label, PixelPoint::new(0.5 * (left + right), top - 0.4 * em), TextAnchor::BOTTOM, em);
+    }
+    drawing
 }

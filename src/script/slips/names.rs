@@ -96,7 +96,7 @@ pub fn library(code: &Code, at: usize) -> Option<Slip> {
     let advice = match library {
         "color" | "colors" if call.is_none() => return code.replace(at..end, format!("\"{member}\""), cause),
         "scene" | "camera" => "`view(#{ eye: [0, 2, 8] })` sets the camera, and `background(\"white\")` the colour",
-        "plt" | "pyplot" => "`trace(\"name\", value)` in `fn F3() { … }` records a curve, and `--plot` draws it",
+        "plt" | "pyplot" => "`plot(xs, ys)`, or `trace(\"name\", value)` in F3, makes a curve, and `--plot` draws it",
         _ if !LIBRARIES.contains(&library) => return None,
         _ => {
             let special = match &call {

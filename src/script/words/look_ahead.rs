@@ -52,7 +52,7 @@ pub const WORDS: &[Word] = &[
         &["simulating"],
         0..=0,
         super::frame::read_setting,
-        "Whether the current frame is being run by `simulate`.",
+        "Whether the current frame is being run by `simulate`, or by the closure of `fit`.",
         "fn F3() { if !simulating { print(time); } }",
     ),
 ];

@@ -105,9 +105,17 @@ pub const WORDS: &[Word] = &[
     word(
         &["fixed(x, digits)"],
         2..=2,
-        fixed,
+        |call| with_digits(call, |number, digits| format!("{number:.digits$}")),
         "Returns a number or a vector as text, with the given number of digits after the decimal point.",
         "assert(fixed(PI, 2) == \"3.14\");",
+    ),
+    word(
+        &["scientific(x, digits)"],
+        2..=2,
+        |call| with_digits(call, |number, digits| format!("{number:.digits$e}")),
+        "Returns a number or a vector as text with a power of ten, and the given number of digits after the decimal \
+         point.",
+        "assert(scientific(6.6743e-11, 3) == \"6.674e-11\");",
     ),
 ];
 
@@ -134,10 +142,10 @@ fn div(call: &Call) -> Outcome {
     })
 }
 
-fn fixed(call: &Call) -> Outcome {
+fn with_digits(call: &Call, format: fn(f64, usize) -> String) -> Outcome {
     let digits = call.get(1, "number of digits", DIGITS)?;
     let text = |number: f64| {
-        let text = format!("{number:.digits$}");
+        let text = format(number, digits);
         text.strip_prefix('-').filter(|rest| rest.parse() == Ok(0.0)).unwrap_or(&text).to_string()
     };
     match (number_of(call.arguments[0]), call.value(0).numbers()) {

@@ -16,8 +16,10 @@ mod collisions;
 mod constraints;
 mod display;
 mod eval;
+mod fit;
 mod fluids;
 mod frame;
+mod graphs;
 mod handles;
 mod images;
 mod in_place;
@@ -36,6 +38,8 @@ mod property_methods;
 mod queries;
 mod random;
 mod soft;
+mod statistics;
+mod table_file;
 mod tables;
 mod targets;
 mod text;
@@ -55,7 +59,7 @@ pub use values::readable;
 
 use super::session::Session;
 use call::{Call, word};
-use rhai::{Dynamic, Engine, FuncRegistration, Module, NativeCallContext, RhaiFunc};
+use rhai::{Dynamic, Engine, EvalAltResult, FuncRegistration, Module, NativeCallContext, RhaiFunc};
 use std::any::TypeId;
 use std::rc::Rc;
 
@@ -87,6 +91,9 @@ pub const SECTIONS: &[Section] = &[
     Section { title: "Chance", words: random::WORDS },
     Section { title: "Parameters", words: params::WORDS },
     Section { title: "Measurements", words: tables::WORDS },
+    Section { title: "Graphs", words: graphs::WORDS },
+    Section { title: "Statistics", words: statistics::WORDS },
+    Section { title: "Fitting", words: fit::WORDS },
     Section { title: "Assertions", words: assertions::WORDS },
 ];
 
@@ -98,17 +105,31 @@ pub fn find(name: &str) -> Option<&'static Word> {
     all().find(|word| word.name() == name)
 }
 
+/// The words whose names scripts often give to functions of their own.
+const COMMON_NAMES: [&str; 9] =
+    ["sum", "mean", "deviation", "random_normal", "scientific", "table", "fit", "plot", "histogram"];
+
+/// Whether the script has a function that this call may be meant for. `rows.map(sum)` first tries `row.sum()`, which
+/// finds the word. Only if that is missing does Rhai go on to the script's `sum(row)`, and then to `sum(row, index)`.
+fn is_hidden(context: &NativeCallContext, name: &str, arity: usize) -> bool {
+    context.iter_namespaces().any(|functions| (arity..=arity + 1).any(|it| functions.get_script_fn(name, it).is_some()))
+}
+
 /// Installs all words, operators and value types in the engine.
 pub fn register(engine: &mut Engine, session: &Rc<Session>) {
     let mut module = Module::new();
     for word in all() {
         for arity in word.arity.clone() {
-            let session = session.clone();
+            let (session, can_be_hidden) = (session.clone(), COMMON_NAMES.contains(&word.name()));
             // The function is registered as pure. If it took its first argument as `&mut`, Rhai would write that
             // argument back after a call such as `b.speed.length()`.
             let function = RhaiFunc::Pure {
                 func: Rc::new(
                     move |context: Option<NativeCallContext>, arguments: &mut [&mut Dynamic]| match context {
+                        Some(context) if can_be_hidden && is_hidden(&context, word.name(), arity) => {
+                            Err(EvalAltResult::ErrorFunctionNotFound(word.name().into(), context.call_position())
+                                .into())
+                        }
                         Some(context) => (word.body)(&Call { session: &session, context: &context, word, arguments }),
                         None => Ok(Dynamic::UNIT),
                     },

@@ -1,4 +1,4 @@
-//! The words `random`, `noise` and `seed`, whose results are repeatable from the seed.
+//! The words `random`, `random_normal`, `noise` and `seed`, whose results are repeatable from the seed.
 
 use super::super::Outcome;
 use super::super::random::RandomSource;
@@ -13,6 +13,13 @@ pub const WORDS: &[Word] = &[
         random,
         "Returns a random float from 0 up to 1, or from a up to b.",
         "print(random(-1, 1));",
+    ),
+    word(
+        &["random_normal(mean, deviation)"],
+        2..=2,
+        random_normal,
+        "Returns a random float from the normal distribution with this mean and standard deviation.",
+        "print(random_normal(9.81, 0.02));",
     ),
     word(
         &["noise(x, y, z)"],
@@ -40,6 +47,11 @@ fn random(call: &Call) -> Outcome {
     };
     let fraction = call.session.random.borrow_mut().fraction();
     Ok((from + (to - from) * fraction).into())
+}
+
+fn random_normal(call: &Call) -> Outcome {
+    let (mean, deviation) = (call.get(0, "mean", NUMBER)?, call.get(1, "deviation", NOT_NEGATIVE)?);
+    Ok((mean + deviation * call.session.random.borrow_mut().normal()).into())
 }
 
 fn noise(call: &Call) -> Outcome {

@@ -1,23 +1,24 @@
-//! The words `trace` and `row`, which record measurements for CSV files and plots.
+//! The words `trace` and `row`, which record measurements for CSV files and plots, and the entry of `table`.
 
 use super::super::convert::to_value;
 use super::super::{Outcome, fail};
+use super::graphs::{LookOptions, MAX_CURVES};
 use super::{Call, Word, word};
 use crate::output::{CsvTable, TableCell, real_path};
+use crate::render::{Abscissa, Moment};
 use crate::world::props::Value;
 use crate::world::props::types::*;
 use rhai::{Dynamic, Map};
 
-const MAX_CURVES: usize = 4096;
-
 pub const WORDS: &[Word] = &[
     word(
-        &["trace(\"name\", value, #{ panel, log })"],
+        &["trace(\"name\", value, #{ against, panel, style, x_label, y_label, log, color })"],
         2..=3,
         trace,
         "Records a value under a name in this frame's row of measurements, which --csv, --plot and `yes plot` show. A \
          vector or a colour takes one column for each component. Traces with the same `panel`, which is a name or a \
-         number, are plotted on the same axes, and `log: true` makes their scale logarithmic.",
+         number, are plotted on the same axes, and `log: true` makes their scale logarithmic. It is plotted \
+         against time, or `against` the trace of that name. The other options are those of `plot`.",
         "fn F3() { trace(\"energy\", energy()); }",
     ),
     word(
@@ -27,6 +28,17 @@ pub const WORDS: &[Word] = &[
         "Adds a row to a CSV file that is separate from the traces. The columns are sorted by name. The first row that \
          a run writes replaces whatever the file held.",
         "row(\"sweep.csv\", #{ angle: 0.5, range: 8.6 });",
+    ),
+    word(
+        &["table(\"file.csv\", #{ separator, decimal, headings, from, to, missing, text })"],
+        1..=2,
+        super::table_file::table,
+        "Reads a table as a spreadsheet saves it, and returns a map from each column's heading to an array of its \
+         cells: floats where the column holds numbers, else texts, and () for an empty cell. A title and empty rows \
+         are dropped. The `separator`, the `decimal` mark and the line of the `headings` are found from the file, \
+         unless they are given. `from` and `to` are the first and the last line of the data, `missing` is what stands \
+         for no value, and `text` names columns that stay texts.",
+        "row(\"drop.csv\", #{ t: 0.5, y: 1.2 }); print(table(\"drop.csv\").y);",
     ),
 ];
 
@@ -70,20 +82,23 @@ fn trace(call: &Call) -> Outcome {
         name += " (traced)";
     }
     let (cells, mut options) = (checked_cells(&name, &call.value(1))?, call.options(2)?);
-    let (panel, is_log) = (options.take("panel", CAPTION)?, options.take("log", BOOL)?);
+    let against = options.take("against", TEXT)?;
+    let against = against.map(|other| if other == "time" { Abscissa::Time } else { Abscissa::Trace(other) });
+    let look = LookOptions::take(&mut options, None)?;
     options.finish()?;
-    let (mut traces, time) = (call.session.outputs.traces.lock(), call.session.world().settings.time());
-    let is_new = |(name, _): &&(String, TableCell)| !traces.chart.curves.contains_key(name);
-    let is_near_limit = traces.chart.curves.len() + cells.len() > MAX_CURVES;
+    let (mut traces, world) = (call.session.outputs.traces.lock(), call.session.world());
+    let moment =
+        Moment { time: world.settings.time(), frame: world.in_frame.then(|| call.session.playback.shown.get()) };
+    let is_new = |(name, _): &&(String, TableCell)| !traces.chart.contains(name);
+    let is_near_limit = traces.chart.len() + cells.len() > MAX_CURVES;
     if is_near_limit
-        && (cells.len() > MAX_CURVES || traces.chart.curves.len() + cells.iter().filter(is_new).count() > MAX_CURVES)
+        && (cells.len() > MAX_CURVES || traces.chart.len() + cells.iter().filter(is_new).count() > MAX_CURVES)
     {
         return Err(fail(format!("there can be at most {MAX_CURVES} traces; does the name change in each frame?")));
     }
     for (name, cell) in cells.into_iter().filter(|_| !call.session.playback.is_simulating.get()) {
-        if let Some(curve) = traces.add(name, cell, time) {
-            curve.is_log = is_log.unwrap_or(curve.is_log);
-            panel.iter().for_each(|panel| curve.panel.clone_from(panel));
+        if let Some(old) = traces.add(name, cell, against.as_ref(), moment) {
+            look.apply(old);
         }
     }
     Ok(Dynamic::UNIT)
