@@ -24,3 +24,11 @@ render double_pendulum.png 900 900
 render ink.png 250 250
 render smoke.png 290 290
 render wind_tunnel.png 520 520
+
+# The laboratory's graph comes from the first script on its page, which writes a table into the working folder.
+scratch=$(mktemp -d)
+awk '/^```rhai/ { is_code = 1; next } is_code && /^```/ { exit } is_code' "$gallery/../laboratory.md" > "$scratch/scene.rhai"
+command=$(realpath "$(command -v "$simrun")")
+(cd "$scratch" && "$command" scene.rhai --plot glide.svg --size 900x560 > /dev/null)
+mv "$scratch/glide.svg" "$gallery"
+rm -r "$scratch"
