@@ -5,6 +5,7 @@
 
 use super::super::Size;
 use super::super::grid::{Ghosts, Grid};
+use crate::base::simd::vectorized;
 use std::sync::OnceLock;
 
 /// A picture that is squeezed by the factor s is blurred with the variance `BLUR_PER_SQUEEZE`·(s² − 1), in its own
@@ -58,17 +59,19 @@ impl<'a> Mipmaps<'a> {
         results.iter_mut().for_each(|result| result[x] = 0.0);
         for (i, j) in (-down..=down).flat_map(|j| (-across..=across).map(move |i| (i as f32, j as f32))) {
             let weight = (1.0 - i.abs() * spacing / radii[0]) * (1.0 - j.abs() * spacing / radii[1]);
-            let [(column, s), (row, t)] = [0, 1].map(|axis| {
+            let place = |axis: usize| {
                 let at = center[axis] + 0.5 + i * steps[0][axis] + j * steps[1][axis];
                 let at = if wraps { at.rem_euclid(sides[axis]) } else { at.clamp(0.0, sides[axis]) };
                 // Counting from the first ghost makes the number positive, so that a cast rounds it down.
                 let at = at * scale + 0.5;
                 (at as i32 as isize - 1, at - at as i32 as f32)
-            });
+            };
+            let ((column, s), (row, t)) = (place(0), place(1));
             let (corner, stride) = (grids[0].index([column, row]), grids[0].stride);
             for (grid, result) in grids.iter().zip(results.iter_mut()) {
                 let block = &grid.values[corner..][..stride + 2];
-                let [top, bottom] = [0, stride].map(|start| block[start] + (block[start + 1] - block[start]) * s);
+                let blend = |start: usize| block[start] + (block[start + 1] - block[start]) * s;
+                let (top, bottom) = (blend(0), blend(stride));
                 result[x] += weight * (top + (bottom - top) * t);
             }
             total += weight;
@@ -84,9 +87,14 @@ fn halved(grid: &Grid) -> Grid {
     for y in 0..size.height {
         let [upper, lower] = [2 * y, 2 * y + 1].map(|y| grid.here().row(y, 2 * size.width).as_chunks::<2>().0);
         let start = half.index([0, y as isize]);
-        for (out, ([a, b], [c, d])) in half.values[start..].iter_mut().zip(upper.iter().zip(lower)) {
-            *out = 0.25 * ((a + b) + (c + d));
-        }
+        vectorized(
+            #[inline(always)]
+            || {
+                for (out, ([a, b], [c, d])) in half.values[start..].iter_mut().zip(upper.iter().zip(lower)) {
+                    *out = 0.25 * ((a + b) + (c + d));
+                }
+            },
+        );
     }
     half.renew_ghosts();
     half

@@ -115,12 +115,21 @@ impl<'a> Warp<'a> {
                         if !columns.is_empty() {
                             copies.restore(results);
                         }
+                        // The old values come from main memory, so they are read only if some of them stay.
+                        let is_all_changed =
+                            columns.len() == size.width && row.changes(size.width).fold(true, |a, b| a & b);
                         for ((band, [first, second]), result) in bands.iter_mut().zip(&readers).zip(results.iter()) {
-                            let (out, terms) = (&mut band[size.row(y - rows.start)], first.run(size.row(y)).iter());
-                            out.iter_mut()
-                                .zip(terms.zip(second.run(size.row(y))))
-                                .for_each(|(out, (a, b))| *out = a + b);
-                            row.store_changed(result, &mut out[columns.clone()]);
+                            let out = &mut band[size.row(y - rows.start)];
+                            if is_all_changed {
+                                out.copy_from_slice(&result[..size.width]);
+                                continue;
+                            }
+                            let terms = first.run(size.row(y)).iter().zip(second.run(size.row(y)));
+                            out.iter_mut().zip(terms).for_each(|(out, (a, b))| *out = a + b);
+                            let news = result.iter().zip(row.changes(columns.len()));
+                            for (out, (&new, is_changed)) in out[columns.clone()].iter_mut().zip(news) {
+                                *out = if is_changed { new } else { *out };
+                            }
                         }
                     },
                 );
@@ -176,15 +185,12 @@ impl<'a> Warp<'a> {
 }
 
 impl RowBuffers<'_> {
-    /// Writes the pixels that are shifted or squeezed. The others stay the same to the bit.
+    /// Returns whether each pixel is shifted or squeezed. The others stay the same to the bit.
     #[inline(always)]
-    fn store_changed(&self, new: &[f32], out: &mut [f32]) {
-        let offsets = self.offsets[0].iter().zip(self.offsets[1].iter());
+    fn changes(&self, count: usize) -> impl Iterator<Item = bool> {
+        let offsets = self.offsets[0][..count].iter().zip(self.offsets[1].iter());
         let blur = self.blur[0].iter().zip(self.blur[1].iter());
-        for ((out, &new), ((x, y), (along_x, along_y))) in out.iter_mut().zip(new).zip(offsets.zip(blur)) {
-            let is_changed = (x.abs() >= MIN_OFFSET) | (y.abs() >= MIN_OFFSET) | (along_x + along_y > 0.0);
-            *out = if is_changed { new } else { *out };
-        }
+        offsets.zip(blur).map(|((x, y), (a, b))| (x.abs() >= MIN_OFFSET) | (y.abs() >= MIN_OFFSET) | (a + b > 0.0))
     }
 
     /// Finds the variance that each pixel needs along each axis of the source. Returns whether any needs more than the

@@ -16,7 +16,7 @@ use rhai::{Dynamic, Position};
 /// The functions, besides operators and formulas, that have no side effects. If their arguments are the same for all
 /// pixels, one call serves for all.
 const PURE: &str = "abs sign min max hypot div noise to_int to_float is_nan is_finite len is_empty contains exists vol \
-    type_of level spectrum beat";
+    type_of level spectrum beat sum mean deviation";
 /// An index that varies by pixel becomes a chain of selects, one for each item. This limits the length of the array.
 const MAX_CHOICES: usize = 256;
 

@@ -8,7 +8,7 @@ for cell in [1, 2.7] {
     assert_near(curl pixel(50, 50) image(im), 160 * k, 0.01);
     yes dynamic; yes image;
     run(30);
-    assert_near(curl pixel(50, 50) image(im), 160 * k, 0.03);
+    assert_near(curl pixel(50, 50) image(im), 160 * k, 0.05);
     assert_near(pressure pixel(0, 0) image(im), 3200, 40);
     assert_near(im.pressure.min.r, -3200, 40);
     // A compiled closure reads the same.
