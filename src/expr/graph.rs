@@ -12,7 +12,15 @@ pub struct Node(pub(super) usize);
 
 /// A pure function that the graph cannot see into, such as noise or a read from an image. It takes a whole
 /// block of lanes at a time.
-pub(super) type Opaque = Arc<dyn Fn([&[f64]; 3], &mut [f64]) + Send + Sync>;
+pub type Opaque = Arc<dyn Fn([&[f64]; 3], &mut [f64]) + Send + Sync>;
+
+pub fn opaque_for_points(function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static) -> Opaque {
+    Arc::new(move |[a, b, c], out| {
+        for ((out, a), (b, c)) in out.iter_mut().zip(a).zip(b.iter().zip(c)) {
+            *out = function([*a, *b, *c]);
+        }
+    })
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Op {
@@ -41,6 +49,8 @@ pub struct Graph {
     pub(super) ops: Vec<Op>,
     pub(super) opaques: Vec<Opaque>,
     interned: HashMap<Op, Node>,
+    /// For each node, whether it depends only on constants and parameters.
+    is_uniform: Vec<bool>,
 }
 
 impl Graph {
@@ -52,20 +62,23 @@ impl Graph {
         self.intern(Op::Input(index))
     }
 
-    pub fn opaque(&mut self, function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static, arguments: [Node; 3]) -> Node {
-        let for_block: Opaque = Arc::new(move |[a, b, c], out| {
-            for ((out, a), (b, c)) in out.iter_mut().zip(a).zip(b.iter().zip(c)) {
-                *out = function([*a, *b, *c]);
-            }
-        });
-        self.call_opaque(for_block, arguments)
+    /// Returns an input that is the same in all lanes. A tape computes what depends only on such inputs just as
+    /// constants are folded, without its approximations.
+    pub fn parameter(&mut self, index: usize) -> Node {
+        let node = self.input(index);
+        self.is_uniform[node.0] = true;
+        node
+    }
+
+    pub fn is_uniform(&self, node: Node) -> bool {
+        self.is_uniform[node.0]
     }
 
     pub fn noise(&mut self, noise: Arc<Noise>, point: [Node; 3]) -> Node {
-        self.call_opaque(Arc::new(move |points, out| noise.fill(points, out)), point)
+        self.opaque(Arc::new(move |points, out| noise.fill(points, out)), point)
     }
 
-    fn call_opaque(&mut self, function: Opaque, arguments: [Node; 3]) -> Node {
+    pub fn opaque(&mut self, function: Opaque, arguments: [Node; 3]) -> Node {
         if let [Some(a), Some(b), Some(c)] = arguments.map(|node| self.value_of(node)) {
             let mut value = [0.0];
             function([&[a], &[b], &[c]], &mut value);
@@ -85,6 +98,15 @@ impl Graph {
 
     fn intern(&mut self, op: Op) -> Node {
         *self.interned.entry(op).or_insert_with(|| {
+            let is_uniform = |node: Node| self.is_uniform[node.0];
+            let is_uniform = match op {
+                Op::Constant(_) => true,
+                Op::Input(_) => false,
+                Op::Unary(_, x) => is_uniform(x),
+                Op::Binary(_, a, b) => is_uniform(a) && is_uniform(b),
+                Op::Select(a, b, c) | Op::Opaque(_, [a, b, c]) => [a, b, c].into_iter().all(is_uniform),
+            };
+            self.is_uniform.push(is_uniform);
             self.ops.push(op);
             Node(self.ops.len() - 1)
         })

@@ -14,7 +14,7 @@ pub mod quantity;
 mod routine;
 mod tape;
 
-pub use graph::{Graph, Node};
+pub use graph::{Graph, Node, Opaque, opaque_for_points};
 pub use noise::Noise;
 pub use notation::Notation;
 pub use ops::{Algebra, Binary, FloatAlgebra, Unary};

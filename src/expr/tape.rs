@@ -3,8 +3,10 @@
 
 use super::graph::{Graph, Node, Op, Opaque};
 use super::lanewise;
+use super::ops::{Binary, Unary};
 use crate::base::simd::{dispatch, level};
 use fearless_simd::Simd;
+use std::sync::Arc;
 
 /// The number of lanes in a block. It is large enough to hide the cost of decoding a step, and small enough for the
 /// registers to stay in the cache.
@@ -26,11 +28,16 @@ struct TapeStep {
     /// Whether it is an output, or is read by a step that depends on further inputs. If neither, a value that is the
     /// same in all lanes need not be copied to all of them.
     is_shared: bool,
+    /// Whether it depends on no input but parameters; see `Graph::parameter`.
+    is_exact: bool,
 }
 
+#[derive(Clone)]
 pub struct Tape {
     steps: Vec<TapeStep>,
     opaques: Vec<Opaque>,
+    /// The node that calls each of the `opaques`, in rising order.
+    opaque_nodes: Vec<Node>,
     /// The step of each input, or `None` if the outputs do not depend on it.
     inputs: Vec<Option<TapeStep>>,
     outputs: Vec<usize>,
@@ -68,8 +75,14 @@ impl Tape {
                 is_shared[node.0] |= inputs_of[node.0] != inputs_of[index];
             }
         }
-        let mut tape =
-            Self { steps: vec![], opaques: graph.opaques.clone(), inputs: vec![], outputs: vec![], initial: vec![] };
+        let mut tape = Self {
+            steps: vec![],
+            opaques: graph.opaques.clone(),
+            opaque_nodes: (0..ops.len()).filter(|&index| matches!(ops[index], Op::Opaque(..))).map(Node).collect(),
+            inputs: vec![],
+            outputs: vec![],
+            initial: vec![],
+        };
         // A step that depends on every input is recomputed each time, so its register can be reused after its last use.
         // The others keep their registers, which cache their values.
         let (mut register_of, mut free) = (vec![0; ops.len()], Vec::new());
@@ -90,7 +103,8 @@ impl Tape {
                 }
             }
             op.operands_mut().into_iter().for_each(|node| node.0 = register_of[node.0]);
-            let step = TapeStep { op, register, inputs: inputs_of[index], is_shared: is_shared[index] };
+            let is_exact = graph.is_uniform(Node(index));
+            let step = TapeStep { op, register, inputs: inputs_of[index], is_shared: is_shared[index], is_exact };
             match op {
                 Op::Constant(_) => {}
                 Op::Input(input) => {
@@ -102,6 +116,18 @@ impl Tape {
         }
         tape.outputs = outputs.iter().map(|node| register_of[node.0]).collect();
         tape
+    }
+
+    /// Gives a node from `Graph::opaque` another function.
+    pub fn set_opaque(&mut self, node: Node, function: Opaque) {
+        if let Ok(index) = self.opaque_nodes.binary_search(&node) {
+            self.opaques[index] = function;
+        }
+    }
+
+    /// Frees the function of such a node. It gives NaN until it is set again.
+    pub fn drop_opaque(&mut self, node: Node) {
+        self.set_opaque(node, Arc::new(|_, out| out.fill(f64::NAN)));
     }
 
     pub fn evaluator(&self) -> Evaluator<'_> {
@@ -136,7 +162,7 @@ impl Evaluator<'_> {
             let Some((Register(out), after)) = rest.split_first_mut() else { continue };
             let is_uniform = step.inputs & self.varying == 0;
             let lanes = if is_uniform { MIN_LANES } else { count.next_multiple_of(MIN_LANES) };
-            apply(simd, step.op, [before, after], &self.tape.opaques, &mut out[..lanes]);
+            apply(simd, step, [before, after], &self.tape.opaques, &mut out[..lanes]);
             if is_uniform && step.is_shared {
                 let value = out[0];
                 out.fill(value);
@@ -151,13 +177,26 @@ impl Evaluator<'_> {
     }
 }
 
+/// These two are kept out of line, since `apply` is compiled once for each kind of processor.
+#[inline(never)]
+fn exact_unary(op: Unary, x: f64) -> f64 {
+    op.apply(x)
+}
+
+#[inline(never)]
+fn exact_binary(op: Binary, a: f64, b: f64) -> f64 {
+    op.apply(a, b)
+}
+
 /// Runs one step. `out` is the register that it writes, and `before` and `after` are the registers on either side of
 /// it.
 #[inline(always)]
-fn apply<S: Simd>(simd: S, op: Op, [before, after]: [&[Register]; 2], opaques: &[Opaque], out: &mut [f64]) {
+fn apply<S: Simd>(simd: S, step: &TapeStep, [before, after]: [&[Register]; 2], opaques: &[Opaque], out: &mut [f64]) {
     let read = |Node(register)| &before.get(register).unwrap_or_else(|| &after[register - before.len() - 1]).0[..];
-    match op {
+    match step.op {
         Op::Constant(_) | Op::Input(_) => {}
+        Op::Unary(op, x) if step.is_exact => out.fill(exact_unary(op, read(x)[0])),
+        Op::Binary(op, a, b) if step.is_exact => out.fill(exact_binary(op, read(a)[0], read(b)[0])),
         Op::Unary(op, x) => lanewise::unary(simd, op, read(x), out),
         Op::Binary(op, a, b) => lanewise::binary(simd, op, [read(a), read(b)], out),
         Op::Select(condition, yes, no) => {

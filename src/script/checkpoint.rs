@@ -5,8 +5,9 @@ use super::random::RandomSource;
 use super::session::Session;
 use crate::frame::Sim;
 use crate::world::Handle;
+use indexmap::IndexMap;
 use rhai::{Dynamic, GlobalRuntimeState, Position, Scope};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 pub struct Checkpoint {
     sim: Sim,
@@ -14,7 +15,7 @@ pub struct Checkpoint {
     slots: [CallbackSlot; 5],
     scope: Scope<'static>,
     state: GlobalRuntimeState,
-    cells: HashMap<String, Dynamic>,
+    cells: IndexMap<String, Dynamic>,
     /// Each shared cell with a copy of its value, which a copy of the scope does not include.
     shared_values: Vec<(Dynamic, Dynamic)>,
     sized_fluids: BTreeMap<Handle, Option<Position>>,

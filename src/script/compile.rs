@@ -31,7 +31,7 @@ pub fn global_value(session: &Session, name: &str) -> Outcome<Option<Dynamic>> {
     Ok(refresh_bare_word(session, name).or_else(|| words::constant(written_name(name))))
 }
 
-fn refresh_bare_word(session: &Session, name: &str) -> Option<Dynamic> {
+pub fn refresh_bare_word(session: &Session, name: &str) -> Option<Dynamic> {
     let (word, read) = words::bare_word(name)?;
     let value = read(session).into_read_only();
     let mut globals = session.globals.borrow_mut();
@@ -48,12 +48,13 @@ pub fn refresh_bare_words(session: &Session) {
 }
 
 /// Rhai calls this for every variable that it reads or writes. `index` is 0 unless the parser saw the declaration.
-pub fn resolve_variable(
-    session: &Session,
-    name: &str,
-    index: usize,
-    mut context: EvalContext,
-) -> Outcome<Option<Dynamic>> {
+#[inline(always)]
+pub fn resolve_variable(session: &Session, name: &str, index: usize, context: EvalContext) -> Outcome<Option<Dynamic>> {
+    if index > 0 && !words::may_be_bare_word(name) { Ok(None) } else { resolve_by_name(session, name, index, context) }
+}
+
+#[inline(never)]
+fn resolve_by_name(session: &Session, name: &str, index: usize, mut context: EvalContext) -> Outcome<Option<Dynamic>> {
     if index > 0 || context.scope().contains(name) {
         refresh_bare_word(session, name);
         return Ok(None);
@@ -130,11 +131,15 @@ pub fn statements_of(function: &Rc<ScriptFuncDef>) -> Vec<Stmt> {
 }
 
 fn calls_eval(function: &Rc<ScriptFuncDef>) -> bool {
+    !statements_of(function).iter().all(is_free_of_eval)
+}
+
+pub fn is_free_of_eval(statement: &Stmt) -> bool {
     let mut is_not_eval = |path: &[ASTNode]| match path.last() {
         Some(ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _))) => call.name != EVAL,
         _ => true,
     };
-    statements_of(function).iter().any(|statement| !statement.walk(&mut Vec::new(), &mut is_not_eval))
+    statement.walk(&mut Vec::new(), &mut is_not_eval)
 }
 
 fn collect_free_names(function: &Rc<ScriptFuncDef>, free: &mut BTreeSet<String>) {

@@ -1,5 +1,6 @@
 //! `Globals`: the top-level variables that a script shares with its functions. `compile.rs` explains the method.
 
+use indexmap::IndexMap;
 use rhai::{Dynamic, Scope};
 use std::collections::{BTreeSet, HashMap};
 
@@ -21,7 +22,7 @@ pub struct Globals {
     /// The names that the user's functions use and do not declare.
     pub free_names: BTreeSet<String>,
     /// The shared variables, by name.
-    pub cells: HashMap<String, Dynamic>,
+    pub cells: IndexMap<String, Dynamic>,
     /// A bare word is a setting, such as `time`, that is read without parentheses. Closures capture it like a variable,
     /// so each is a shared cell that is refreshed before every read.
     pub bare_words: HashMap<&'static str, Dynamic>,

@@ -1,12 +1,14 @@
 //! Lets a call change a value by way of a copy, so that the script can still reach the value meanwhile. `compare` tells
 //! whether a value was changed, and `merge` brings the changes back.
 
-use super::convert::handle_of;
+use super::convert::{SharedFilm, SharedSound, handle_of};
+use super::live::Mouse;
 use crate::base::math::Vec3;
 use crate::canvas::{Color, Picture, Plane};
 use crate::world::Anchor;
 use rhai::{Blob, Dynamic, FnPtr, INT, ImmutableString, Map};
 use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// How two values compare. A collection is as unlike another as its least alike items.
@@ -79,6 +81,9 @@ fn is_same_simple_value(a: &Dynamic, b: &Dynamic) -> Option<bool> {
         .or_else(|| by(a, b, is_same_color))
         .or_else(|| by(a, b, is_same_picture))
         .or_else(|| by(a, b, Anchor::eq))
+        .or_else(|| by(a, b, Mouse::eq))
+        .or_else(|| by::<SharedSound>(a, b, Rc::ptr_eq))
+        .or_else(|| by::<SharedFilm>(a, b, Rc::ptr_eq))
         .or_else(|| by::<Blob>(a, b, |a, b| a == b))
         .or_else(|| by::<Range<INT>>(a, b, PartialEq::eq))
         .or_else(|| by::<RangeInclusive<INT>>(a, b, PartialEq::eq))

@@ -9,6 +9,7 @@ mod checkpoint;
 mod compile;
 mod convert;
 mod diagnostic;
+mod direct;
 mod error;
 mod explain;
 mod file_cache;
@@ -39,6 +40,7 @@ pub mod syntax;
 mod syntax_errors;
 #[cfg(all(test, not(feature = "cli")))]
 mod tests;
+mod trace_cache;
 mod traces;
 mod trial;
 mod watch;

@@ -1,6 +1,7 @@
 //! Implements `import`. `Resolver` finds a module beside the script or in the standard library, and runs it once.
 
 use super::compile::compile;
+use super::direct::translate_functions;
 use super::globals::{module_suffix, written_name};
 use super::lower::ScriptNames;
 use super::module_cache::{LoadedModule, STDLIB, add_closures};
@@ -72,6 +73,9 @@ impl Resolver {
             .map_err(|diagnostic| EvalAltResult::ErrorSystem(String::new(), Box::new(diagnostic)).into())
             .and_then(|mut ast| {
                 super::slips::warn_of_slips(session, &source);
+                let mut translated = Module::new();
+                translate_functions(engine, session, &ast).into_iter().for_each(|it| _ = translated.set_script_fn(it));
+                ast.combine(AST::new_from_module(translated));
                 add_closures(&mut ast, &names.suffix);
                 let (text, functions) = (source.text.clone(), ast.shared_lib().clone());
                 let module =

@@ -13,7 +13,7 @@ use super::session::{Config, Session};
 use super::source::Source;
 use super::suspension::SuspendedScript;
 use super::syntax_errors::without_closure_names;
-use super::{advice, compile, explain, frames, help, modules, play, slips, syntax, words};
+use super::{advice, compile, direct, explain, frames, help, modules, play, slips, syntax, words};
 use crate::base::interrupt::Interrupt;
 use rhai::{
     AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Position, Scope, Stmt,
@@ -250,10 +250,10 @@ impl Runtime {
         names.shared.iter().for_each(|name| globals.share(&mut self.scope, name));
         globals.free_names = names.shared;
         let mut functions = self.session.functions.borrow_mut();
-        for function in ast.iter_fn_def() {
-            Rc::make_mut(&mut functions).set_script_fn(function.clone());
-            frames::note_definition(&self.session, function);
+        for function in direct::translate_functions(&self.engine, &self.session, ast) {
+            Rc::make_mut(&mut functions).set_script_fn(function);
         }
+        ast.iter_fn_def().for_each(|function| frames::note_definition(&self.session, function));
         self.state.lib[0] = functions.clone();
     }
 
@@ -269,7 +269,8 @@ impl Runtime {
         let mut caches = Caches::new();
         let mut context = EvalContext::new(&self.engine, &mut self.state, &mut caches, &mut self.scope, None);
         statements.iter().try_fold(Dynamic::UNIT, |_, statement| {
-            let block = Expr::Stmt(Box::new(StmtBlock::new([statement.clone()], Position::NONE, Position::NONE)));
+            let translated = direct::translate_statement(statement);
+            let block = Expr::Stmt(Box::new(StmtBlock::new([translated], Position::NONE, Position::NONE)));
             #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
             context.eval_expression_tree_raw(&(&block).into(), false).map_err(|mut error| {
                 self.failed_at = self.session.locate(statement.position()).map(|location| location.span.start);
@@ -312,6 +313,7 @@ fn new_engine(session: &Rc<Session>) -> Engine {
     engine.set_optimization_level(rhai::OptimizationLevel::None);
     engine.set_module_resolver(modules::Resolver(session.clone()));
     words::register(&mut engine, session);
+    direct::register(&mut engine, session);
 
     let shared = session.clone();
     engine.on_var(move |name, index, context| compile::resolve_variable(&shared, name, index, context));
@@ -325,14 +327,21 @@ fn new_engine(session: &Rc<Session>) -> Engine {
     engine.on_debug(move |line, _, _| shared.print(&without_closure_names(line)));
     let shared = session.clone();
     engine.on_progress(move |operations| {
-        let halt = match shared.print_error.get() {
-            Some(kind) => Halt::CannotPrint(kind),
-            None if shared.interrupt.check().is_err() => Halt::Interrupted,
-            None if operations % 64 == 0 && shared.host.system.is_stack_low() => Halt::TooDeep,
-            None if operations % 65_536 == 0 && shared.has_stale_files() => Halt::Restart,
-            None => return None,
-        };
-        Some(Dynamic::from(halt))
+        let is_calm = operations % 64 != 0 && shared.print_error.get().is_none() && shared.interrupt.check().is_ok();
+        if is_calm { None } else { reason_to_halt(&shared, operations) }
     });
     engine
+}
+
+/// This is kept out of line, because Rhai asks for progress at each of its operations.
+#[inline(never)]
+fn reason_to_halt(session: &Session, operations: u64) -> Option<Dynamic> {
+    let halt = match session.print_error.get() {
+        Some(kind) => Halt::CannotPrint(kind),
+        None if session.interrupt.check().is_err() => Halt::Interrupted,
+        None if session.host.system.is_stack_low() => Halt::TooDeep,
+        None if operations.is_multiple_of(65_536) && session.has_stale_files() => Halt::Restart,
+        None => return None,
+    };
+    Some(Dynamic::from(halt))
 }

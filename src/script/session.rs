@@ -13,6 +13,7 @@ use super::playback::Playback;
 use super::random::RandomSource;
 use super::retained::RetainedValues;
 use super::source::{Location, Sources};
+use super::trace_cache::TraceCache;
 use super::watch::FileWatcher;
 use super::working_copy::WorkingCopies;
 use crate::base::files::FileKind;
@@ -78,6 +79,9 @@ pub struct Session {
     pub(super) modules: RefCell<Modules>,
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
+    /// One bit for each function of `direct/builtin.rs` whose name a script has given to a function of its own.
+    pub(super) hidden_builtins: Cell<u64>,
+    pub(super) trace_cache: RefCell<TraceCache>,
     /// The shapes of mesh files, by their scale. Volumes that share one also share the cost of its convex decomposition.
     pub(super) meshes: RefCell<FileCache<PlacedShape, Vec3>>,
     pub(super) fonts: RefCell<FileCache<FontFile>>,
@@ -120,6 +124,8 @@ impl Session {
             working_copies: RefCell::default(),
             modules: RefCell::default(),
             functions: RefCell::default(),
+            hidden_builtins: Cell::default(),
+            trace_cache: RefCell::default(),
             meshes: RefCell::default(),
             fonts: RefCell::default(),
             programs: RefCell::default(),
@@ -179,6 +185,7 @@ impl Session {
             self.working_copies.take(),
             self.modules.take(),
             self.retained.take(),
+            self.trace_cache.take(),
             self.playback.slots.take(),
             self.params.take(),
         ));

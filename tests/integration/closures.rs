@@ -62,6 +62,50 @@ fn the_usual_constructs_are_traced() {
 }
 
 #[test]
+fn switch_and_keyed_random_numbers_are_traced() {
+    for body in [
+        "switch y.to_int() { 1 => 0.5, 2 | 4 => \"red\", _ => x }",
+        "switch x { 1 => 0.1, 2.0 => 0.2, 3..5 => 0.3, 5..=7 if y > 2 => 0.4, _ => 1 }",
+        "switch (x - 3) * (y - 2) { 0.0 => 0.1, _ => 1 }",
+        "switch x.to_int() { 3 if y > 4 => 0.1, 3 if y > 2 => 0.2, 0..6 => 0.3, _ => 0.4 }",
+        "switch if x > 4 { 2 } else { y } { 2 => 0.1, 2.0 => 0.2, _ => 0.3 }",
+        "switch if x > 4 { \"sea\" } else if y > 3 { 'c' } else { 1 } { \"sea\" => 0.1, 'c' => 0.2, 1 => 0.3 }",
+        "switch [x > 4, div(y, 3)] { [true, 0] => 0.1, [false, 1] => 0.2, [true] => 0.3, _ => 0.4 }",
+        "(switch x > y { true => 0.25 }) ?? 1",
+        "switch STOPS[1] { \"navy\" => random(), \"tomato\" => x }",
+        "let sum = 0; for i in 0..5 { switch (x.to_int() + i) % 7 { 0 => continue, 1 => break, 2 => return y, _ => sum += i } } sum",
+        "random(x) + random(vec(x, y)) + random([x, -y]) + random(5)",
+        "[random([x, y, 1, 2]), random([1, 2, 3, x, y]), random([x, 2, 3, 4, 5, y])]",
+    ] {
+        assert!(compare(body), "{body} was not traced");
+    }
+}
+
+#[test]
+fn a_function_that_is_defined_anew_is_traced_anew() {
+    let mut simrun = simrun::Interpreter::new();
+    simrun.eval("fn shade(x) { x } let paint = |x, y| shade(x); picture(4, 4, paint);").unwrap();
+    simrun.eval("fn shade(x) { 2 * x }").unwrap();
+    simrun.eval("assert(picture(4, 4, paint).max.r == 6)").unwrap();
+    simrun.eval("import \"easing\" as m; let eased = |x, y| m::smooth(x / 3); picture(4, 4, eased);").unwrap();
+    assert!(simrun.eval("import \"rigs\" as m; picture(4, 4, eased)").is_err());
+}
+
+#[test]
+fn the_time_of_a_field_acts_as_a_constant_would() {
+    // `t.to_int()` as the end of a range makes the time a constant of the trace.
+    let speeds = |extra: &str| {
+        let script = format!(
+            "let dust = particles([[1, 2, 3]] + [[0, 0, 0]].reduce(|all, p| {{ all.pad(30, p); all }}, []), #{{ mass: 31 }});
+             field(|p, v, t| {{ {extra} vec(sin(7 * t) * p.x, exp(t), if t > 0.1 {{ noise(t) }} else {{ cos(t) }}) }});
+             yes dynamic; run(20); let v = speed vertex(0) vol(dust); print([v.x, v.y, v.z]);"
+        );
+        Scratch::default().eval(&script, &[]).succeeds()
+    };
+    assert_eq!(speeds(""), speeds("for i in 0..t.to_int() { }"));
+}
+
+#[test]
 fn branches_may_give_different_kinds_of_value() {
     let bodies = [
         "mix(if x > 4 { rgb(1, 0, y / 7) } else { color pixel(x, y) image(source) }, \"white\", 0.25)",
@@ -110,8 +154,7 @@ fn warnings_of(script: &str) -> Vec<String> {
 #[test]
 fn a_large_closure_that_is_interpreted_warns_once_with_the_place_the_reason_and_the_remedy() {
     for (body, reason, remedy) in [
-        ("random()", "a call of `random`", "`noise`"),
-        ("switch x.to_int() { 1 => 0.5, _ => 1 }", "`switch`", "use `if`"),
+        ("random()", "a call of `random`", "`random(key)`"),
         ("total += 1; 0", "a change to something other than a local variable", "assign only to"),
         ("x.to_int() / 2", "a division of integers that leaves a remainder", "`div`"),
         ("let levels = [1, 0]; levels[-x.to_int() % 2]", "this index", "from 0 up"),
@@ -146,7 +189,6 @@ fn what_cannot_be_traced_is_interpreted() {
         "let n = 0; while n < x { n += 1; } n",
         "x.to_int() / 2",
         "(if x > 3 { 1 } else { y }) / 2",
-        "switch y.to_int() { 1 => 0.5, _ => x }",
         "[1, 2, 3][-x.to_int() % 3]",
     ] {
         assert!(!compare(body), "{body} was traced");

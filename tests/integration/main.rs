@@ -1,8 +1,10 @@
 //! The tests that use simrun from outside. They share one binary, because each further one would be linked by itself.
 
+mod allocations;
 mod cli;
 mod closures;
 mod common;
+mod direct;
 #[cfg(unix)]
 mod endings;
 mod errors;

@@ -2,21 +2,26 @@
 //! The entry points are `Tracer::builtin`, `Tracer::property` and `Tracer::index`. Each takes values that are of one
 //! kind at all pixels.
 
+use super::super::convert::handle_of;
 use super::super::lower::{DIVIDE, INTERNAL, written_operator};
+use super::super::random::{KEY_WIDTH, hash_key};
 use super::super::words;
+use super::dependencies::{Channel, Dependency, PixelRead, Query, TracedChannel, channels_of, is_self_contained};
 use super::fallback::Obstacle;
 use super::symbol::{MAX_EXACT_INT, NumberKind, Symbol};
 use super::trace::{Traced, Tracer, untraceable};
-use crate::canvas::{Image, Plane, Tap};
 use crate::expr::quantity::{Formula, Quantity, combine, negate};
-use crate::expr::{Algebra, Binary, Node, Unary};
+use crate::expr::{Algebra, Binary, Node, Unary, opaque_for_points};
 use crate::world::props::{Conversion, PROP_TABLE, PerPixel};
 use rhai::{Dynamic, Position};
+use std::rc::Rc;
 
 /// The functions, besides operators and formulas, that have no side effects. If their arguments are the same for all
 /// pixels, one call serves for all.
-const PURE: &str = "abs sign min max hypot div noise to_int to_float is_nan is_finite len is_empty contains exists vol \
-    type_of level spectrum beat sum mean deviation";
+const PURE: &str =
+    "abs sign min max hypot div to_int to_float is_nan is_finite len is_empty contains type_of sum mean deviation";
+/// The functions without side effects whose result depends on more than their arguments.
+const READING: &str = "noise exists vol level spectrum beat";
 /// An index that varies by pixel becomes a chain of selects, one for each item. This limits the length of the array.
 const MAX_CHOICES: usize = 256;
 
@@ -34,20 +39,24 @@ impl Tracer<'_> {
         }
         let is_operator = !written.starts_with(char::is_alphabetic);
         let formula = words::find(name).and_then(|word| word.formula);
+        let is_reading = READING.split(' ').any(|reading| reading == name)
+            || (arguments.is_empty() && words::bare_word(name).is_some())
+            || (arguments.len() == 1 && ["param", "random"].contains(&name));
         let is_pure = is_operator
             || formula.is_some()
             || find_unary(name).is_some()
             || PURE.split(' ').any(|pure| pure == name)
-            || (arguments.is_empty() && words::bare_word(name).is_some())
-            || (arguments.len() == 1 && name == "param");
-        let known: Option<Vec<Dynamic>> = arguments.iter().map(|argument| argument.value().cloned()).collect();
+            || is_reading;
+        let known: Option<Vec<_>> = arguments.iter().map(Symbol::shared_value).collect();
         let result = match known {
             _ if !is_pure => None,
             // A division of integers may have to warn of a lost remainder. Only the interpreter knows the position for
             // that warning, so such a division is traced, and falls back if it has a remainder.
-            Some(known) if !(name == DIVIDE && known.iter().all(Dynamic::is_int)) => {
-                self.caller.call_native(name, known).ok().map(Symbol::known)
+            Some(known) if !(name == DIVIDE && known.iter().all(|value| value.is_int())) => {
+                self.call_known(name, known, is_reading)
             }
+            // A power is computed in another way if an operand is a constant, and a parameter must act as one would.
+            _ if ["**", "pow"].contains(&name) && arguments.iter().any(|argument| self.is_parameter(argument)) => None,
             _ if is_operator => self.operator(written, arguments),
             _ => match formula {
                 Some(formula) => self.formula(formula, arguments),
@@ -57,6 +66,17 @@ impl Tracer<'_> {
 
         let obstacle = if is_pure { Obstacle::Operands } else { Obstacle::Call };
         result.ok_or_else(|| untraceable(obstacle(written.into()), position))
+    }
+
+    fn call_known(&mut self, name: &str, arguments: Vec<Rc<Dynamic>>, is_reading: bool) -> Option<Symbol> {
+        let may_change = is_reading || !arguments.iter().all(|argument| is_self_contained(argument));
+        let query = Query::Call(name.into(), arguments);
+        if may_change { self.ask(query) } else { query.ask(self.session, self.caller).map(Symbol::known) }
+    }
+
+    /// Whether this is a number that is not a constant, and yet the same for all pixels.
+    fn is_parameter(&self, symbol: &Symbol) -> bool {
+        matches!(*symbol, Symbol::Number(node, _) if self.graph.is_uniform(node) && self.graph.value_of(node).is_none())
     }
 
     fn numbers(&mut self, symbols: &[Symbol]) -> Option<Vec<(Node, NumberKind)>> {
@@ -198,6 +218,9 @@ impl Tracer<'_> {
         if name == "noise" {
             return self.noise(arguments);
         }
+        if let ("random", [key]) = (name, arguments) {
+            return self.random(key);
+        }
         if let ("len", [Symbol::Array(items)]) = (name, arguments) {
             return Some(Symbol::known((items.len() as i64).into()));
         }
@@ -243,20 +266,40 @@ impl Tracer<'_> {
     fn noise(&mut self, arguments: &[Symbol]) -> Option<Symbol> {
         let padded = [arguments, &[Symbol::known(Dynamic::ZERO)]].concat();
         let at = self.point(arguments).or_else(|| self.point(&padded).filter(|_| arguments.len() == 1))?;
+        self.ask(Query::Seed);
         Some(Symbol::Number(self.graph.noise(self.session.random.borrow().noise(), at), NumberKind::Float))
+    }
+
+    /// Traces `random(key)`, in the steps of `RandomSource::at_key`.
+    fn random(&mut self, key: &Symbol) -> Option<Symbol> {
+        let mut numbers = match key.quantity(&mut self.graph)? {
+            Quantity::Scalar(number) => vec![number],
+            Quantity::Vector(vector) => vector.into(),
+            Quantity::List(numbers) => numbers,
+            Quantity::Color(..) => return None,
+        };
+        self.require_finite(&numbers);
+        let seed = self.ask(Query::Seed)?.value()?.as_int().ok()?;
+        let (hash, zero) = (opaque_for_points(move |numbers| hash_key(seed, numbers)), self.graph.constant(0.0));
+        loop {
+            numbers.resize(numbers.len().max(KEY_WIDTH), zero);
+            let first = self.graph.opaque(hash.clone(), [numbers[0], numbers[1], numbers[2]]);
+            if numbers.len() == KEY_WIDTH {
+                return Some(Symbol::Number(first, NumberKind::Float));
+            }
+            numbers.splice(..KEY_WIDTH, [first]);
+        }
     }
 
     /// Traces `target.name`.
     pub(super) fn property(&mut self, target: &Symbol, name: &str, position: Position) -> Traced {
         let value = match target {
             Symbol::Known(value) => match value.as_map_ref() {
-                Ok(map) => Some(map.get(name).cloned().unwrap_or_default()),
-                Err(_) => {
-                    let getter = self.caller.call_native(&format!("get${name}"), vec![(**value).clone()]);
-                    getter.or_else(|_| self.caller.call_native("index$get$", vec![(**value).clone(), name.into()])).ok()
-                }
-            }
-            .map(Symbol::known),
+                Ok(map) => Some(Symbol::known(map.get(name).cloned().unwrap_or_default())),
+                Err(_) => self
+                    .call_known(&format!("get${name}"), vec![value.clone()], false)
+                    .or_else(|| self.call_known("index$get$", vec![value.clone(), Rc::new(name.into())], false)),
+            },
             _ if ["length", "unit", "len"].contains(&name)
                 && !matches!((target, name), (Symbol::Array(_), "length" | "unit")) =>
             {
@@ -324,46 +367,37 @@ impl Tracer<'_> {
         let [prop, ids, pixel] = arguments else {
             return match (name, arguments) {
                 ("divisor", [value]) => Some(value.clone()),
-                ("is_handle", [value]) => {
-                    Some(Symbol::known(value.value().and_then(super::super::convert::handle_of).is_some().into()))
-                }
+                ("is_handle", [value]) => Some(Symbol::known(value.value().and_then(handle_of).is_some().into())),
                 _ => None,
             };
         };
         let prop = PROP_TABLE.props.get(prop.value()?.as_int().ok()? as usize).filter(|_| name == "read")?;
-        let ids = ids.value()?.as_array_ref().ok()?;
-        if let Some(pixel) = pixel.value() {
-            let targets = words::resolve_targets(self.session, prop, &ids, &pixel.as_array_ref().ok()?).ok()?;
-            return words::read(self.session, prop, &targets).ok().map(Symbol::known);
+        if let Some(part) = pixel.shared_value() {
+            return self.ask(Query::Phrase { prop, ids: ids.shared_value()?, part });
         }
+        let ids = ids.value()?.as_array_ref().ok()?;
         let (Conversion::Pixels(per_pixel), [id]) = (prop.conversion, &ids[..]) else { return None };
         let at = self.point(&pixel.items().filter(|items| items.len() <= 2)?)?;
-        let handle = words::resolve_object(self.session, prop.kind, id).ok()?;
-        let world = self.session.world();
-        let image: &Image = world.get(handle).ok()?;
-        let size = image.size();
-        let mut read = |terms: [&Plane; 2], factor: f32| {
-            let [first, second] = terms.map(Clone::clone);
-            if let (Plane::Flat(first), Plane::Flat(second)) = (&first, &second) {
-                return self.graph.constant(((first + second) * factor).into());
-            }
-            let sample = move |[x, y, _]: [f64; 3]| {
-                let tap = Tap::new(size, [x as f32, y as f32]);
-                f64::from((first.tap(&tap) + second.tap(&tap)) * factor)
+        let image = handle_of(self.ask(Query::Object(prop, id.clone()))?.value()?)?;
+        let (mut nodes, mut channels) = (Vec::new(), Vec::new());
+        for channel in channels_of(self.session, image, per_pixel)? {
+            let (node, traced) = match channel {
+                Channel::Flat(value) => (self.graph.constant(value), TracedChannel::Flat(value)),
+                Channel::Sampled(function) => {
+                    let node = self.graph.opaque(function, at);
+                    // At a constant place the pixel itself becomes a part of the graph.
+                    self.dependencies.take_if(|_| self.graph.value_of(node).is_some());
+                    (node, TracedChannel::Sampled(node))
+                }
             };
-            self.graph.opaque(sample, at)
-        };
-        match per_pixel {
-            PerPixel::Color(layer) => {
-                let [r, g, b, a] = [0, 1, 2, 3].map(|channel| read(image.terms(layer, channel), image.factor(layer)));
-                Some(Symbol::Color([r, g, b], Some(a)))
-            }
-            PerPixel::Vector(layer) => {
-                let components = [image.vector_terms(layer, 0), image.vector_terms(layer, 1), [&Plane::ZERO; 2]];
-                Some(Symbol::Vector(components.map(|terms| read(terms, 1.0))))
-            }
-            PerPixel::Number(get) => Some(Symbol::Number(read([get(image), &Plane::ZERO], 1.0), NumberKind::Float)),
-            PerPixel::Mask => None,
+            nodes.push(node);
+            channels.push(traced);
+        }
+        self.depend_on(Dependency::Pixels(PixelRead { image, per_pixel, channels }));
+        match (per_pixel, &nodes[..]) {
+            (PerPixel::Color(_), &[r, g, b, a]) => Some(Symbol::Color([r, g, b], Some(a))),
+            (PerPixel::Vector(_), &[x, y]) => Some(Symbol::Vector([x, y, self.graph.constant(0.0)])),
+            _ => Some(Symbol::Number(nodes[0], NumberKind::Float)),
         }
     }
 }

@@ -19,8 +19,8 @@ pub enum Obstacle {
     LongLoop,
     #[error("a loop over something other than a range or an array")]
     Iterable,
-    #[error("`switch`")]
-    Switch,
+    #[error("a `switch` with very many arms")]
+    LongSwitch,
     #[error("a closure that is made inside it")]
     InnerClosure,
     #[error("this kind of statement")]
@@ -59,16 +59,20 @@ pub enum Obstacle {
 impl Obstacle {
     fn remedy(&self) -> &'static str {
         match self {
-            Self::Call(name) if name.starts_with("random") => "use `noise` instead, or call it once before the closure",
+            Self::Call(name) if name.starts_with("random") => {
+                "use `random(key)` or `noise` instead, or call it once before the closure"
+            }
             Self::Call(_) => "move that call out of the closure",
             Self::PointerCall(_) => "call the function by its name",
             Self::OwnMethod => "pass the value as an argument, as in `f(value)`",
             Self::DeepRecursion => "write it as a loop with a fixed count",
             Self::LongLoop => "use a short loop such as `for i in 0..50`, and leave it early with `break`",
             Self::Iterable => "loop over a range with fixed ends, such as `0..50`, and leave it early with `break`",
-            Self::Switch => "use `if` and `else if` instead",
+            Self::LongSwitch => "keep it to 256 arms",
             Self::InnerClosure => "use a `for` loop or a function instead",
-            Self::Statement | Self::Expression => "keep to arithmetic, `let`, `if`, `for`, `while` and function calls",
+            Self::Statement | Self::Expression => {
+                "keep to arithmetic, `let`, `if`, `switch`, `for`, `while` and function calls"
+            }
             Self::Condition => "write a comparison, such as `x > 0`",
             Self::Assignment => "assign only to variables that the closure declares, or to their components",
             Self::Growth => "write the array out in full, or build it before the closure",

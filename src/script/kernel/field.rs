@@ -4,7 +4,9 @@ use super::super::caller::Caller;
 use super::super::convert::to_value;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
+use super::compiled::{Kernel, compile};
 use super::evaluate::{MIN_ITEMS_TO_TRACE, evaluate_each};
+use super::symbol::{NumberKind, Symbol};
 use super::trace::{Stop, Traced, Tracer, position_of};
 use crate::base::math::Vec3;
 use crate::world::props::Value;
@@ -55,8 +57,19 @@ fn sample_traced(
     states: &[[Vec3; 2]],
     time: f64,
 ) -> Traced<Vec<Vec3>> {
-    let mut tracer = Tracer::new(session, caller);
-    let force = tracer.trace_force(closure, time)?;
-    let forces = evaluate_each(tracer, force, states, |[p, v]| [p.x, p.y, p.z, v.x, v.y, v.z])?;
+    let evaluate = |kernel: Traced<Kernel<()>>| {
+        evaluate_each::<_, _, 6, 3>(&kernel?, states, |[p, v]| [p.x, p.y, p.z, v.x, v.y, v.z], &[time])
+    };
+    // With the time as a parameter, one trace serves all steps.
+    let for_all_times = compile(session, caller, closure, "field", |tracer| {
+        let time = Symbol::Number(tracer.graph.parameter(6), NumberKind::Float);
+        Ok((tracer.trace_force(closure, time)?, ()))
+    });
+    // More can be traced if it is known, such as `level(sound, t)`.
+    let forces = evaluate(for_all_times).or_else(|_| {
+        let mut tracer = Tracer::new(session, caller);
+        let force = tracer.trace_force(closure, Symbol::known(time.into()));
+        evaluate(force.map(|force| Kernel::new(&mut tracer, &force, ())))
+    })?;
     Ok(forces.into_iter().map(Vec3::from).collect())
 }

@@ -4,6 +4,7 @@ use super::super::caller::Caller;
 use super::super::convert::to_value;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
+use super::compiled::{Kernel, Output, compile};
 use super::evaluate::MIN_ITEMS_TO_WARN;
 use super::fallback::Fallback;
 use super::symbol::PixelType;
@@ -12,7 +13,7 @@ use crate::base::interrupt::Interrupt;
 use crate::base::simd::vectorized;
 use crate::base::suggest::did_you_mean;
 use crate::canvas::{Color, Picture, Plane, Size};
-use crate::expr::{Evaluator, Graph, Node, TAPE_LANES, Tape};
+use crate::expr::{Evaluator, TAPE_LANES};
 use crate::world::props::Value;
 use crate::world::props::types::{unbounded_color, unbounded_vector};
 use rayon::prelude::*;
@@ -88,39 +89,25 @@ fn run_traced(
     size: Size,
     result_type: PixelType,
 ) -> Result<PixelPlanes, Option<Fallback>> {
-    let mut tracer = Tracer::new(session, caller);
-    let outputs = tracer.trace_pixel(closure, result_type).map_err(|stop| match stop {
+    let trace = |tracer: &mut Tracer| Ok((tracer.trace_pixel(closure, result_type)?, ()));
+    let kernel = compile(session, caller, closure, result_type.description(), trace).map_err(|stop| match stop {
         Stop::Untraceable(fallback) => Some(fallback),
         Stop::Exited => None,
     })?;
-    let failed_check = tracer.failed_check();
-    evaluate(&tracer.graph, outputs, failed_check, size, &session.interrupt).map_err(|abandoned| match abandoned {
-        Abandoned::FailedCheck(code) => Some(tracer.fallback_for(code)),
+    evaluate(&kernel, size, &session.interrupt).map_err(|abandoned| match abandoned {
+        Abandoned::FailedCheck(code) => Some(kernel.fallback_for(code)),
         Abandoned::Interrupted => None,
     })
 }
 
-/// Runs the traced graph over all pixels.
-fn evaluate(
-    graph: &Graph,
-    outputs: [Node; 5],
-    failed_check: Node,
-    size: Size,
-    interrupt: &Interrupt,
-) -> Result<PixelPlanes, Abandoned> {
-    let mut varying: Vec<Node> = Vec::new();
-    for node in outputs.into_iter().filter(|node| graph.value_of(*node).is_none()) {
-        if !varying.contains(&node) {
-            varying.push(node);
-        }
-    }
-    let tape = Tape::new(graph, &[&varying[..], &[failed_check]].concat());
-    let mut planes: Vec<_> = varying.iter().map(|_| vec![0.0; size.pixels()]).collect();
+/// Runs the kernel over all pixels.
+fn evaluate(kernel: &Kernel<()>, size: Size, interrupt: &Interrupt) -> Result<PixelPlanes, Abandoned> {
+    let (tape, may_fail) = (&kernel.tape, kernel.may_fail);
+    let mut planes: Vec<_> = (0..kernel.failed_check).map(|_| vec![0.0; size.pixels()]).collect();
     let mut bands: Vec<Vec<&mut [f32]>> = (0..size.height.div_ceil(BAND)).map(|_| Vec::new()).collect();
     for plane in &mut planes {
         bands.iter_mut().zip(plane.chunks_mut(BAND * size.width)).for_each(|(band, rows)| band.push(rows));
     }
-    let may_fail = graph.value_of(failed_check) != Some(0.0);
     let fill = |evaluator: &mut Evaluator, (band, planes): (usize, &mut Vec<&mut [f32]>)| {
         vectorized(
             #[inline(always)]
@@ -150,9 +137,9 @@ fn evaluate(
     let outcomes = bands.par_iter_mut().enumerate().map_init(|| tape.evaluator(), fill);
     outcomes.find_first(Result::is_err).transpose()?;
     let planes: Vec<Plane> = planes.into_iter().map(Plane::from).collect();
-    Ok(outputs.map(|node| match varying.iter().position(|other| *other == node) {
-        Some(index) => planes[index].clone(),
-        None => Plane::Flat(graph.value_of(node).unwrap_or_default() as f32),
+    Ok(std::array::from_fn(|at| match kernel.outputs[at] {
+        Output::Varying(index) => planes[index].clone(),
+        Output::Constant(value) => Plane::Flat(value as f32),
     }))
 }
 

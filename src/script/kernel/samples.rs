@@ -5,9 +5,10 @@ use super::super::convert::{number_of, to_value};
 use super::super::error::Halt;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
+use super::compiled::compile;
 use super::evaluate::{MIN_ITEMS_TO_WARN, evaluate_each};
 use super::symbol::{NumberKind, Symbol};
-use super::trace::{Stop, Traced, Tracer, find_script_fn, position_of};
+use super::trace::{Stop, Traced, find_script_fn, position_of};
 use crate::canvas::MAX_VALUE;
 use rhai::{FnPtr, NativeCallContext, Position};
 
@@ -29,7 +30,7 @@ pub fn compute_samples(
     for first in (0..count).step_by(CHUNK) {
         session.interrupt.check().map_err(|_| Halt::Interrupted)?;
         let times: Vec<f64> = (first..count.min(first + CHUNK)).map(|index| index as f64 / f64::from(rate)).collect();
-        let traced = evaluate_traced(Tracer::new(session, &caller), closure, &times);
+        let traced = evaluate_traced(session, &caller, closure, &times);
         for (index, time) in times.into_iter().enumerate() {
             let value = match &traced {
                 Ok(values) => values[index][0].into(),
@@ -54,9 +55,11 @@ pub fn compute_samples(
     Ok(samples)
 }
 
-fn evaluate_traced(mut tracer: Tracer, closure: &FnPtr, times: &[f64]) -> Traced<Vec<[f64; 1]>> {
-    let time = Symbol::Number(tracer.graph.input(0), NumberKind::Float);
-    let result = tracer.call_pointer(closure, vec![time], Position::NONE)?;
-    let outputs = tracer.outputs_of(result, "a number", |result, graph| Some([result.number(graph)?.0]))?;
-    evaluate_each(tracer, outputs, times, |&time| [time])
+fn evaluate_traced(session: &Session, caller: &Caller, closure: &FnPtr, times: &[f64]) -> Traced<Vec<[f64; 1]>> {
+    let kernel = compile(session, caller, closure, "samples", |tracer| {
+        let time = Symbol::Number(tracer.graph.input(0), NumberKind::Float);
+        let result = tracer.call_pointer(closure, vec![time], Position::NONE)?;
+        Ok((tracer.outputs_of(result, "a number", |result, graph| Some([result.number(graph)?.0]))?, ()))
+    })?;
+    evaluate_each(&kernel, times, |&time| [time], &[])
 }

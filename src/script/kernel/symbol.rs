@@ -82,6 +82,10 @@ impl Symbol {
         if let Self::Known(value) = self { Some(value) } else { None }
     }
 
+    pub fn shared_value(&self) -> Option<Rc<Dynamic>> {
+        if let Self::Known(value) = self { Some(value.clone()) } else { None }
+    }
+
     pub fn number(&self, graph: &mut Graph) -> Option<(Node, NumberKind)> {
         match self {
             Self::Number(node, kind) => Some((*node, *kind)),

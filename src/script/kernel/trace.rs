@@ -2,24 +2,31 @@
 //!
 //! Whatever is the same for all pixels is evaluated during the walk, and calls of the script's functions are inlined.
 //! The entry points are `trace_pixel`, `trace_force` and `call_pointer`. `flow.rs` adds branches and loops,
-//! `builtins.rs` adds operators and native functions, and `cases.rs` adds values whose kind varies.
+//! `switch.rs` adds `switch`, `builtins.rs` adds operators and native functions, and `cases.rs` adds values whose kind varies.
 
 use super::super::caller::Caller;
-use super::super::compile::{global_value, refresh_bare_words, statements_of};
+use super::super::compile::{refresh_bare_words, statements_of};
+use super::super::direct::as_written;
 use super::super::globals::written_name;
 use super::super::module_cache::LoadedModule;
 use super::super::session::Session;
+use super::dependencies::{Dependency, Query};
 use super::fallback::{Fallback, Obstacle};
 use super::symbol::{NumberKind, PixelType, Symbol};
+use crate::canvas::Picture;
 use crate::expr::{Algebra, Graph, Node};
 use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FnCallExpr, FnPtr, ImmutableString, Position, ScriptFuncDef, Stmt};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const MAX_NODES: usize = 20_000;
 const MAX_STEPS: usize = 200_000;
+/// Checking more than this would hardly be quicker than tracing anew.
+const MAX_DEPENDENCIES: usize = 4096;
 const MAX_CALL_DEPTH: usize = 32;
 
 /// The reason why tracing a piece of code produced no value.
+#[derive(Clone)]
 pub enum Stop {
     Untraceable(Fallback),
     /// Every pixel that reached this code has left by `return`, `break` or `continue`. The `CallFrame` records which.
@@ -73,7 +80,7 @@ pub fn find_script_fn(
 /// Returns where the body of a closure with `arity` parameters is, or `Position::NONE`.
 pub fn position_of(session: &Session, closure: &FnPtr, arity: usize) -> Position {
     let found = find_script_fn(session, closure.fn_name(), closure.curry().len() + arity);
-    found.map_or(Position::NONE, |(function, _)| function.body.start_position())
+    found.map_or(Position::NONE, |(function, _)| as_written(&function).body.start_position())
 }
 
 /// A test for pixels at which the interpreter might raise an error, warn, or compute a different value.
@@ -88,7 +95,11 @@ pub struct Tracer<'a> {
     pub(super) caller: &'a Caller<'a>,
     pub graph: Graph,
     checks: Vec<Check>,
-    fallbacks: Vec<Fallback>,
+    pub(super) fallbacks: Vec<Fallback>,
+    /// What the trace has read so far, or `None` if it must not be kept.
+    pub(super) dependencies: Option<Vec<Dependency>>,
+    /// The answer to each `Query::Global` so far.
+    globals: BTreeMap<ImmutableString, Option<Symbol>>,
     /// The position of the operation being traced.
     pub(super) position: Position,
     /// True for the pixels that reach the code being traced.
@@ -109,6 +120,8 @@ impl<'a> Tracer<'a> {
             graph,
             checks: Vec::new(),
             fallbacks: Vec::new(),
+            dependencies: Some(Vec::new()),
+            globals: BTreeMap::new(),
             position: Position::NONE,
             frame: CallFrame::default(),
             steps: 0,
@@ -126,11 +139,10 @@ impl<'a> Tracer<'a> {
 
     /// Traces a field's closure. The graph's inputs are the three components of the position, then those of the
     /// velocity.
-    pub fn trace_force(&mut self, closure: &FnPtr, time: f64) -> Traced<[Node; 3]> {
+    pub fn trace_force(&mut self, closure: &FnPtr, time: Symbol) -> Traced<[Node; 3]> {
         let [position, velocity] =
             [0, 3].map(|first| Symbol::Vector([0, 1, 2].map(|axis| self.graph.input(first + axis))));
-        let result =
-            self.call_pointer(closure, vec![position, velocity, Symbol::known(time.into())], Position::NONE)?;
+        let result = self.call_pointer(closure, vec![position, velocity, time], Position::NONE)?;
         self.outputs_of(result, "a vector", Symbol::as_vector)
     }
 
@@ -162,9 +174,35 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    /// Returns the reason that a code from `failed_check` stands for.
-    pub fn fallback_for(&self, code: f64) -> Fallback {
-        self.fallbacks[code as usize - 1].clone()
+    pub(super) fn depend_on(&mut self, dependency: Dependency) {
+        self.dependencies.take_if(|dependencies| dependencies.len() == MAX_DEPENDENCIES);
+        self.dependencies.iter_mut().zip([dependency]).for_each(|(dependencies, new)| dependencies.push(new));
+    }
+
+    /// Reads something that may change. All such reads must come through here, or a stale trace would be used again.
+    pub(super) fn ask(&mut self, query: Query) -> Option<Symbol> {
+        let answer = query.ask(self.session, self.caller).map(|value| Rc::new(value.flatten()));
+        // An image would have to copy its pixels before its next change, if a kept trace shared them.
+        if matches!(query, Query::Call(..) | Query::Phrase { .. })
+            && answer.as_ref().is_some_and(|it| it.is::<Picture>())
+        {
+            self.dependencies = None;
+        }
+        self.depend_on(Dependency::Answer(query, answer.clone()));
+        answer.map(Symbol::Known)
+    }
+
+    /// Reads a value that may be a variable which closures share.
+    fn read_cell(&mut self, value: &Dynamic) -> Option<Symbol> {
+        if value.is_shared() { self.ask(Query::Cell(value.clone())) } else { Some(Symbol::known(value.clone())) }
+    }
+
+    fn global(&mut self, name: &ImmutableString) -> Option<Symbol> {
+        if !self.globals.contains_key(name) {
+            let value = self.ask(Query::Global(name.clone()));
+            self.globals.insert(name.clone(), value);
+        }
+        self.globals[name].clone()
     }
 
     /// Stops a trace that has grown too long.
@@ -179,10 +217,13 @@ impl<'a> Tracer<'a> {
     /// Traces a call of a closure or a function pointer.
     pub(super) fn call_pointer(&mut self, pointer: &FnPtr, arguments: Vec<Symbol>, position: Position) -> Traced {
         let unsupported = || untraceable(Obstacle::PointerCall(pointer.fn_name().into()), position);
-        if pointer.iter_curry().any(Dynamic::is_locked) {
-            return Err(unsupported());
-        }
-        let arguments: Vec<_> = pointer.iter_curry().cloned().map(Symbol::known).chain(arguments).collect();
+        // The cache itself compares what the outermost closure captured, since its cells may be new in each frame.
+        let capture = |value: &Dynamic| match self.depth {
+            0 => (!value.is_locked()).then(|| Symbol::known(value.clone())),
+            _ => self.read_cell(value),
+        };
+        let captures: Vec<_> = pointer.iter_curry().map(capture).collect::<Option<_>>().ok_or_else(unsupported)?;
+        let arguments = [captures, arguments].concat();
         let (function, module) =
             find_script_fn(self.session, pointer.fn_name(), arguments.len()).ok_or_else(unsupported)?;
         self.inline(&function, module, arguments, if pointer.is_anonymous() { pointer.curry().len() } else { 0 })
@@ -196,6 +237,7 @@ impl<'a> Tracer<'a> {
         arguments: Vec<Symbol>,
         captures: usize,
     ) -> Traced {
+        let function = &as_written(function);
         if self.depth == MAX_CALL_DEPTH {
             return Err(untraceable(Obstacle::DeepRecursion, function.body.start_position()));
         }
@@ -270,7 +312,7 @@ impl<'a> Tracer<'a> {
                 self.frame.returns.push((self.mask, value));
                 return Err(Stop::Exited);
             }
-            Stmt::Switch(..) => return Err(untraceable(Obstacle::Switch, position)),
+            Stmt::Switch(parts, _) => return self.switch(&parts.0, &parts.1, position),
             Stmt::Share(..) => return Err(untraceable(Obstacle::InnerClosure, position)),
             _ => return Err(untraceable(Obstacle::Statement, position)),
         }
@@ -312,6 +354,7 @@ impl<'a> Tracer<'a> {
             Expr::BoolConstant(value, _) => Ok(Symbol::known((*value).into())),
             Expr::IntegerConstant(value, _) => Ok(Symbol::known((*value).into())),
             Expr::FloatConstant(value, _) => Ok(Symbol::known((**value).into())),
+            Expr::CharConstant(value, _) => Ok(Symbol::known((*value).into())),
             Expr::StringConstant(value, _) => Ok(Symbol::known(value.clone().into())),
             Expr::Unit(_) => Ok(Symbol::known(Dynamic::UNIT)),
             Expr::Array(items, _) => self.expressions(items).map(Symbol::array),
@@ -323,13 +366,11 @@ impl<'a> Tracer<'a> {
                     return Ok(local.value.clone());
                 }
                 let value = if namespace.is_empty() {
-                    global_value(self.session, name).ok().flatten()
+                    self.global(name)
                 } else {
-                    self.module(namespace).and_then(|module| module.exported.get_var(name))
+                    self.module(namespace).and_then(|module| self.read_cell(&module.exported.get_var(name)?))
                 };
-                value
-                    .map(Symbol::known)
-                    .ok_or_else(|| untraceable(Obstacle::Name(written_name(name).to_string()), position))
+                value.ok_or_else(|| untraceable(Obstacle::Name(written_name(name).to_string()), position))
             }
             Expr::Stmt(block) => self.block(block.statements()),
             Expr::FnCall(call, _) => self.call(call, position),
@@ -381,12 +422,16 @@ impl<'a> Tracer<'a> {
     }
 
     /// Finds the module that a prefix such as `easing::` names.
-    fn module(&self, namespace: &rhai::Namespace) -> Option<Rc<LoadedModule>> {
+    fn module(&mut self, namespace: &rhai::Namespace) -> Option<Rc<LoadedModule>> {
         let alias = Some(namespace.root()).filter(|_| namespace.path.len() == 1)?;
         let inner = self.frame.module.as_ref().and_then(|module| {
             module.exported.iter_sub_modules().find(|(name, _)| *name == alias).map(|(_, module)| module.clone())
         });
-        let exported = inner.or_else(|| self.caller.import(alias))?;
+        let exported = inner.or_else(|| {
+            let imported = self.caller.import(alias);
+            self.depend_on(Dependency::Import(alias.into(), imported.clone()));
+            imported
+        })?;
         self.session.modules.borrow().loaded.iter().find(|module| Rc::ptr_eq(&module.exported, &exported)).cloned()
     }
 

@@ -3,6 +3,7 @@
 use super::super::caller::Caller;
 use super::super::convert::to_value;
 use super::super::session::Session;
+use super::compiled::compile;
 use super::evaluate::{MIN_ITEMS_TO_TRACE, MIN_ITEMS_TO_WARN, evaluate_each};
 use super::symbol::{NumberKind, Symbol};
 use super::trace::{Stop, Traced, Tracer, position_of};
@@ -14,6 +15,7 @@ use crate::world::props::Value;
 use rhai::{FnPtr, NativeCallContext, Position};
 
 /// How to make a value from up to four outputs of the graph.
+#[derive(Clone)]
 enum ResultKind {
     Constant(Value),
     Bool,
@@ -64,7 +66,11 @@ pub fn evaluate_for_vertices(
     if vertices.len() < MIN_ITEMS_TO_TRACE {
         return None;
     }
-    let values = evaluate_traced(Tracer::new(session, &Caller::within(context)), closure, vertices);
+    let kernel = compile(session, &Caller::within(context), closure, "vertices", |tracer| trace(tracer, closure));
+    let values = kernel.and_then(|kernel| {
+        let results = evaluate_each::<_, _, 4, 5>(&kernel, vertices, |&(index, p)| [index as f64, p.x, p.y, p.z], &[])?;
+        Ok(results.into_iter().map(|[numbers @ .., kind]| kernel.details[kind as usize].value(numbers)).collect())
+    });
     if let Err(Stop::Untraceable(fallback)) = &values {
         let position = position_of(session, closure, 2).or_else(context.call_position());
         fallback.note(session, position);
@@ -75,7 +81,7 @@ pub fn evaluate_for_vertices(
     values.ok()
 }
 
-fn evaluate_traced(mut tracer: Tracer, closure: &FnPtr, vertices: &[(i64, Vec3)]) -> Traced<Vec<Value>> {
+fn trace(tracer: &mut Tracer, closure: &FnPtr) -> Traced<([Node; 5], Vec<ResultKind>)> {
     let index = Symbol::Number(tracer.graph.input(0), NumberKind::Int);
     let position = Symbol::Vector([1, 2, 3].map(|input| tracer.graph.input(input)));
     let result = tracer.call_pointer(closure, vec![index, position], Position::NONE)?;
@@ -88,6 +94,5 @@ fn evaluate_traced(mut tracer: Tracer, closure: &FnPtr, vertices: &[(i64, Vec3)]
         kinds.push(kind);
         nodes.try_into().ok()
     })?;
-    let results = evaluate_each(tracer, outputs, vertices, |&(index, p)| [index as f64, p.x, p.y, p.z])?;
-    Ok(results.into_iter().map(|[numbers @ .., kind]| kinds[kind as usize].value(numbers)).collect())
+    Ok((outputs, kinds))
 }

@@ -60,7 +60,7 @@ pub(in crate::script) struct LiveState {
     pub(super) opened: Option<Duration>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Mouse {
     /// The pointer's position, in fractions of the frame's width and height.
     pub at: PixelPoint,

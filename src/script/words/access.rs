@@ -89,6 +89,11 @@ fn prepare(
     prepare_value(session, context, prop, target, &value)
 }
 
+/// Returns the name of the running callback, if what it writes to this property is reset before it can act.
+pub fn futile_callback(session: &Session, prop: &Prop) -> Option<&'static str> {
+    session.playback.callback.get().filter(|&callback| prop.flags.is_reset_early && callback != Callback::F2.name())
+}
+
 /// Checks a converted value, and returns the change that writes it.
 fn prepare_value(
     session: &Session,
@@ -101,9 +106,7 @@ fn prepare_value(
     let change = prop.prepare(&session.world(), target, value).map_err(|error| {
         fail(error.to_string().replacen(&target.object.to_string(), &session.world().label(target.object), 1))
     })?;
-    if let Some(callback) =
-        session.playback.callback.get().filter(|&callback| prop.flags.is_reset_early && callback != Callback::F2.name())
-    {
+    if let Some(callback) = futile_callback(session, prop) {
         let advice =
             if prop.kind == ObjectKind::Volume { "write it in F2, or use `force add`" } else { "write it in F2" };
         session.warn_once("force", context.call_position(), || {
@@ -144,6 +147,17 @@ pub fn write(
     targets: &[PropTarget],
     value: Dynamic,
 ) -> Outcome<()> {
+    // One plain value needs no list of changes. If it is rejected, the code below finds out why.
+    if let (&[target], Conversion::Plain) = (targets, prop.conversion)
+        && !value.is_fnptr()
+        && futile_callback(session, prop).is_none()
+    {
+        flush_vertex_edits(session, target, prop.flags.flush_before_write);
+        if prop.write(&mut session.sim.borrow_mut().world, target, &to_value(&value)).is_ok() {
+            session.is_world_written.set(true);
+            return Ok(());
+        }
+    }
     if let Some(values) = traced_for_vertices(session, context, targets, &value) {
         let changes =
             targets.iter().zip(&values).map(|(&target, value)| prepare_value(session, context, prop, target, value));

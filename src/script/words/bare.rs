@@ -41,6 +41,26 @@ pub fn constant(name: &str) -> Option<Dynamic> {
     CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| constant.1())
 }
 
+/// A set of bits, one for the first two letters of each bare word.
+const BEGINNINGS: u64 = {
+    let (mut bits, mut index) = (0, 0);
+    while index < BARE_WORDS.len() {
+        bits |= beginning(BARE_WORDS[index].0);
+        index += 1;
+    }
+    bits
+};
+
+const fn beginning(name: &str) -> u64 {
+    if let [first, second, ..] = *name.as_bytes() { 1 << ((first as u32 * 11 + second as u32) % 64) } else { 0 }
+}
+
+/// Rules out most names at once. It is asked at each use of a variable.
+#[inline]
+pub fn may_be_bare_word(name: &str) -> bool {
+    beginning(name) & BEGINNINGS != 0
+}
+
 /// Finds the bare word for a variable's name, which may carry a module's suffix.
 pub fn bare_word(name: &str) -> Option<BareWord> {
     BARE_WORDS.iter().find(|(word, _)| name.starts_with(word) && written_name(name) == *word).copied()

@@ -46,14 +46,15 @@ mod text;
 mod values;
 mod volumes;
 
-pub use access::read;
-pub use bare::{BARE_WORDS, CONSTANTS, bare_word, constant, value_names};
+pub use access::{flush_vertex_edits, futile_callback, read};
+pub use bare::{BARE_WORDS, CONSTANTS, bare_word, constant, may_be_bare_word, value_names};
 pub use call::Word;
 pub use collisions::contact_map;
 pub use fluids::PartTransform;
 pub use frame::DEFAULT_INTERACTION;
+pub use internal::{evaluate, fill_position};
 pub use math::UNARY;
-pub use operators::compare;
+pub use operators::{compare, warn_of_remainder};
 pub use targets::{resolve_object, resolve_targets};
 pub use values::readable;
 

@@ -11,7 +11,7 @@ use super::internal::internal;
 use crate::base::math::Vec3;
 use crate::canvas::Color;
 use crate::expr::{Algebra, Binary, FloatAlgebra, Unary};
-use rhai::{Dynamic, Engine, INT, NativeCallContext, Token};
+use rhai::{Dynamic, Engine, INT, NativeCallContext, Position, Token};
 use std::rc::Rc;
 
 /// Wraps an integer on the right of `/=`. Rhai has a built-in fast path for plain integers, which would bypass the
@@ -19,14 +19,22 @@ use std::rc::Rc;
 #[derive(Clone, Copy)]
 struct Divisor(INT);
 
+pub fn warn_of_remainder(session: &Session, position: Position, a: INT, b: INT) {
+    session.warn_once("division", position, || {
+        format!(
+            "integer division drops the remainder: {a} / {b} is {}; write {a}.0 / {b} for a fraction, or div({a}, {b}) \
+             if this is meant",
+            a / b
+        )
+    });
+}
+
 fn divide(session: &Session, context: &NativeCallContext, mut a: Dynamic, mut b: Dynamic) -> Outcome {
     if let (Ok(a), Ok(b)) = (a.as_int(), b.as_int())
         && let Some((quotient, remainder)) = a.checked_div(b).zip(a.checked_rem(b))
     {
         if remainder != 0 {
-            session.warn_once("division", context.call_position(), || {
-                format!("integer division drops the remainder: {a} / {b} is {quotient}; write {a}.0 / {b} for a fraction, or div({a}, {b}) if this is meant")
-            });
+            warn_of_remainder(session, context.call_position(), a, b);
         }
         return Ok(quotient.into());
     }

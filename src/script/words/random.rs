@@ -3,16 +3,18 @@
 use super::super::Outcome;
 use super::super::random::RandomSource;
 use super::{Call, Word, word};
+use crate::world::props::Value;
 use crate::world::props::types::*;
 use rhai::Dynamic;
 
 pub const WORDS: &[Word] = &[
     word(
-        &["random()", "random(a, b)"],
+        &["random()", "random(a, b)", "random(key)"],
         0..=2,
         random,
-        "Returns a random float from 0 up to 1, or from a up to b.",
-        "print(random(-1, 1));",
+        "Returns a random float from 0 up to 1, or from a up to b. With a key, which is a number, a vector or an array \
+         of numbers, the float depends only on the key and the seed, and a closure that asks for it can be compiled.",
+        "print(random(-1, 1)); image(64, 48, |x, y| random([x, y]));",
     ),
     word(
         &["random_normal(mean, deviation)"],
@@ -39,7 +41,16 @@ pub const WORDS: &[Word] = &[
     ),
 ];
 
+const KEY: BasicType<Vec<f64>> = BasicType::new(
+    "a finite number, a vector, or an array of finite numbers",
+    |value, _| finite_numbers(value),
+    Value::list,
+);
+
 fn random(call: &Call) -> Outcome {
+    if call.arguments.len() == 1 {
+        return Ok(call.session.random.borrow().at_key(&call.get(0, "key", KEY)?).into());
+    }
     let (from, to) = if call.arguments.is_empty() {
         (0.0, 1.0)
     } else {

@@ -7,6 +7,10 @@ use super::types::ValueType;
 use super::{Conversion, Drive, Getter, Prop, PropFlags, PropTarget, Value};
 use crate::world::{Handle, Object, VertexEdits, World, WorldError};
 use std::marker::PhantomData;
+use std::sync::Arc;
+
+type Check<V> = Arc<dyn Fn(&World, Handle, &V) -> Result<(), String> + Send + Sync>;
+type Store<V> = Arc<dyn Fn(&mut World, Handle, V) + Send + Sync>;
 
 pub(super) struct Declarations<'a, O> {
     props: &'a mut Vec<Prop>,
@@ -77,6 +81,7 @@ impl<'a, O: Object> Declarations<'a, O> {
             get,
             get_written: None,
             set: None,
+            set_directly: None,
             per_vertex: None,
         });
         PropBuilder { prop, value_type, object: PhantomData }
@@ -102,8 +107,13 @@ impl<O: Object, T: ValueType> PropBuilder<'_, O, T> {
         check: impl Fn(&World, Handle, &T::Of) -> Result<(), String> + Send + Sync + 'static,
         set: impl Fn(&mut World, Handle, T::Of) + Copy + Send + Sync + 'static,
     ) -> Self {
+        self.install(Arc::new(check), Arc::new(set))
+    }
+
+    /// This takes trait objects, so that it is compiled once for each type and not for each property.
+    fn install(self, check: Check<T::Of>, set: Store<T::Of>) -> Self {
         let value_type = self.value_type;
-        self.prop.set = Some(Box::new(move |prop: &Prop, world: &World, target: PropTarget, value: &Value| {
+        let accept = move |prop: &Prop, world: &World, target: PropTarget, value: &Value| {
             prop.read(world, target)?;
             let parsed = value_type.accept(value, world, || prop.phrase(target))?;
             check(world, target.object, &parsed).map_err(|reason| WorldError::BadValue {
@@ -111,13 +121,22 @@ impl<O: Object, T: ValueType> PropBuilder<'_, O, T> {
                 value: value.to_string(),
                 reason,
             })?;
-            Ok(Box::new(move |world: &mut World| {
-                // A script may have removed the object while later changes of the same statement were worked out.
-                if world.exists(target.object) {
-                    set(world, target.object, parsed);
-                    world.mark_changed(target.object);
-                }
-            }))
+            Ok::<_, WorldError>(parsed)
+        };
+        let store = move |world: &mut World, object: Handle, parsed: T::Of| {
+            // A script may have removed the object while later changes of the same statement were worked out.
+            if world.exists(object) {
+                set(world, object, parsed);
+                world.mark_changed(object);
+            }
+        };
+        let (accept_now, store_now) = (accept.clone(), store.clone());
+        self.prop.set_directly = Some(Box::new(move |prop, world, target, value| {
+            accept_now(prop, world, target, value).map(|parsed| store_now(world, target.object, parsed))
+        }));
+        self.prop.set = Some(Box::new(move |prop, world, target, value| {
+            let (parsed, store) = (accept(prop, world, target, value)?, store.clone());
+            Ok(Box::new(move |world: &mut World| store(world, target.object, parsed)))
         }));
         self
     }

@@ -43,8 +43,11 @@ pub const SYNONYMS: [(&str, &str); 6] = [
 
 pub struct PropTable {
     pub props: Vec<Prop>,
-    by_words: HashMap<(ObjectKind, Vec<&'static str>), usize>,
+    by_words: HashMap<(ObjectKind, SortedWords<'static>), usize>,
 }
+
+/// The words of a phrase. No property has more, and an array lets a lookup do without the heap.
+type SortedWords<'a> = [Option<&'a str>; 6];
 
 pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
     let mut props = Vec::new();
@@ -63,8 +66,8 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         declare(&mut props);
     }
     vertex::extend_to_vertices(&mut props);
-    let by_words =
-        props.iter().enumerate().map(|(index, prop)| ((prop.kind, sorted(prop.words.split(' '))), index)).collect();
+    let key = |prop: &Prop| (prop.kind, sorted(prop.words.split(' ')).expect("a property has at most six words"));
+    let by_words = props.iter().map(key).zip(0..).collect();
     PropTable { props, by_words }
 });
 
@@ -72,17 +75,18 @@ pub fn canonical(word: &str) -> &str {
     SYNONYMS.iter().find(|(synonym, _)| *synonym == word).map_or(word, |(_, meaning)| meaning)
 }
 
-fn sorted<'a>(words: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut words: Vec<_> = words.map(canonical).collect();
-    words.sort_unstable();
-    words
+fn sorted<'a>(words: impl Iterator<Item = &'a str>) -> Option<SortedWords<'a>> {
+    let mut words = words.fuse().map(canonical);
+    let mut sorted: SortedWords = std::array::from_fn(|_| words.next());
+    sorted.sort_unstable();
+    words.next().is_none().then_some(sorted)
 }
 
 impl PropTable {
     /// The index of the property with these words, in any order and any spelling.
     pub fn find<'a>(&'a self, kind: ObjectKind, words: impl Iterator<Item = &'a str>) -> Option<usize> {
-        let by_words: &HashMap<(ObjectKind, Vec<&str>), usize> = &self.by_words;
-        by_words.get(&(kind, sorted(words))).copied()
+        let by_words: &HashMap<(ObjectKind, SortedWords), usize> = &self.by_words;
+        by_words.get(&(kind, sorted(words)?)).copied()
     }
 
     pub fn of_kind(&self, kind: ObjectKind) -> impl Iterator<Item = &Prop> {

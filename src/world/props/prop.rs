@@ -13,6 +13,9 @@ pub(super) type Getter = Box<dyn Fn(&World, PropTarget) -> Result<Value, WorldEr
 
 pub(super) type Setter = Box<dyn Fn(&Prop, &World, PropTarget, &Value) -> Result<Change, WorldError> + Send + Sync>;
 
+pub(super) type DirectSetter =
+    Box<dyn Fn(&Prop, &mut World, PropTarget, &Value) -> Result<(), WorldError> + Send + Sync>;
+
 /// What the script layer must do to a value before the property can take it.
 #[derive(Clone, Copy, Debug)]
 pub enum Conversion {
@@ -95,6 +98,8 @@ pub struct Prop {
     /// What `+=` and `.x =` start from, where that is not what a read gives.
     pub(super) get_written: Option<Getter>,
     pub(super) set: Option<Setter>,
+    /// Does what `set` and its `Change` do together, without the allocation.
+    pub(super) set_directly: Option<DirectSetter>,
     pub(super) per_vertex: Option<VertexAccessors>,
 }
 
@@ -141,6 +146,14 @@ impl Prop {
         let (written, get) =
             self.at_vertex(target)?.map_or((&self.get_written, &self.get), |of| (&of.get_written, &of.get));
         written.as_ref().unwrap_or(get)(world, target)
+    }
+
+    /// Checks the value and writes it at once. On an error nothing is changed.
+    pub fn write(&self, world: &mut World, target: PropTarget, value: &Value) -> Result<(), WorldError> {
+        match &self.set_directly {
+            Some(set) if target.part == ObjectPart::Whole => set(self, world, target, value),
+            _ => self.prepare(world, target, value).map(|change| change(world)),
+        }
     }
 
     pub fn prepare(&self, world: &World, target: PropTarget, value: &Value) -> Result<Change, WorldError> {

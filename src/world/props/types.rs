@@ -154,9 +154,9 @@ pub fn finite_numbers(value: &Value) -> Option<Vec<f64>> {
 pub fn unbounded_vector(value: &Value) -> Option<Vec3> {
     match value {
         Value::Vector(vector) => vector.iter().all(|x| !x.is_nan()).then_some(*vector),
-        _ => match value.numbers()?[..] {
-            [x, y] => Some(Vec3::new(x, y, 0.0)),
-            [x, y, z] => Some(Vec3::new(x, y, z)),
+        _ => match value.items() {
+            [x, y] => Some(Vec3::new(x.number()?, y.number()?, 0.0)),
+            [x, y, z] => Some(Vec3::new(x.number()?, y.number()?, z.number()?)),
             _ => None,
         },
     }
@@ -171,10 +171,11 @@ pub fn unbounded_color(value: &Value) -> Option<Color> {
     match value {
         Value::Color(color) => color.to_array().iter().all(|level| !level.is_nan()).then_some(*color),
         Value::Text(text) => Color::parse(text),
-        _ => match value.numbers()?[..] {
-            [grey] => Some(Color::grey(grey)),
-            [r, g, b] => Some(Color { rgb: [r, g, b], alpha: None }),
-            [r, g, b, a] => Some(Color::rgba([r, g, b, a])),
+        Value::Vector(_) => unbounded_vector(value).map(|levels| Color { rgb: levels.into(), alpha: None }),
+        _ => match value.items() {
+            [grey] => Some(Color::grey(grey.number()?)),
+            [r, g, b] => Some(Color { rgb: [r.number()?, g.number()?, b.number()?], alpha: None }),
+            [r, g, b, a] => Some(Color::rgba([r.number()?, g.number()?, b.number()?, a.number()?])),
             _ => None,
         },
     }
