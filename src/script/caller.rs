@@ -15,6 +15,10 @@ impl<'a> Caller<'a> {
         Self { engine, state: RefCell::new((state.clone(), Caches::new())) }
     }
 
+    pub fn engine(&self) -> &Engine {
+        self.engine
+    }
+
     pub fn within(context: &'a NativeCallContext) -> Self {
         Self::new(context.engine(), context.global_runtime_state())
     }

@@ -120,12 +120,22 @@ impl Sources {
     }
 
     pub fn locate(&self, position: Position) -> Option<Location> {
+        let (unit, offset) = self.find(position)?;
+        Some(Location::at(&unit.source, unit.lowered.source_offset(offset)))
+    }
+
+    /// Returns the text that Rhai compiled, from a position to the end of its source.
+    pub fn lowered_from(&self, position: Position) -> Option<&str> {
+        self.find(position).map(|(unit, offset)| &unit.lowered.text[offset..])
+    }
+
+    /// Returns the source of a position, and the byte in its lowered text.
+    fn find(&self, position: Position) -> Option<(&CompiledSource, usize)> {
         let line = position.line().filter(|&line| line < LAST_COUNTED)? - 1;
         let unit = self.units[..self.units.partition_point(|unit| unit.lines_above <= line)].last()?;
         let start = *unit.line_starts.get(line - unit.lines_above)?;
         let columns = unit.lowered.text[start..].chars().take(position.position().unwrap_or(1) - 1);
-        let offset = start + columns.map(char::len_utf8).sum::<usize>();
-        Some(Location::at(&unit.source, unit.lowered.source_offset(offset)))
+        Some((unit, start + columns.map(char::len_utf8).sum::<usize>()))
     }
 
     /// Returns the folder of the first source that was run, if that is a file.

@@ -6,6 +6,7 @@
 use super::merge::{Likeness, compare};
 use rhai::{Dynamic, FnPtr};
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const MAX_TRACES: usize = 256;
@@ -28,6 +29,8 @@ struct Entry {
 #[derive(Default)]
 pub struct TraceCache {
     entries: Vec<Entry>,
+    /// The values in the arms of the traced `switch` statements, by the hashes under which Rhai files them.
+    pub switch_values: BTreeMap<u64, Dynamic>,
 }
 
 /// Compares two values exactly. A variable that closures share is the same as a copy of its value.

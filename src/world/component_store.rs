@@ -67,10 +67,19 @@ impl<T: Copy + Default + PartialEq> ComponentStore<T> {
 
     /// Changes the component, and keeps it only while it is not the default. Returns whether it changed.
     pub fn update(&mut self, volume: Handle, change: impl FnOnce(&mut T)) -> bool {
-        let before = self.get_or_default(volume);
-        let mut after = before;
-        change(&mut after);
-        self.set(volume, (after != T::default()).then_some(after));
-        after != before
+        let Some(component) = self.get_mut(volume) else {
+            let mut new = T::default();
+            change(&mut new);
+            let is_changed = new != T::default();
+            self.set(volume, is_changed.then_some(new));
+            return is_changed;
+        };
+        let before = *component;
+        change(component);
+        let is_changed = *component != before;
+        if *component == T::default() {
+            self.set(volume, None);
+        }
+        is_changed
     }
 }

@@ -82,6 +82,12 @@ pub struct DriftState {
     inv_inertia: Mat3,
 }
 
+/// Has 1 for each axis along which a dynamic body can move, and for each about which it can rotate.
+#[inline]
+pub(super) fn free_axes(is_planar: bool) -> [Vec3; 2] {
+    if is_planar { [Vec3::new(1.0, 1.0, 0.0), Vec3::z()] } else { [Vec3::repeat(1.0); 2] }
+}
+
 impl Body {
     /// The body of the volume in a slot. A static volume has one that nothing can move. So has a soft volume, whose
     /// vertices have a solver of their own.
@@ -188,8 +194,7 @@ impl Body {
 
     fn dynamic(volume: &Volume, loads: &Loads, limits: SpeedLimits, settings: &Settings) -> Self {
         let is_planar = settings.is_on(Switch::Planar);
-        let (linear_mask, angular_mask) =
-            if is_planar { (Vec3::new(1.0, 1.0, 0.0), Vec3::z()) } else { (Vec3::repeat(1.0), Vec3::repeat(1.0)) };
+        let [linear_mask, angular_mask] = free_axes(is_planar);
         let (moments, axes) = (volume.shape.mass.moments * volume.mass(), volume.shape.mass.axes);
         let vertices = volume.vertex_speed_limits();
         let mut body = Self {

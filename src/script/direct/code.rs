@@ -1,16 +1,14 @@
-//! `Code`, a translated piece of a script, and the marker by which Rhai runs it. `register` installs that marker.
+//! `Code`, a translated piece of a script. It runs the terms and assignments, and hands the rest to Rhai.
 
+use super::super::Outcome;
 use super::super::session::Session;
 use super::super::words::{evaluate, fill_position};
-use super::super::{Outcome, fail};
 use super::assignment::Assignment;
+use super::marker::{Run, marker};
 use super::operand::{Comparison, Operand, Operator};
 use super::term::{Environment, Term, apply};
-use rhai::{CustomExpr, Dynamic, Engine, EvalAltResult, EvalContext, Expr, ImmutableString, Position, ScriptFuncDef};
-use std::cell::{Cell, OnceCell};
-use std::rc::Rc;
-
-pub const MARKER: &str = "simrun__direct";
+use rhai::{Dynamic, EvalAltResult, EvalContext, Expr, ImmutableString, Position};
+use std::cell::Cell;
 
 /// After giving up this many times in a row, a term or an assignment is left to Rhai for good.
 const MAX_MISSES: u8 = 16;
@@ -42,16 +40,6 @@ pub struct Operation {
     pub position: Position,
 }
 
-/// What a marker runs.
-pub struct Marked {
-    pub code: Code,
-    /// The function as it was written, if the marker is its whole body.
-    pub function: Option<Rc<ScriptFuncDef>>,
-}
-
-/// The state of a marker. One that the parser made is filled afterwards.
-pub type MarkerState = Rc<OnceCell<Marked>>;
-
 impl<T> Attempt<T> {
     pub fn new(direct: T, fallback: Code) -> Box<Self> {
         Box::new(Self { direct, misses: Cell::new(0), fallback })
@@ -71,20 +59,11 @@ impl<T> Attempt<T> {
 impl Code {
     /// Returns an expression that runs this code.
     pub fn into_expression(self, position: Position) -> Expr {
-        if let Self::Rhai(expression) = self {
-            return expression;
-        }
-        let state: MarkerState = Rc::new(Marked { code: self, function: None }.into());
-        let marker = CustomExpr {
-            inputs: Default::default(),
-            tokens: [MARKER.into()].into_iter().collect(),
-            state: Dynamic::from(state),
-            scope_may_be_changed: false,
-            self_terminated: false,
-        };
-        Expr::Custom(Box::new(marker), position)
+        if let Self::Rhai(expression) = self { expression } else { marker(self, position) }
     }
+}
 
+impl Run for Code {
     fn run(&self, session: &Session, context: &mut EvalContext) -> Outcome {
         match self {
             Self::Rhai(expression) => evaluate(context, expression),
@@ -142,20 +121,4 @@ fn compare_others(comparison: Comparison, a: &Dynamic, b: &Dynamic) -> Option<bo
     }
     let is_test_for_unit = comparison.is_equality() && (a.is_unit() || b.is_unit());
     (is_test_for_unit && !a.is_variant() && !b.is_variant()).then(|| comparison.holds(&a.is_unit(), &b.is_unit()))
-}
-
-pub fn register(engine: &mut Engine, session: &Rc<Session>) {
-    let session = session.clone();
-    engine.register_custom_syntax_with_state_raw(
-        MARKER,
-        |_, _, state| {
-            *state = Dynamic::from(MarkerState::default());
-            Ok(None)
-        },
-        false,
-        move |context, _, state| match state.read_lock::<MarkerState>().as_deref().and_then(|state| state.get()) {
-            Some(marked) => marked.code.run(&session, context),
-            None => Err(fail(format!("`{MARKER}` is a name of simrun's own"))),
-        },
-    );
 }

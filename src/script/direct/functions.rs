@@ -1,4 +1,4 @@
-//! Translates the functions of a script. The entry points are `translate_functions` and `as_written`.
+//! Translates the functions of a script. The entry point is `translate_functions`.
 //!
 //! Rhai does not export the type of a function's body, so a body can only come from its parser. Each translated
 //! function therefore takes the body of a stub, which is one marker, and the marker's state is then filled.
@@ -6,9 +6,9 @@
 use super::super::compile::statements_of;
 use super::super::session::Session;
 use super::builtin::Builtin;
-use super::code::{MARKER, Marked, MarkerState};
+use super::marker::{MARKER, Marked, state_of};
 use super::translate::translate_body;
-use rhai::{AST, Engine, Expr, ScriptFuncDef, Stmt};
+use rhai::{AST, Engine, ScriptFuncDef};
 use std::rc::Rc;
 
 /// Returns the functions of `ast`, each translated if that is of any use.
@@ -20,9 +20,9 @@ pub fn translate_functions(engine: &Engine, session: &Session, ast: &AST) -> Vec
     for (index, function) in functions.iter_mut().enumerate() {
         if let Some(code) = translate_body(statements_of(function))
             && let Some(stub) = stubs.shared_lib().get_script_fn(format!("f{index}"), 0)
-            && let Some(state) = marker_state(stub)
+            && let Some(state) = state_of(stub)
         {
-            state.get_or_init(|| Marked { code, function: Some(function.clone()) });
+            state.get_or_init(|| Marked { code: Box::new(code), function: Some(function.clone()) });
             *function = Rc::new(ScriptFuncDef { body: stub.body.clone(), ..(**function).clone() });
         }
     }
@@ -38,15 +38,4 @@ fn stub_text(functions: &[Rc<ScriptFuncDef>]) -> String {
         line = start;
     }
     text
-}
-
-fn marker_state(function: &Rc<ScriptFuncDef>) -> Option<MarkerState> {
-    let [Stmt::Expr(expression)] = &statements_of(function)[..] else { return None };
-    let Expr::Custom(marker, _) = &**expression else { return None };
-    marker.state.clone().try_cast()
-}
-
-/// Returns a function as it was before it was translated.
-pub fn as_written(function: &Rc<ScriptFuncDef>) -> Rc<ScriptFuncDef> {
-    marker_state(function).and_then(|state| state.get()?.function.clone()).unwrap_or_else(|| function.clone())
 }

@@ -11,12 +11,13 @@ mod assignment;
 mod builtin;
 mod code;
 mod functions;
+mod marker;
 mod operand;
 mod properties;
 mod term;
 mod terms;
 mod translate;
 
-pub use code::register;
-pub use functions::{as_written, translate_functions};
+pub use functions::translate_functions;
+pub use marker::{as_written, register};
 pub use translate::translate_statement;

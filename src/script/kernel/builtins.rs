@@ -372,8 +372,8 @@ impl Tracer<'_> {
             };
         };
         let prop = PROP_TABLE.props.get(prop.value()?.as_int().ok()? as usize).filter(|_| name == "read")?;
-        if let Some(part) = pixel.shared_value() {
-            return self.ask(Query::Phrase { prop, ids: ids.shared_value()?, part });
+        if let Some(known) = arguments.iter().map(Symbol::shared_value).collect() {
+            return self.ask(Query::Call(format!("{INTERNAL}read"), known));
         }
         let ids = ids.value()?.as_array_ref().ok()?;
         let (Conversion::Pixels(per_pixel), [id]) = (prop.conversion, &ids[..]) else { return None };

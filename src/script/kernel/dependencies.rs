@@ -21,13 +21,8 @@ pub enum Query {
     Global(ImmutableString),
     /// A variable that some closure has captured.
     Cell(Dynamic),
-    /// A native function or a getter.
+    /// A native function, a getter or a lowered phrase.
     Call(String, Vec<Rc<Dynamic>>),
-    Phrase {
-        prop: &'static Prop,
-        ids: Rc<Dynamic>,
-        part: Rc<Dynamic>,
-    },
     /// The object of the property's kind that a handle or an id names.
     Object(&'static Prop, Dynamic),
     Seed,
@@ -66,10 +61,6 @@ impl Query {
             Self::Cell(cell) => Some(cell.clone()).filter(|cell| !cell.is_locked()),
             Self::Call(name, arguments) => {
                 caller.call_native(name, arguments.iter().map(|argument| (**argument).clone()).collect()).ok()
-            }
-            Self::Phrase { prop, ids, part } => {
-                let (ids, part) = (ids.as_array_ref().ok()?, part.as_array_ref().ok()?);
-                words::read(session, prop, &words::resolve_targets(session, prop, &ids, &part).ok()?).ok()
             }
             Self::Object(prop, id) => words::resolve_object(session, prop.kind, id).ok().map(from_handle),
             Self::Seed => Some(session.random.borrow().seed().into()),

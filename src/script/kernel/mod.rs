@@ -20,6 +20,7 @@ mod flow;
 mod pixels;
 mod samples;
 mod switch;
+mod switch_values;
 mod symbol;
 mod trace;
 mod vertices;

@@ -2,6 +2,7 @@
 
 use super::super::trace_cache::is_same;
 use super::fallback::Obstacle;
+use super::switch_values::values_of;
 use super::symbol::{NumberKind, Symbol};
 use super::trace::{Traced, Tracer, untraceable};
 use crate::expr::{Algebra, Binary, Node};
@@ -21,13 +22,11 @@ impl Tracer<'_> {
     pub(super) fn switch(&mut self, subject: &Expr, arms: &SwitchCasesCollection, position: Position) -> Traced {
         let cases = self.expression(subject)?.cases(&mut self.graph);
         let never = self.graph.constant(0.0);
-        // The values come from a hash table, and are sorted so that each run makes the same graph.
-        let mut values: Vec<_> =
-            arms.cases.values().flat_map(|case| case.blocks.iter().map(|&arm| (arm, &case.value))).collect();
-        values.sort_by_cached_key(|&(arm, value)| (arm, format!("{value:?}")));
+        let values = values_of(self.session, self.caller.engine(), arms, position)
+            .ok_or_else(|| untraceable(Obstacle::Statement, position))?;
         let (mut by_value, mut by_range) = (vec![never; arms.expressions.len()], vec![never; arms.expressions.len()]);
         for case in &cases {
-            for &(arm, value) in &values {
+            for &(arm, ref value) in &values {
                 let is_equal = self.is_equal(&case.value, value);
                 by_value[arm] = self.either(by_value[arm], case.guard, is_equal);
             }

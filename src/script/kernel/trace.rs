@@ -183,9 +183,7 @@ impl<'a> Tracer<'a> {
     pub(super) fn ask(&mut self, query: Query) -> Option<Symbol> {
         let answer = query.ask(self.session, self.caller).map(|value| Rc::new(value.flatten()));
         // An image would have to copy its pixels before its next change, if a kept trace shared them.
-        if matches!(query, Query::Call(..) | Query::Phrase { .. })
-            && answer.as_ref().is_some_and(|it| it.is::<Picture>())
-        {
+        if matches!(query, Query::Call(..)) && answer.as_ref().is_some_and(|it| it.is::<Picture>()) {
             self.dependencies = None;
         }
         self.depend_on(Dependency::Answer(query, answer.clone()));

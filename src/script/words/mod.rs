@@ -46,7 +46,7 @@ mod text;
 mod values;
 mod volumes;
 
-pub use access::{flush_vertex_edits, futile_callback, read};
+pub use access::{flush_vertex_edits, futile_callback};
 pub use bare::{BARE_WORDS, CONSTANTS, bare_word, constant, may_be_bare_word, value_names};
 pub use call::Word;
 pub use collisions::contact_map;
@@ -55,7 +55,7 @@ pub use frame::DEFAULT_INTERACTION;
 pub use internal::{evaluate, fill_position};
 pub use math::UNARY;
 pub use operators::{compare, warn_of_remainder};
-pub use targets::{resolve_object, resolve_targets};
+pub use targets::resolve_object;
 pub use values::readable;
 
 use super::session::Session;
