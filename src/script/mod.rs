@@ -30,6 +30,7 @@ mod play;
 mod playback;
 mod random;
 pub mod reference;
+mod registers;
 mod retained;
 mod runtime;
 mod session;

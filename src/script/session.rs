@@ -11,6 +11,7 @@ use super::outputs::Outputs;
 use super::params::Params;
 use super::playback::Playback;
 use super::random::RandomSource;
+use super::registers::Registers;
 use super::retained::RetainedValues;
 use super::source::{Location, Sources};
 use super::trace_cache::TraceCache;
@@ -81,6 +82,7 @@ pub struct Session {
     pub(super) functions: RefCell<Rc<Module>>,
     /// One bit for each function of `direct/builtin.rs` whose name a script has given to a function of its own.
     pub(super) hidden_builtins: Cell<u64>,
+    pub(super) registers: Registers,
     pub(super) trace_cache: RefCell<TraceCache>,
     /// The shapes of mesh files, by their scale. Volumes that share one also share the cost of its convex decomposition.
     pub(super) meshes: RefCell<FileCache<PlacedShape, Vec3>>,
@@ -125,6 +127,7 @@ impl Session {
             modules: RefCell::default(),
             functions: RefCell::default(),
             hidden_builtins: Cell::default(),
+            registers: Registers::default(),
             trace_cache: RefCell::default(),
             meshes: RefCell::default(),
             fonts: RefCell::default(),

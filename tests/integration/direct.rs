@@ -104,6 +104,24 @@ fn items_and_properties_agree() {
 }
 
 #[test]
+fn statements_agree() {
+    let bodies = [
+        "let seen = []; for item in b { seen.push(item); seen.push(a); } seen",
+        "let sum = 0; for i in 0..=5 { let a = i; if a == 1 { continue; } if a == 4 { break; } sum += a; } [a, sum]",
+        "let all = []; for i in 0..3 { let own = i; all.push(|| i + own); } all.map(|f| f.call())",
+        "let found = for i in range(0, 9, 2) { let half = i / 2; if half == 3 { break b; } }; [a, found]",
+        "let n = 0; while b { n += 1; let n = 5; break; } loop { n += 1; if n > 2 { return [n, a]; } }",
+        "let n = 1; try { for i in 0..3 { let n = i; n -= b; } } catch { n += 1; } n",
+        "if true { let n = 1; let n = n + 1; const m = n; b = m; } if true { let a = b; } [a, b]",
+        "a.push(b); a",
+        "a.x.push(b); a",
+        "[b == \"x\", b != \"y\", b != (), b == 'x', 'a' < 'b']",
+        "[a][0].to_string() == \"7\" && b || [b].is_empty()",
+    ];
+    assert_agree(bodies.map(String::from));
+}
+
+#[test]
 fn a_function_of_the_script_hides_a_built_in_one() {
     let script = "fn length(v) { 1 } fn float.sqrt() { 2 }
                   let v = vec(3, 4); let x = 9.0; assert(length(v) + x.sqrt() == 3);";

@@ -2,6 +2,7 @@
 
 use super::super::session::Session;
 use super::super::words::flush_vertex_edits;
+use super::builtin::Builtin;
 use super::operand::{Operand, Operator};
 use super::properties;
 use super::term::{Environment, Key, Place, Root, Step, Term, position_in};
@@ -20,6 +21,8 @@ pub struct Assignment {
     pub source: Source,
     /// Whether an update follows the rules of `access::assign`. Otherwise it is a getter and then a setter, as in Rhai.
     pub uses_table: bool,
+    /// Set if this is the method `push`, which writes after the last item of the place.
+    pub push: Option<Builtin>,
 }
 
 pub enum Source {
@@ -45,7 +48,7 @@ impl Assignment {
             Source::List(terms, list) => {
                 let Value::List(items) = &mut *list.borrow_mut() else { return None };
                 for (item, term) in items.iter_mut().zip(terms) {
-                    *item = term.evaluate(&environment)?.to_value();
+                    *item = term.evaluate(&environment)?.to_value(&session.registers)?;
                 }
                 None
             }
@@ -79,6 +82,7 @@ impl Writer<'_> {
             return None;
         }
         let Some((step, rest)) = steps.split_first() else { return self.store(place) };
+        let (registers, is_push) = (&self.session.registers, self.assignment.push.is_some());
         let (name, keys) = match (step, keys) {
             (Step::Index(_), [Key::Position(index), keys @ ..]) => {
                 let mut items = place.as_array_mut().ok()?;
@@ -87,10 +91,13 @@ impl Writer<'_> {
             }
             (Step::Index(_), [Key::Name(name), keys @ ..]) | (Step::Key(name), keys) => (name, keys),
             (Step::Member(member), _) if place.is_map() => (&member.name, keys),
-            (Step::Member(member), _) => {
-                return match Operand::of(place)? {
-                    Operand::Handle(handle) => self.write_prop(member.prop_of(handle)?, handle.into(), rest),
-                    old => self.with_component(old, steps).map(|new| put(place, new)),
+            (Step::Member(member), _) if !is_push => {
+                return match Operand::of(place, registers)? {
+                    Operand::Handle(index) => {
+                        let handle = registers.handle(index)?;
+                        self.write_prop(member.prop_of(handle)?, handle.into(), rest)
+                    }
+                    old => self.with_component(old, steps).map(|new| self.put(place, new)),
                 };
             }
             _ => return None,
@@ -98,8 +105,8 @@ impl Writer<'_> {
         let mut map = place.as_map_mut().ok()?;
         match map.get_mut(name.as_str()) {
             Some(entry) => self.descend(entry, rest, keys),
-            None if rest.is_empty() && self.assignment.operator.is_none() => {
-                map.insert(name.as_str().into(), self.operand?.to_dynamic());
+            None if rest.is_empty() && self.assignment.operator.is_none() && !is_push => {
+                map.insert(name.as_str().into(), self.operand?.to_dynamic(registers));
                 Some(())
             }
             None => None,
@@ -107,32 +114,56 @@ impl Writer<'_> {
     }
 
     fn store(&self, place: &mut Dynamic) -> Option<()> {
-        self.updated(|| Operand::of(place)).map(|new| put(place, new))
+        let registers = &self.session.registers;
+        if let Some(push) = self.assignment.push {
+            push.unless_hidden(self.session)?;
+            place.as_array_mut().ok()?.push(self.operand?.to_dynamic(registers));
+            return Some(());
+        }
+        self.updated(|| Operand::of(place, registers)).map(|new| self.put(place, new))
+    }
+
+    /// A vector takes over the memory of the one that it replaces.
+    #[inline(always)]
+    fn put(&self, place: &mut Dynamic, new: Operand) {
+        if let Operand::Vector(index) = new
+            && place.tag() == 0
+            && let Some(mut vector) = place.write_lock::<Vec3>()
+        {
+            *vector = self.session.registers.vector(index);
+            return;
+        }
+        *place = new.to_dynamic(&self.session.registers);
     }
 
     #[inline(always)]
     fn updated(&self, old: impl FnOnce() -> Option<Operand>) -> Option<Operand> {
-        self.assignment.operator.map_or(self.operand, |operator| operator.apply(old()?, self.operand?))
+        self.assignment
+            .operator
+            .map_or(self.operand, |operator| operator.apply(old()?, self.operand?, &self.session.registers))
     }
 
     /// Returns a vector in which the component that `steps` names is assigned to.
     fn with_component(&self, old: Operand, steps: &[Step]) -> Option<Operand> {
-        let (Operand::Vector(mut vector), [Step::Member(member)]) = (old, steps) else { return None };
-        let axis = member.axis?;
-        vector[axis] = self.updated(|| Some(Operand::Float(vector[axis])))?.number()?;
-        Some(Operand::Vector(vector))
+        let (Operand::Vector(index), [Step::Member(member)]) = (old, steps) else { return None };
+        let (axis, mut vector) = (member.axis?, self.session.registers.vector(index));
+        vector[axis] = self.updated(|| Some(Operand::from_float(vector[axis])))?.number()?;
+        Operand::from_vector(vector, &self.session.registers)
     }
 
     fn write_prop(&self, prop: &Prop, target: PropTarget, steps: &[Step]) -> Option<()> {
         let Self { assignment, session, operand } = *self;
         let write = |value: &Value| properties::write(session, prop, target, value);
+        let registers = &session.registers;
         let old = || {
-            Operand::of_value(&if assignment.uses_table {
+            let value = if assignment.uses_table {
                 flush_vertex_edits(session, target, Some(VertexEdits::Any));
-                prop.read_for_update(&session.world(), target).ok()?
+                prop.read_for_update(&session.world(), target)
             } else {
-                properties::read(session, prop, target)?
-            })
+                flush_vertex_edits(session, target, prop.flags.flush_before_read);
+                prop.read(&session.world(), target)
+            };
+            Operand::of_value(value.as_ref().ok()?, registers)
         };
         let new = match (assignment.operator, &assignment.source) {
             _ if !steps.is_empty() => self.with_component(old()?, steps)?,
@@ -140,30 +171,17 @@ impl Writer<'_> {
             (None, Source::Term(_)) => operand?,
             (Some(operator), Source::List(_, list)) => {
                 let old = old().filter(|old| matches!(old, Operand::Vector(_)))?;
-                operator.apply(old, Operand::Vector(unbounded_vector(&list.borrow())?))?
+                operator.apply(old, Operand::from_vector(unbounded_vector(&list.borrow())?, registers)?, registers)?
             }
             (Some(operator @ (Operator::Add | Operator::Sub)), _)
                 if assignment.uses_table
                     && prop.add_mode == AddMode::AboutZ
                     && let Some(angle) = operand?.number() =>
             {
-                operator.apply(old()?, Operand::Vector(Vec3::z() * angle))?
+                operator.apply(old()?, Operand::from_vector(Vec3::z() * angle, registers)?, registers)?
             }
             (Some(_), Source::Term(_)) => self.updated(old)?,
         };
-        write(&new.to_value())
+        write(&new.to_value(registers)?)
     }
-}
-
-/// A vector takes over the memory of the one that it replaces.
-#[inline(always)]
-fn put(place: &mut Dynamic, new: Operand) {
-    if let Operand::Vector(new) = new
-        && place.tag() == 0
-        && let Some(mut vector) = place.write_lock::<Vec3>()
-    {
-        *vector = new;
-        return;
-    }
-    *place = new.to_dynamic();
 }

@@ -1,5 +1,6 @@
 //! `Builtin`: the functions without side effects that a `Term` can call.
 
+use super::super::registers::Registers;
 use super::super::session::Session;
 use super::super::words::UNARY;
 use super::operand::Operand;
@@ -20,9 +21,11 @@ pub enum Function {
     ToInt,
     ToFloat,
     Len,
+    /// This one is no term, but a kind of `Assignment`.
+    Push,
 }
 
-const OTHERS: [(&str, Function); 19] = [
+const OTHERS: [(&str, Function); 20] = [
     ("vec", Function::Formula(Formula::Vec)),
     ("length", Function::Formula(Formula::Length)),
     ("unit", Function::Formula(Formula::Unit)),
@@ -42,6 +45,7 @@ const OTHERS: [(&str, Function); 19] = [
     ("to_int", Function::ToInt),
     ("to_float", Function::ToFloat),
     ("len", Function::Len),
+    ("push", Function::Push),
 ];
 
 const _: () = assert!(UNARY.len() + OTHERS.len() <= u64::BITS as usize);
@@ -70,30 +74,32 @@ impl Builtin {
 }
 
 impl Function {
-    pub fn apply(self, arguments: &[Operand]) -> Option<Operand> {
-        use Operand::{Float, Int, Vector};
+    pub fn apply(self, arguments: &[Operand], registers: &Registers) -> Option<Operand> {
+        use Operand::{Float, Int};
+        let (float, vector) = (Operand::from_float, |vector| Operand::from_vector(vector, registers));
         Some(match (self, arguments) {
-            (Self::Unary(op), &[x]) => Float(op.apply(x.number()?)),
+            (Self::Unary(op), &[x]) => float(op.apply(x.number()?)),
             (Self::Abs, &[Int(x)]) => Int(x.checked_abs()?),
-            (Self::Abs, &[Float(x)]) => Float(x.abs()),
+            (Self::Abs, &[x]) => float(x.number()?.abs()),
             (Self::Min, &[Int(a), Int(b)]) => Int(a.min(b)),
             (Self::Max, &[Int(a), Int(b)]) => Int(a.max(b)),
-            (Self::Min, &[a, b]) => Float(Binary::Min.apply(a.number()?, b.number()?)),
-            (Self::Max, &[a, b]) => Float(Binary::Max.apply(a.number()?, b.number()?)),
-            (Self::Hypot, &[a, b]) => Float(Binary::Hypot.apply(a.number()?, b.number()?)),
+            (Self::Min, &[a, b]) => float(Binary::Min.apply(a.number()?, b.number()?)),
+            (Self::Max, &[a, b]) => float(Binary::Max.apply(a.number()?, b.number()?)),
+            (Self::Hypot, &[a, b]) => float(Binary::Hypot.apply(a.number()?, b.number()?)),
             (Self::Div, &[Int(a), Int(b)]) => Int(a.checked_div(b)?),
             (Self::ToInt, &[Int(x)]) => Int(x),
-            (Self::ToInt, &[Float(x)]) if x.abs() < 9e18 => Int(x as i64),
-            (Self::ToFloat, &[x]) => Float(x.number()?),
-            (Self::Formula(Formula::Vec), &[x, y]) => Vector(Vec3::new(x.number()?, y.number()?, 0.0)),
-            (Self::Formula(Formula::Vec), &[x, y, z]) => Vector(Vec3::new(x.number()?, y.number()?, z.number()?)),
+            (Self::ToInt, &[Float(bits)]) if f64::from_bits(bits).abs() < 9e18 => Int(f64::from_bits(bits) as i64),
+            (Self::ToFloat, &[x]) => float(x.number()?),
+            (Self::Formula(Formula::Vec), &[x, y]) => vector(Vec3::new(x.number()?, y.number()?, 0.0))?,
+            (Self::Formula(Formula::Vec), &[x, y, z]) => vector(Vec3::new(x.number()?, y.number()?, z.number()?))?,
             (Self::Formula(Formula::Clamp), &[Int(x), Int(low), Int(high)]) if low <= high => Int(x.clamp(low, high)),
             (Self::Formula(Formula::Clamp), &[_, low, high]) if low.number()? > high.number()? => return None,
             (Self::Formula(formula), _) => {
-                let quantities: SmallVec<[_; 3]> = arguments.iter().map(|it| it.quantity()).collect::<Option<_>>()?;
+                let quantities: SmallVec<[_; 3]> =
+                    arguments.iter().map(|it| it.quantity(registers)).collect::<Option<_>>()?;
                 match formula.apply(&mut FloatAlgebra, &quantities)? {
-                    Quantity::Scalar(number) => Float(number),
-                    Quantity::Vector(vector) => Vector(vector.into()),
+                    Quantity::Scalar(number) => float(number),
+                    Quantity::Vector(components) => vector(components.into())?,
                     _ => return None,
                 }
             }

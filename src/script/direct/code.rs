@@ -9,6 +9,7 @@ use super::operand::{Comparison, Operand, Operator};
 use super::term::{Environment, Term, apply};
 use rhai::{Dynamic, EvalAltResult, EvalContext, Expr, ImmutableString, Position};
 use std::cell::Cell;
+use std::rc::Rc;
 
 /// After giving up this many times in a row, a term or an assignment is left to Rhai for good.
 const MAX_MISSES: u8 = 16;
@@ -21,13 +22,27 @@ pub enum Code {
     Operator(Box<Operation>),
     /// The position is the condition's.
     If(Box<[Code; 3]>, Position),
-    /// Statements that declare nothing.
-    Sequence(Vec<Code>),
+    /// `&&` goes on while its operands are true, and `||` while they are false.
+    ShortCircuit {
+        goes_on_if: bool,
+        operands: Vec<(Code, Position)>,
+    },
+    /// Its variables end with it.
+    Block(Vec<Code>),
+    Let(ImmutableString, Box<Code>),
+    /// A block that Rhai runs in the present scope, to declare a variable.
+    Declaration(Expr),
+    /// A loop, or code that has two owners.
+    Other(Rc<dyn Run>),
+    LeaveLoop {
+        is_break: bool,
+        position: Position,
+    },
     Return(Box<Code>, Position),
 }
 
 pub struct Attempt<T> {
-    direct: T,
+    pub direct: T,
     misses: Cell<u8>,
     fallback: Code,
 }
@@ -61,26 +76,100 @@ impl Code {
     pub fn into_expression(self, position: Position) -> Expr {
         if let Self::Rhai(expression) = self { expression } else { marker(self, position) }
     }
+
+    /// Runs code whose value is not needed.
+    pub fn execute(&self, session: &Session, context: &mut EvalContext) -> Outcome<()> {
+        match self {
+            Self::Assignment(assignment) => match assignment.attempt(|it| it.perform(session, context)) {
+                Some(()) => Ok(()),
+                None => assignment.fallback.execute(session, context),
+            },
+            Self::If(parts, position) => {
+                parts[if parts[0].holds(*position, session, context)? { 1 } else { 2 }].execute(session, context)
+            }
+            Self::Block(codes) => {
+                let declared = context.scope().len();
+                let result = codes.iter().try_for_each(|code| code.execute(session, context));
+                rewind(context, declared);
+                result
+            }
+            Self::Let(name, value) => {
+                let value = match value.operand(session, context) {
+                    Ok(operand) => operand.to_dynamic(&session.registers),
+                    Err(code) => code.run(session, context)?.flatten(),
+                };
+                context.scope_mut().extend([(name.as_str(), value)]);
+                Ok(())
+            }
+            #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
+            Self::Declaration(block) => context.eval_expression_tree_raw(&block.into(), false).map(drop),
+            Self::Rhai(expression) => evaluate(context, expression).map(drop),
+            _ => self.run(session, context).map(drop),
+        }
+    }
+
+    /// Returns the value of a term, or else the code that must be run for it.
+    #[inline(always)]
+    fn operand(&self, session: &Session, context: &EvalContext) -> Result<Operand, &Self> {
+        let Self::Term(term) = self else { return Err(self) };
+        term.attempt(|term| term.evaluate(&Environment::new(session, context))).ok_or(&term.fallback)
+    }
+
+    /// Runs the condition at this position.
+    pub fn holds(&self, position: Position, session: &Session, context: &mut EvalContext) -> Outcome<bool> {
+        let value = match self.operand(session, context) {
+            Ok(operand) if let Some(truth) = operand.truth() => return Ok(truth),
+            Ok(operand) => operand.to_dynamic(&session.registers),
+            Err(code) => code.run(session, context)?,
+        };
+        value.as_bool().map_err(|given| not_a_condition(context, given, position))
+    }
+}
+
+#[inline(always)]
+pub fn rewind(context: &mut EvalContext, declared: usize) {
+    if context.scope().len() > declared {
+        context.scope_mut().rewind(declared);
+    }
 }
 
 impl Run for Code {
     fn run(&self, session: &Session, context: &mut EvalContext) -> Outcome {
         match self {
             Self::Rhai(expression) => evaluate(context, expression),
-            Self::Term(term) => match term.attempt(|term| term.evaluate(&Environment::new(session, context))) {
-                Some(operand) => Ok(operand.to_dynamic()),
-                None => term.fallback.run(session, context),
+            Self::Term(_) => match self.operand(session, context) {
+                Ok(operand) => Ok(operand.to_dynamic(&session.registers)),
+                Err(fallback) => fallback.run(session, context),
             },
             Self::Assignment(assignment) => match assignment.attempt(|it| it.perform(session, context)) {
                 Some(()) => Ok(Dynamic::UNIT),
                 None => assignment.fallback.run(session, context),
             },
+            Self::Let(..) | Self::Declaration(_) => self.execute(session, context).map(|()| Dynamic::UNIT),
             Self::Operator(operation) => operation.run(session, context),
-            Self::If(parts, position) => match parts[0].run(session, context)?.as_bool() {
-                Ok(holds) => parts[if holds { 1 } else { 2 }].run(session, context),
-                Err(given) => Err(not_a_condition(context, given, *position)),
-            },
-            Self::Sequence(codes) => codes.iter().try_fold(Dynamic::UNIT, |_, code| code.run(session, context)),
+            Self::If(parts, position) => {
+                parts[if parts[0].holds(*position, session, context)? { 1 } else { 2 }].run(session, context)
+            }
+            Self::ShortCircuit { goes_on_if, operands } => {
+                for (operand, position) in operands {
+                    if operand.holds(*position, session, context)? != *goes_on_if {
+                        return Ok((!goes_on_if).into());
+                    }
+                }
+                Ok((*goes_on_if).into())
+            }
+            Self::Block(codes) => {
+                let Some((last, earlier)) = codes.split_last() else { return Ok(Dynamic::UNIT) };
+                let declared = context.scope().len();
+                let result = earlier.iter().try_for_each(|code| code.execute(session, context));
+                let result = result.and_then(|()| last.run(session, context));
+                rewind(context, declared);
+                result
+            }
+            Self::Other(code) => code.run(session, context),
+            &Self::LeaveLoop { is_break, position } => {
+                Err(EvalAltResult::LoopBreak(is_break, Dynamic::UNIT, position).into())
+            }
             Self::Return(value, position) => {
                 Err(EvalAltResult::Return(value.run(session, context)?.flatten(), *position).into())
             }
@@ -98,13 +187,15 @@ impl Operation {
     fn run(&self, session: &Session, context: &mut EvalContext) -> Outcome {
         let mut a = self.operands[0].run(session, context)?.flatten();
         let mut b = self.operands[1].run(session, context)?.flatten();
-        let result = match (Operand::of(&a).zip(Operand::of(&b)), self.operator) {
+        let registers = &session.registers;
+        registers.clear();
+        let result = match (Operand::of(&a, registers).zip(Operand::of(&b, registers)), self.operator) {
             (Some(operands), operator) => apply(session, operator, operands.into(), self.position),
-            (None, Operator::Compare(comparison)) => compare_others(comparison, &a, &b).map(Operand::Bool),
+            (None, Operator::Compare(comparison)) => compare_others(comparison, &a, &b).map(Operand::from_truth),
             _ => None,
         };
         match result {
-            Some(operand) => Ok(operand.to_dynamic()),
+            Some(operand) => Ok(operand.to_dynamic(registers)),
             None => context
                 .call_native_fn_raw(&self.name, false, &mut [&mut a, &mut b])
                 .map_err(|error| fill_position(error, self.position)),
@@ -113,9 +204,6 @@ impl Operation {
 }
 
 fn compare_others(comparison: Comparison, a: &Dynamic, b: &Dynamic) -> Option<bool> {
-    if let (Ok(a), Ok(b)) = (a.as_char(), b.as_char()) {
-        return Some(comparison.holds(&a, &b));
-    }
     if let (Ok(a), Ok(b)) = (a.as_immutable_string_ref(), b.as_immutable_string_ref()) {
         return Some(comparison.holds(a.as_str(), b.as_str()));
     }

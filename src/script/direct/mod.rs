@@ -4,13 +4,14 @@
 //! Rhai looks up a function for every operator and getter, and puts every vector on the heap. So each expression without
 //! side effects is translated to a `Term`, which computes with plain numbers, and each assignment of one to an
 //! `Assignment`. They know only the usual cases. On any other, which includes every error, they give up before they have
-//! changed anything, and Rhai evaluates the code as it was written. Declarations, loops and calls stay with Rhai, and
-//! the translated parts stand in its syntax tree as markers.
+//! changed anything, and Rhai evaluates the code as it was written. The common statements around them become `Code`.
+//! Calls and all else stay with Rhai, and the translated parts stand in its syntax tree as markers.
 
 mod assignment;
 mod builtin;
 mod code;
 mod functions;
+mod loops;
 mod marker;
 mod operand;
 mod properties;

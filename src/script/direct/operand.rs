@@ -1,22 +1,27 @@
 //! `Operand`, a value that needs no heap, and the operators on it. Each gives exactly the interpreter's result, or
 //! `None`.
 
-use super::super::convert::{from_handle, handle_of};
+use super::super::convert::{ScriptHandle, for_each_kind, from_handle};
+use super::super::registers::Registers;
 use super::super::words::compare;
 use crate::base::math::Vec3;
 use crate::expr::FloatAlgebra;
 use crate::expr::quantity::Quantity;
-use crate::world::Handle;
 use crate::world::props::Value;
 use rhai::{Dynamic, INT};
 
+/// Every variant holds one integer of 64 bits, so that a function returns an operand in two registers. A larger one
+/// would go through memory, where copying it took most of the time.
 #[derive(Clone, Copy)]
 pub enum Operand {
     Int(INT),
-    Float(f64),
-    Bool(bool),
-    Vector(Vec3),
-    Handle(Handle),
+    /// The bits of an `f64`.
+    Float(u64),
+    Bool(u64),
+    Char(u64),
+    /// These two are indices into `Registers`.
+    Vector(u64),
+    Handle(u64),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,82 +51,115 @@ pub enum Comparison {
 }
 
 impl Operand {
+    #[inline(always)]
+    pub fn from_float(number: f64) -> Self {
+        Self::Float(number.to_bits())
+    }
+
+    #[inline(always)]
+    pub fn from_truth(truth: bool) -> Self {
+        Self::Bool(truth.into())
+    }
+
+    #[inline(always)]
+    pub fn from_vector(vector: Vec3, registers: &Registers) -> Option<Self> {
+        registers.add_vector(vector).map(Self::Vector)
+    }
+
     /// A value with a tag is refused, since an operand could not carry that along.
     #[inline]
-    pub fn of(value: &Dynamic) -> Option<Self> {
+    pub fn of(value: &Dynamic, registers: &Registers) -> Option<Self> {
         if value.tag() != 0 {
             None
         } else if value.is_variant() {
-            let vector = value.read_lock::<Vec3>().map(|vector| Self::Vector(*vector));
-            vector.or_else(|| handle_of(value).map(Self::Handle))
+            Self::of_variant(value, registers)
         } else if let Ok(whole) = value.as_int() {
             Some(Self::Int(whole))
         } else if let Ok(number) = value.as_float() {
-            Some(Self::Float(number))
+            Some(Self::from_float(number))
+        } else if let Ok(truth) = value.as_bool() {
+            Some(Self::from_truth(truth))
         } else {
-            value.as_bool().ok().map(Self::Bool)
+            value.as_char().ok().map(|letter| Self::Char(letter.into()))
         }
     }
 
-    pub fn of_value(value: &Value) -> Option<Self> {
-        Some(match *value {
-            Value::Int(whole) => Self::Int(whole),
-            Value::Number(number) => Self::Float(number),
-            Value::Bool(truth) => Self::Bool(truth),
-            Value::Vector(vector) => Self::Vector(vector),
-            Value::Handle(handle) => Self::Handle(handle),
-            _ => return None,
-        })
-    }
-
-    pub fn to_value(self) -> Value {
-        match self {
-            Self::Int(whole) => Value::Int(whole),
-            Self::Float(number) => Value::Number(number),
-            Self::Bool(truth) => Value::Bool(truth),
-            Self::Vector(vector) => Value::Vector(vector),
-            Self::Handle(handle) => Value::Handle(handle),
+    #[inline(never)]
+    fn of_variant(value: &Dynamic, registers: &Registers) -> Option<Self> {
+        if let Some(vector) = value.read_lock::<Vec3>() {
+            return Self::from_vector(*vector, registers);
         }
+        for_each_kind!(KIND => {
+            if let Some(handle) = value.read_lock::<ScriptHandle<KIND>>() {
+                return registers.add_handle(handle.0).map(Self::Handle);
+            }
+        });
+        None
     }
 
-    #[inline]
-    pub fn to_dynamic(self) -> Dynamic {
-        match self {
-            Self::Int(whole) => Dynamic::from_int(whole),
-            Self::Float(number) => Dynamic::from_float(number),
-            Self::Bool(truth) => Dynamic::from_bool(truth),
-            Self::Vector(vector) => Dynamic::from(vector),
-            Self::Handle(handle) => from_handle(handle),
-        }
-    }
-
-    #[inline]
-    pub fn number(self) -> Option<f64> {
-        match self {
-            Self::Int(whole) => Some(whole as f64),
-            Self::Float(number) => Some(number),
+    #[inline(always)]
+    pub fn of_value(value: &Value, registers: &Registers) -> Option<Self> {
+        match *value {
+            Value::Int(whole) => Some(Self::Int(whole)),
+            Value::Number(number) => Some(Self::from_float(number)),
+            Value::Bool(truth) => Some(Self::from_truth(truth)),
+            Value::Vector(vector) => Self::from_vector(vector, registers),
+            Value::Handle(handle) => registers.add_handle(handle).map(Self::Handle),
             _ => None,
         }
     }
 
-    pub fn truth(self) -> Option<bool> {
-        if let Self::Bool(truth) = self { Some(truth) } else { None }
+    #[inline(always)]
+    pub fn to_value(self, registers: &Registers) -> Option<Value> {
+        Some(match self {
+            Self::Int(whole) => Value::Int(whole),
+            Self::Float(bits) => Value::Number(f64::from_bits(bits)),
+            Self::Bool(truth) => Value::Bool(truth != 0),
+            Self::Char(_) => return None,
+            Self::Vector(index) => Value::Vector(registers.vector(index)),
+            Self::Handle(index) => Value::Handle(registers.handle(index)?),
+        })
     }
 
-    pub fn quantity(self) -> Option<Quantity<f64>> {
-        if let Self::Vector(vector) = self {
-            Some(Quantity::Vector(vector.into()))
+    #[inline(always)]
+    pub fn to_dynamic(self, registers: &Registers) -> Dynamic {
+        match self {
+            Self::Int(whole) => Dynamic::from_int(whole),
+            Self::Float(bits) => Dynamic::from_float(f64::from_bits(bits)),
+            Self::Bool(truth) => Dynamic::from_bool(truth != 0),
+            Self::Char(code) => Dynamic::from_char(char::from_u32(code as u32).unwrap_or_default()),
+            Self::Vector(index) => Dynamic::from(registers.vector(index)),
+            Self::Handle(index) => registers.handle(index).map_or(Dynamic::UNIT, from_handle),
+        }
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> Option<f64> {
+        match self {
+            Self::Int(whole) => Some(whole as f64),
+            Self::Float(bits) => Some(f64::from_bits(bits)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn truth(self) -> Option<bool> {
+        if let Self::Bool(truth) = self { Some(truth != 0) } else { None }
+    }
+
+    pub fn quantity(self, registers: &Registers) -> Option<Quantity<f64>> {
+        if let Self::Vector(index) = self {
+            Some(Quantity::Vector(registers.vector(index).into()))
         } else {
             self.number().map(Quantity::Scalar)
         }
     }
 
-    pub fn negated(self) -> Option<Self> {
+    pub fn negated(self, registers: &Registers) -> Option<Self> {
         match self {
             Self::Int(whole) => whole.checked_neg().map(Self::Int),
-            Self::Float(number) => Some(Self::Float(-number)),
-            Self::Vector(vector) => Some(Self::Vector(vector * -1.0)),
-            _ => None,
+            Self::Vector(index) => Self::from_vector(registers.vector(index) * -1.0, registers),
+            _ => Some(Self::from_float(-self.number()?)),
         }
     }
 }
@@ -186,14 +224,11 @@ impl Operator {
 
     /// A division of integers that leaves a remainder gives `None`, because it has to warn.
     #[inline(always)]
-    pub fn apply(self, a: Operand, b: Operand) -> Option<Operand> {
-        use Operand::{Float, Int};
-        match (a, b) {
-            (Int(a), Int(b)) => self.on_integers(a, b),
-            (Float(a), Float(b)) => self.on_floats(a, b),
-            (Float(a), Int(b)) if self != Self::Pow => self.on_floats(a, b as f64),
-            (Int(a), Float(b)) => self.on_floats(a as f64, b),
-            _ => self.on_others(a, b),
+    pub fn apply(self, a: Operand, b: Operand, registers: &Registers) -> Option<Operand> {
+        match (a, b, a.number().zip(b.number())) {
+            (Operand::Int(a), Operand::Int(b), _) => self.on_integers(a, b),
+            (.., Some((a, b))) => self.on_floats(a, b),
+            _ => self.on_others(a, b, registers),
         }
     }
 
@@ -211,13 +246,13 @@ impl Operator {
             Self::Xor => a ^ b,
             Self::ShiftLeft => a.checked_shl(b.try_into().ok()?)?,
             Self::ShiftRight => a.checked_shr(b.try_into().ok()?)?,
-            Self::Compare(comparison) => return Some(Operand::Bool(comparison.holds(&a, &b))),
+            Self::Compare(comparison) => return Some(Operand::from_truth(comparison.holds(&a, &b))),
         }))
     }
 
     #[inline(always)]
     fn on_floats(self, a: f64, b: f64) -> Option<Operand> {
-        Some(Operand::Float(match self {
+        Some(Operand::from_float(match self {
             Self::Add => a + b,
             Self::Sub => a - b,
             Self::Mul => a * b,
@@ -225,31 +260,35 @@ impl Operator {
             Self::Rem => a % b,
             // Rhai's own operator calls this, and not `libm`.
             Self::Pow => a.powf(b),
-            Self::Compare(comparison) => return comparison.holds_for_floats(a, b).map(Operand::Bool),
+            Self::Compare(comparison) => return comparison.holds_for_floats(a, b).map(Operand::from_truth),
             _ => return None,
         }))
     }
 
-    fn on_others(self, a: Operand, b: Operand) -> Option<Operand> {
-        use Operand::{Bool, Float, Handle, Int, Vector};
-        Some(match (self, a, b) {
-            (Self::Add, Vector(a), Vector(b)) => Vector(a + b),
-            (Self::Sub, Vector(a), Vector(b)) => Vector(a - b),
-            (Self::Mul, Vector(a), Vector(b)) => Vector(a.component_mul(&b)),
-            (Self::Div, Vector(a), Vector(b)) => Vector(a.component_div(&b)),
-            (Self::Mul, Vector(vector), factor) | (Self::Mul, factor, Vector(vector)) => {
-                Vector(vector * factor.number()?)
+    fn on_others(self, a: Operand, b: Operand, registers: &Registers) -> Option<Operand> {
+        use Operand::{Bool, Char, Handle, Vector};
+        let vector = |index| registers.vector(index);
+        let result = match (self, a, b) {
+            (Self::Add, Vector(a), Vector(b)) => vector(a) + vector(b),
+            (Self::Sub, Vector(a), Vector(b)) => vector(a) - vector(b),
+            (Self::Mul, Vector(a), Vector(b)) => vector(a).component_mul(&vector(b)),
+            (Self::Div, Vector(a), Vector(b)) => vector(a).component_div(&vector(b)),
+            (Self::Mul, Vector(index), factor) | (Self::Mul, factor, Vector(index)) => {
+                vector(index) * factor.number()?
             }
-            (Self::Div, Vector(vector), divisor) => Vector(vector / divisor.number()?),
-            (Self::Pow, Float(base), Int(exponent)) => Float(base.powf(exponent as f64)),
-            (Self::And, Bool(a), Bool(b)) => Bool(a & b),
-            (Self::Or, Bool(a), Bool(b)) => Bool(a | b),
-            (Self::Xor, Bool(a), Bool(b)) => Bool(a ^ b),
-            (Self::Compare(comparison), Bool(a), Bool(b)) => Bool(comparison.holds(&a, &b)),
-            (Self::Compare(comparison), Handle(a), Handle(b)) if comparison.is_equality() && a.kind == b.kind => {
-                Bool((a == b) == (comparison == Comparison::Equal))
+            (Self::Div, Vector(index), divisor) => vector(index) / divisor.number()?,
+            (Self::And, Bool(a), Bool(b)) => return Some(Bool(a & b)),
+            (Self::Or, Bool(a), Bool(b)) => return Some(Bool(a | b)),
+            (Self::Xor, Bool(a), Bool(b)) => return Some(Bool(a ^ b)),
+            (Self::Compare(comparison), Bool(a), Bool(b)) | (Self::Compare(comparison), Char(a), Char(b)) => {
+                return Some(Operand::from_truth(comparison.holds(&a, &b)));
+            }
+            (Self::Compare(comparison), Handle(a), Handle(b)) if comparison.is_equality() => {
+                let (a, b) = (registers.handle(a)?, registers.handle(b)?);
+                return (a.kind == b.kind).then(|| Operand::from_truth((a == b) == (comparison == Comparison::Equal)));
             }
             _ => return None,
-        })
+        };
+        Operand::from_vector(result, registers)
     }
 }

@@ -33,11 +33,6 @@ impl Member {
     }
 }
 
-pub fn read(session: &Session, prop: &Prop, target: PropTarget) -> Option<Value> {
-    flush_vertex_edits(session, target, prop.flags.flush_before_read);
-    prop.read(&session.world(), target).ok()
-}
-
 /// Gives `None`, and changes nothing, if the write needs a conversion, a warning or an error.
 pub fn write(session: &Session, prop: &Prop, target: PropTarget, value: &Value) -> Option<()> {
     let is_plain = matches!(prop.conversion, Conversion::Plain | Conversion::Pixels(_));

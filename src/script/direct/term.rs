@@ -1,11 +1,12 @@
 //! `Term`, an expression without side effects, and its evaluation. `terms.rs` makes terms from Rhai's syntax tree.
 
 use super::super::compile::{global_value, refresh_bare_word};
+use super::super::registers::Registers;
 use super::super::session::Session;
-use super::super::words::warn_of_remainder;
+use super::super::words::{flush_vertex_edits, warn_of_remainder};
 use super::builtin::{Builtin, Function};
 use super::operand::{Operand, Operator};
-use super::properties::{self, Member};
+use super::properties::Member;
 use crate::expr::quantity::Formula;
 use crate::world::ObjectKind;
 use crate::world::props::{ObjectPart, Prop, PropTarget, Value};
@@ -62,6 +63,10 @@ pub enum Step {
     Index(Term),
     Key(ImmutableString),
     Method(Builtin, Vec<Term>),
+    /// The test `== "text"`.
+    IsText(ImmutableString),
+    /// The test `== ()`.
+    IsUnit,
 }
 
 /// The value of an index.
@@ -82,8 +87,13 @@ pub struct Environment<'a> {
 impl<'a> Environment<'a> {
     #[inline]
     pub fn new(session: &'a Session, context: &'a EvalContext) -> Self {
+        session.registers.clear();
         let trusts_depths = !context.global_runtime_state().always_search_scope;
         Self { session, scope: context.scope(), this: context.this_ptr(), trusts_depths }
+    }
+
+    pub fn registers(&self) -> &'a Registers {
+        &self.session.registers
     }
 }
 
@@ -102,7 +112,7 @@ pub fn apply(session: &Session, operator: Operator, [a, b]: [Operand; 2], positi
         }
         return Some(Operand::Int(quotient));
     }
-    operator.apply(a, b)
+    operator.apply(a, b, &session.registers)
 }
 
 impl Term {
@@ -119,8 +129,8 @@ impl Term {
         match self {
             Self::Constant(operand) => Some(*operand),
             Self::Place(place) => place.read(environment),
-            Self::Negate(term) => term.evaluate(environment)?.negated(),
-            Self::Not(term) => Some(Operand::Bool(!term.evaluate(environment)?.truth()?)),
+            Self::Negate(term) => term.evaluate(environment)?.negated(environment.registers()),
+            Self::Not(term) => Some(Operand::from_truth(!term.evaluate(environment)?.truth()?)),
             Self::Binary(operator, terms, position) => {
                 let operands = [terms[0].evaluate(environment)?, terms[1].evaluate(environment)?];
                 apply(environment.session, *operator, operands, *position)
@@ -128,10 +138,10 @@ impl Term {
             Self::ShortCircuit { goes_on_if, operands } => {
                 for operand in operands {
                     if operand.evaluate(environment)?.truth()? != *goes_on_if {
-                        return Some(Operand::Bool(!goes_on_if));
+                        return Some(Operand::from_truth(!goes_on_if));
                     }
                 }
-                Some(Operand::Bool(*goes_on_if))
+                Some(Operand::from_truth(*goes_on_if))
             }
             Self::If(terms) => {
                 terms[if terms[0].evaluate(environment)?.truth()? { 1 } else { 2 }].evaluate(environment)
@@ -155,10 +165,13 @@ impl Term {
 
 fn call(builtin: Builtin, first: Operand, others: &[Term], environment: &Environment) -> Option<Operand> {
     let function = builtin.unless_hidden(environment.session)?;
+    let registers = environment.registers();
     match others {
-        [] => function.apply(&[first]),
-        [second] => function.apply(&[first, second.evaluate(environment)?]),
-        [second, third] => function.apply(&[first, second.evaluate(environment)?, third.evaluate(environment)?]),
+        [] => function.apply(&[first], registers),
+        [second] => function.apply(&[first, second.evaluate(environment)?], registers),
+        [second, third] => {
+            function.apply(&[first, second.evaluate(environment)?, third.evaluate(environment)?], registers)
+        }
         _ => None,
     }
 }
@@ -200,7 +213,10 @@ impl Phrase {
     pub fn target(&self, environment: &Environment) -> Option<PropTarget> {
         let kind = self.prop.kind;
         let object = match self.object.evaluate(environment)? {
-            Operand::Handle(handle) if handle.kind == kind => environment.session.world().check(handle).ok()?,
+            Operand::Handle(index) => {
+                let handle = environment.registers().handle(index).filter(|handle| handle.kind == kind)?;
+                environment.session.world().check(handle).ok()?
+            }
             Operand::Int(id) => environment.session.world().ids(kind).find(id).ok()?,
             _ => return None,
         };
@@ -215,12 +231,40 @@ impl Phrase {
     }
 }
 
+impl Term {
+    /// Whether a property may be read on the way.
+    pub fn may_read_prop(&self) -> bool {
+        match self {
+            Self::Constant(_) => false,
+            Self::Place(Place { root, steps }) => {
+                let in_step = |step: &Step| match step {
+                    Step::Member(member) => member.may_be_prop(),
+                    Step::Index(term) => term.may_read_prop(),
+                    Step::Method(_, terms) => terms.iter().any(Self::may_read_prop),
+                    Step::Key(_) | Step::IsText(_) | Step::IsUnit => false,
+                };
+                let in_root =
+                    if let Root::Term(term) = root { term.may_read_prop() } else { matches!(root, Root::Phrase(_)) };
+                in_root || steps.iter().any(in_step)
+            }
+            Self::Negate(term) | Self::Not(term) => term.may_read_prop(),
+            Self::Binary(_, terms, _) => terms.iter().any(Self::may_read_prop),
+            Self::If(terms) => terms.iter().any(Self::may_read_prop),
+            Self::ShortCircuit { operands: terms, .. } | Self::Call(_, terms) => terms.iter().any(Self::may_read_prop),
+        }
+    }
+}
+
 impl Place {
     fn read(&self, environment: &Environment) -> Option<Operand> {
         match &self.root {
             Root::Variable(variable) => variable.inspect(environment, |value| {
                 let is_plain = self.steps.is_empty() && !value.is_shared();
-                if is_plain { Operand::of(value) } else { follow(value, &self.steps, environment) }
+                if is_plain {
+                    Operand::of(value, environment.registers())
+                } else {
+                    follow(value, &self.steps, environment)
+                }
             }),
             Root::This => follow(environment.this?, &self.steps, environment),
             Root::Phrase(phrase) => follow_prop(phrase.prop, phrase.target(environment)?, &self.steps, environment),
@@ -235,7 +279,7 @@ fn follow(value: &Dynamic, steps: &[Step], environment: &Environment) -> Option<
         return follow(&*value.read_lock::<Dynamic>()?, steps, environment);
     }
     let Some((step, rest)) = steps.split_first().filter(|_| !value.is_variant()) else {
-        return follow_operand(Operand::of(value)?, steps, environment);
+        return follow_operand(Operand::of(value, environment.registers())?, steps, environment);
     };
     let entry = |name: &str| follow(value.as_map_ref().ok()?.get(name)?, rest, environment);
     let length = || {
@@ -252,29 +296,37 @@ fn follow(value: &Dynamic, steps: &[Step], environment: &Environment) -> Option<
             Key::Name(name) => entry(&name),
         },
         Step::Key(name) => entry(name),
+        Step::IsText(text) => Some(Operand::from_truth(*value.as_immutable_string_ref().ok()? == *text)),
+        Step::IsUnit => Some(Operand::from_truth(value.is_unit())),
         Step::Member(member) if value.is_map() => entry(&member.name),
         Step::Member(member) if member.name == "len" => length(),
         Step::Method(builtin, arguments) if builtin.function == Function::Len && arguments.is_empty() => {
             builtin.unless_hidden(environment.session).and_then(|_| length())
         }
-        _ => follow_operand(Operand::of(value)?, steps, environment),
+        _ => follow_operand(Operand::of(value, environment.registers())?, steps, environment),
     }
 }
 
 fn follow_operand(operand: Operand, steps: &[Step], environment: &Environment) -> Option<Operand> {
     let Some((step, rest)) = steps.split_first() else { return Some(operand) };
     let next = match (step, operand) {
-        (Step::Member(member), Operand::Vector(vector)) => match member.axis {
-            Some(axis) => Operand::Float(vector[axis]),
-            None if member.name == "length" => Function::Formula(Formula::Length).apply(&[operand])?,
-            None if member.name == "unit" => Function::Formula(Formula::Unit).apply(&[operand])?,
+        (Step::Member(member), Operand::Vector(index)) => match member.axis {
+            Some(axis) => Operand::from_float(environment.registers().vector(index)[axis]),
+            None if member.name == "length" => {
+                Function::Formula(Formula::Length).apply(&[operand], environment.registers())?
+            }
+            None if member.name == "unit" => {
+                Function::Formula(Formula::Unit).apply(&[operand], environment.registers())?
+            }
             None => return None,
         },
-        (Step::Member(member), Operand::Handle(handle)) => match member.prop_of(handle) {
-            Some(prop) => return follow_prop(prop, handle.into(), rest, environment),
-            None if member.name == "id" => Operand::Int(handle.id),
-            None => return None,
-        },
+        (Step::Member(member), Operand::Handle(index)) if let Some(handle) = environment.registers().handle(index) => {
+            match member.prop_of(handle) {
+                Some(prop) => return follow_prop(prop, handle.into(), rest, environment),
+                None if member.name == "id" => Operand::Int(handle.id),
+                None => return None,
+            }
+        }
         (Step::Method(builtin, arguments), _) => call(*builtin, operand, arguments, environment)?,
         _ => return None,
     };
@@ -282,8 +334,11 @@ fn follow_operand(operand: Operand, steps: &[Step], environment: &Environment) -
 }
 
 fn follow_prop(prop: &Prop, target: PropTarget, steps: &[Step], environment: &Environment) -> Option<Operand> {
-    match properties::read(environment.session, prop, target)? {
-        Value::Script(token) => follow(environment.session.retained.borrow().peek(&token), steps, environment),
-        value => follow_operand(Operand::of_value(&value)?, steps, environment),
+    let session = environment.session;
+    flush_vertex_edits(session, target, prop.flags.flush_before_read);
+    let result = prop.read(&session.world(), target);
+    match result.as_ref().ok()? {
+        Value::Script(token) => follow(session.retained.borrow().peek(token), steps, environment),
+        value => follow_operand(Operand::of_value(value, environment.registers())?, steps, environment),
     }
 }

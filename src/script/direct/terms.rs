@@ -4,7 +4,7 @@ use super::super::lower::{IN_PLACE, INTERNAL, written_operator};
 use super::super::words::bare_word;
 use super::assignment::{Assignment, Source};
 use super::builtin::{Builtin, Function};
-use super::operand::{Operand, Operator};
+use super::operand::{Comparison, Operand, Operator};
 use super::properties::Member;
 use super::term::{Phrase, Place, Root, Step, Term, Variable};
 use crate::world::props::{PROP_TABLE, Value};
@@ -18,8 +18,9 @@ fn terms(expressions: &[Expr]) -> Option<Vec<Term>> {
 pub fn term(expression: &Expr) -> Option<Term> {
     Some(match expression {
         Expr::IntegerConstant(whole, _) => Term::Constant(Operand::Int(*whole)),
-        Expr::FloatConstant(number, _) => Term::Constant(Operand::Float(**number)),
-        Expr::BoolConstant(truth, _) => Term::Constant(Operand::Bool(*truth)),
+        Expr::FloatConstant(number, _) => Term::Constant(Operand::from_float(**number)),
+        Expr::BoolConstant(truth, _) => Term::Constant(Operand::from_truth(*truth)),
+        Expr::CharConstant(letter, _) => Term::Constant(Operand::Char((*letter).into())),
         Expr::Variable(..) | Expr::ThisPtr(_) | Expr::Dot(..) | Expr::Index(..) => Term::Place(place(expression)?),
         Expr::FnCall(call, position) => return call_term(call, *position),
         Expr::And(operands, _) => Term::ShortCircuit { goes_on_if: true, operands: terms(operands)? },
@@ -65,6 +66,19 @@ fn call_term(call: &FnCallExpr, position: Position) -> Option<Term> {
         _ => true,
     });
     Some(match (call.name.as_str(), &call.args[..]) {
+        (_, [subject, literal @ (Expr::StringConstant(..) | Expr::Unit(_))]) => {
+            let mut place = place(subject)?;
+            place.steps.push(if let Expr::StringConstant(text, _) = literal {
+                Step::IsText(text.clone())
+            } else {
+                Step::IsUnit
+            });
+            match lowered_operator(call)? {
+                Operator::Compare(Comparison::Equal) => Term::Place(place),
+                Operator::Compare(Comparison::NotEqual) => Term::Not(Box::new(Term::Place(place))),
+                _ => return None,
+            }
+        }
         (_, [a, b]) if let Some(operator) = lowered_operator(call).or(own) => {
             Term::Binary(operator, Box::new([term(a)?, term(b)?]), position)
         }
@@ -153,6 +167,7 @@ pub fn assignment(statement: &Stmt) -> Option<Assignment> {
         Stmt::Assignment(parts) => assign(place(&parts.1.lhs)?, operator_of(&parts.0), &parts.1.rhs, false),
         Stmt::FnCall(call, _) => write_phrase(call),
         Stmt::Expr(expression) if let Expr::FnCall(call, _) = &**expression => write_phrase(call),
+        Stmt::Expr(expression) if matches!(**expression, Expr::Dot(..) | Expr::Index(..)) => push(place(expression)?),
         Stmt::Block(block) => {
             let [Stmt::Var(stored, ..), choice] = block.statements() else { return None };
             let (place, operator) =
@@ -161,6 +176,14 @@ pub fn assignment(statement: &Stmt) -> Option<Assignment> {
         }
         _ => None,
     }
+}
+
+fn push(mut place: Place) -> Option<Assignment> {
+    let (Step::Method(method, arguments), Root::Variable(_) | Root::This) = (place.steps.pop()?, &place.root) else {
+        return None;
+    };
+    let [item] = <[Term; 1]>::try_from(arguments).ok().filter(|_| method.function == Function::Push)?;
+    Some(Assignment { place, operator: None, source: Source::Term(item), uses_table: false, push: Some(method) })
 }
 
 fn write_phrase(call: &FnCallExpr) -> Option<Assignment> {
@@ -202,5 +225,5 @@ fn assign(place: Place, symbol: &str, value: &Expr, uses_table: bool) -> Option<
         Expr::FnCall(call, _) if internal_name(call) == Some("divisor") => Source::Term(term(call.args.first()?)?),
         _ => Source::Term(term(value)?),
     };
-    Some(Assignment { place, operator, source, uses_table })
+    Some(Assignment { place, operator, source, uses_table, push: None })
 }

@@ -3,8 +3,11 @@
 
 use super::super::compile::is_free_of_eval;
 use super::code::{Attempt, Code, Operation};
+use super::loops::{For, Handover, While};
 use super::terms::{assignment, lowered_operator, term};
-use rhai::{ASTFlags, Expr, Position, Stmt, StmtBlock};
+use rhai::{ASTFlags, Expr, FlowControl, Ident, Position, Stmt, StmtBlock};
+use std::num::NonZeroUsize;
+use std::rc::Rc;
 
 #[derive(Default)]
 struct Translator {
@@ -41,8 +44,12 @@ fn block_of(statements: impl IntoIterator<Item = Stmt>, position: Position) -> C
     Code::Rhai(Expr::Stmt(Box::new(StmtBlock::new(statements, position, position))))
 }
 
-fn declares(statement: &Stmt) -> bool {
-    matches!(statement, Stmt::Var(..) | Stmt::Import(..) | Stmt::Export(..))
+/// Whether only Rhai can undo the statement at the end of its block.
+fn needs_block_of_rhai(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Var(_, flags, _) => !flags.is_empty(),
+        _ => matches!(statement, Stmt::Import(..) | Stmt::Export(..)),
+    }
 }
 
 fn take_statements(block: &mut StmtBlock) -> Vec<Stmt> {
@@ -52,20 +59,59 @@ fn take_statements(block: &mut StmtBlock) -> Vec<Stmt> {
 impl Translator {
     /// Translates a block's statements to one piece of code.
     fn sequence(&mut self, statements: Vec<Stmt>) -> Code {
-        if statements.iter().any(declares) {
+        if statements.iter().any(needs_block_of_rhai) {
             let position = statements[0].position();
             return block_of(self.statements(statements), position);
         }
-        let translate = |statement| match self.statement(statement) {
+        let declares = statements.iter().any(|statement| matches!(statement, Stmt::Var(..)));
+        let translate = |statement| match statement {
+            Stmt::Var(declaration, _, position) => self.declaration(*declaration, position),
+            _ => self.statement_in_sequence(statement),
+        };
+        let mut codes: Vec<Code> = statements.into_iter().map(translate).collect();
+        if codes.len() == 1 && !declares { codes.remove(0) } else { Code::Block(codes) }
+    }
+
+    fn declaration(&mut self, (name, value, slot): (Ident, Expr, Option<NonZeroUsize>), position: Position) -> Code {
+        let at = value.position();
+        let value = self.code(value);
+        // From outside Rhai, a variable can be added only with a new copy of its name. That is quicker, but reading a
+        // property must not cause an allocation. A `slot` is that of a variable which is declared for a second time.
+        if slot.is_none() && !matches!(&value, Code::Term(term) if term.direct.may_read_prop()) {
+            return Code::Let(name.name, Box::new(value));
+        }
+        let statement = Stmt::Var(Box::new((name, value.into_expression(at), slot)), ASTFlags::empty(), position);
+        Code::Declaration(Expr::Stmt(Box::new(StmtBlock::new([statement], position, position))))
+    }
+
+    fn for_loop(&mut self, name: Ident, mut flow: FlowControl, position: Position) -> Code {
+        let start = flow.expr.start_position();
+        let (iterable, body) = (self.code(flow.expr.take()), Rc::new(self.sequence(take_statements(&mut flow.body))));
+        let handover = Rc::new(Handover::default());
+        flow.expr = Code::Other(handover.clone()).into_expression(start);
+        flow.body.statements_mut().push(into_statement(Code::Other(body.clone()), position));
+        let fallback = block_of([Stmt::For(Box::new((name.clone(), None, flow)), position)], position);
+        self.has_translated = true;
+        Code::Other(Rc::new(For { name: name.name, iterable, body, position, fallback, handover }))
+    }
+
+    fn while_loop(&mut self, mut flow: FlowControl, position: Position) -> Code {
+        let (at, body) = (flow.expr.position(), self.sequence(take_statements(&mut flow.body)));
+        let condition = (!flow.expr.is_unit()).then(|| (self.code(flow.expr), at));
+        self.has_translated = true;
+        Code::Other(Rc::new(While { condition, body, position }))
+    }
+
+    fn statement_in_sequence(&mut self, statement: Stmt) -> Code {
+        match self.statement(statement) {
             Ok((code, _)) => code,
+            Err(Stmt::Expr(expression)) => Code::Rhai(*expression),
             Err(Stmt::FnCall(call, position)) => Code::Rhai(Expr::FnCall(call, position)),
             Err(kept) => {
                 let position = kept.position();
                 block_of([kept], position)
             }
-        };
-        let mut codes: Vec<Code> = statements.into_iter().map(translate).collect();
-        if codes.len() == 1 { codes.remove(0) } else { Code::Sequence(codes) }
+        }
     }
 
     /// Translates the statements of a block that Rhai runs. Neighbours that run directly share one marker.
@@ -74,7 +120,7 @@ impl Translator {
         let end_run = |run: &mut Vec<Code>, start| match run.len() {
             0 => None,
             1 => Some(into_statement(run.remove(0), start)),
-            _ => Some(into_statement(Code::Sequence(std::mem::take(run)), start)),
+            _ => Some(into_statement(Code::Block(std::mem::take(run)), start)),
         };
         for statement in statements {
             match self.statement(statement) {
@@ -111,6 +157,9 @@ impl Translator {
             Stmt::Return(Some(value), flags, _) if !flags.contains(ASTFlags::BREAK) => {
                 Code::Return(Box::new(self.code(*value)), position)
             }
+            Stmt::For(header, _) if header.1.is_none() => self.for_loop(header.0, header.2, position),
+            Stmt::While(flow, _) => self.while_loop(*flow, position),
+            Stmt::BreakLoop(None, flags, _) => Code::LeaveLoop { is_break: flags.contains(ASTFlags::BREAK), position },
             Stmt::Expr(expression) => self.code(*expression),
             Stmt::FnCall(call, _) => self.code(Expr::FnCall(call, position)),
             _ => {
@@ -127,7 +176,7 @@ impl Translator {
 
     fn rewrite_parts(&mut self, statement: &mut Stmt) {
         match statement {
-            Stmt::While(flow, _) | Stmt::Do(flow, ..) => {
+            Stmt::Do(flow, ..) => {
                 self.rewrite(&mut flow.expr);
                 self.rewrite_block(&mut flow.body);
             }
@@ -179,11 +228,21 @@ impl Translator {
                 let operands = [0, 1].map(|at| self.code(call.args[at].take()));
                 Code::Operator(Box::new(Operation { operator, name: call.name, operands, position }))
             }
+            Expr::And(operands, _) => self.short_circuit(operands.into_iter(), true),
+            Expr::Or(operands, _) => self.short_circuit(operands.into_iter(), false),
             _ => {
                 self.rewrite_operands(&mut expression);
                 Code::Rhai(expression)
             }
         }
+    }
+
+    fn short_circuit(&mut self, operands: impl Iterator<Item = Expr>, goes_on_if: bool) -> Code {
+        let translate = |operand: Expr| {
+            let position = operand.position();
+            (self.code(operand), position)
+        };
+        Code::ShortCircuit { goes_on_if, operands: operands.map(translate).collect() }
     }
 
     /// The inputs of other markers stay as they are, since those look at their syntax.
@@ -228,5 +287,8 @@ impl Translator {
 
 fn is_leaf(expression: &Expr) -> bool {
     use Expr::*;
-    matches!(expression, Variable(..) | ThisPtr(_) | IntegerConstant(..) | FloatConstant(..) | BoolConstant(..))
+    matches!(
+        expression,
+        Variable(..) | ThisPtr(_) | IntegerConstant(..) | FloatConstant(..) | BoolConstant(..) | CharConstant(..)
+    )
 }
