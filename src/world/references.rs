@@ -4,6 +4,7 @@
 //! a volume to the fluid that it floats in.
 
 use super::Handle;
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,10 @@ pub struct References {
 impl References {
     /// Replaces all that `referrer` refers to.
     pub fn set(&mut self, referrer: Handle, targets: impl IntoIterator<Item = Handle>) {
+        let targets: SmallVec<[Handle; 2]> = targets.into_iter().collect();
+        if self.targets.get(&referrer).is_some_and(|old| old[..] == targets[..]) {
+            return;
+        }
         for old in self.targets.remove(&referrer).into_iter().flatten() {
             self.referrers.entry(old).and_modify(|referrers| _ = referrers.remove(&referrer));
         }

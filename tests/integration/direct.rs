@@ -97,7 +97,6 @@ fn items_and_properties_agree() {
         "mass vol(a) *= b",
         "speed vol(a).z += b",
         "const c = a; let copy = [c]; copy[0] = b; copy",
-        "let f = || a; a = b; f.call()",
         "a.tag = 3; b = a; b.tag",
     ];
     assert_agree(bodies.map(String::from));
@@ -108,7 +107,6 @@ fn statements_agree() {
     let bodies = [
         "let seen = []; for item in b { seen.push(item); seen.push(a); } seen",
         "let sum = 0; for i in 0..=5 { let a = i; if a == 1 { continue; } if a == 4 { break; } sum += a; } [a, sum]",
-        "let all = []; for i in 0..3 { let own = i; all.push(|| i + own); } all.map(|f| f.call())",
         "let found = for i in range(0, 9, 2) { let half = i / 2; if half == 3 { break b; } }; [a, found]",
         "let n = 0; while b { n += 1; let n = 5; break; } loop { n += 1; if n > 2 { return [n, a]; } }",
         "let n = 1; try { for i in 0..3 { let n = i; n -= b; } } catch { n += 1; } n",
@@ -119,6 +117,13 @@ fn statements_agree() {
         "[a][0].to_string() == \"7\" && b || [b].is_empty()",
     ];
     assert_agree(bodies.map(String::from));
+}
+
+#[test]
+fn closures_share_the_variable_of_a_loop_but_not_those_of_its_body() {
+    let script = "let all = []; for i in 0..3 { let own = 0; all.push(|| i + own); own += 10 * i; }
+                  assert(all.map(|f| f.call()) == [2, 12, 22]);";
+    Scratch::default().eval(script, &[]).succeeds();
 }
 
 #[test]

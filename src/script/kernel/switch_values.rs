@@ -5,7 +5,7 @@
 
 use super::super::lower::Tokens;
 use super::super::session::Session;
-use rhai::{Dynamic, Engine, Position, Stmt, SwitchCasesCollection, Token};
+use rhai::{Dynamic, Engine, Position, RangeCase, Stmt, SwitchCasesCollection, Token};
 
 /// Returns each value with the index of an arm that it selects, in the order of the arms.
 pub fn values_of(
@@ -19,7 +19,13 @@ pub fn values_of(
     if !missing.is_empty() {
         let sources = session.sources.borrow();
         let tokens = Tokens::new(sources.lowered_from(position)?);
-        let mut found = patterns(&tokens).filter_map(|pattern| hash_and_value(engine, pattern));
+        // A range is filed under its hash too.
+        let ranges = arms.ranges.iter().map(|range| match range {
+            RangeCase::ExclusiveInt(range, _) => format!("{range:?}"),
+            RangeCase::InclusiveInt(range, _) => format!("{range:?}"),
+        });
+        let patterns = ranges.chain(patterns(&tokens).map(String::from));
+        let mut found = patterns.filter_map(|pattern| hash_and_value(engine, &pattern));
         while !missing.is_empty() {
             let (hash, value) = found.next()?;
             missing.retain(|other| *other != hash);
