@@ -43,6 +43,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "shapes",
     "slingshot",
     "smoke",
+    "sparks",
     "walker",
     "wind_tunnel",
     "wrecking_ball"

@@ -30,9 +30,9 @@ struct Target<'a> {
 fn soft_pieces(volume: &Volume) -> Option<Vec<ConvexPiece>> {
     let (vertices, carrier) = (volume.soft_vertices()?, volume.vertex_transform());
     let (lattice, at) = (&vertices.lattice, |index: u32| vertices.position(&carrier, index as usize));
-    let between = |from: Vec3, to: Vec3| {
+    let between = |from: Vec3, to: Vec3, radius: f64| {
         let rotation = rotation_between(Vec3::y(), (to - from).try_normalize(0.0).unwrap_or(Vec3::y()));
-        ConvexPiece::new(Core::Segment { half_length: 0.5 * (to - from).norm() }, vertices.radius)
+        ConvexPiece::new(Core::Segment { half_length: 0.5 * (to - from).norm() }, radius)
             .transformed(&Pose { position: 0.5 * (from + to), rotation })
     };
     Some(if !lattice.triangles.is_empty() {
@@ -46,9 +46,11 @@ fn soft_pieces(volume: &Volume) -> Option<Vec<ConvexPiece>> {
         corners.map(|corners| ConvexPiece::new(Core::Triangle(corners), vertices.radius)).collect()
     } else if !lattice.edges.is_empty() {
         let intact = lattice.edges.iter().enumerate().filter(|(index, _)| !vertices.is_torn(*index));
-        intact.map(|(_, &[from, to])| between(at(from), at(to))).collect()
+        intact.map(|(_, &[from, to])| between(at(from), at(to), vertices.radius)).collect()
     } else {
-        (0..vertices.count() as u32).map(|index| between(at(index), at(index))).collect()
+        (0..vertices.count() as u32)
+            .map(|index| between(at(index), at(index), vertices.contact_radius(index as usize)))
+            .collect()
     })
 }
 
@@ -144,7 +146,7 @@ fn winds_around(pieces: &ConvexPieces, point: Vec3) -> bool {
 /// The box around a volume, unless it is a plane.
 fn aabb_of(volume: &Volume, world: &World) -> Option<Aabb> {
     match volume.soft_vertices() {
-        Some(vertices) => Some(volume.aabb().grown(vertices.radius)),
+        Some(vertices) => Some(volume.aabb().grown(vertices.max_radius())),
         None => {
             (!volume.shape.is_plane()).then(|| volume.shape.pieces(default_decomposition(world)).aabb(&volume.pose()))
         }

@@ -135,8 +135,8 @@ fn raycast_soft(volume: &Volume, from: Vec3, direction: Vec3, min_radius_factor:
         let is_hit = (sides.min() >= 0.0 || sides.max() <= 0.0) && lattice.is_intact(triangle, &vertices.softness.torn);
         is_hit.then(|| (normal.dot(&a) / normal.dot(&direction), normal.normalize() * -normal.dot(&direction).signum()))
     };
-    let radius = vertices.radius.max(min_radius_factor * lattice.spacing);
-    let capsule = |[a, b]: [Vec3; 2]| {
+    let min_radius = min_radius_factor * lattice.spacing;
+    let capsule = |([a, b], radius): ([Vec3; 2], f64)| {
         let (shape, ray) =
             (Capsule::new(to_parry(a), to_parry(b), radius), Ray::new(Vector::ZERO, to_parry(direction)));
         let is_near = a.cross(&direction).norm() <= radius + (b - a).norm();
@@ -145,8 +145,10 @@ fn raycast_soft(volume: &Volume, from: Vec3, direction: Vec3, min_radius_factor:
     };
     let is_bare = lattice.triangles.is_empty();
     let rods = lattice.edges.iter().enumerate().filter(|(index, _)| is_bare && !vertices.is_torn(*index));
-    let particles = (0..if lattice.edges.is_empty() { vertices.count() } else { 0 }).map(|index| [at(index); 2]);
-    let capsules = rods.map(|(_, ends)| ends.map(|end| at(end as usize))).chain(particles);
+    let particles = (0..if lattice.edges.is_empty() { vertices.count() } else { 0 })
+        .map(|index| ([at(index); 2], vertices.contact_radius(index).max(min_radius)));
+    let capsules =
+        rods.map(|(_, ends)| (ends.map(|end| at(end as usize)), vertices.radius.max(min_radius))).chain(particles);
     let hits = (0..lattice.triangles.len()).filter_map(face).chain(capsules.filter_map(capsule));
     hits.filter(|hit| hit.0 > 0.0 && hit.0.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0))
 }

@@ -84,7 +84,12 @@ fn solve(
 fn end_kinematic_motion(world: &mut World) {
     world.end_kinematic_motion();
     for handle in world.select_with_vertices(Volume::is_soft) {
-        world.volumes[handle].vertices_mut().kinematic_vertices.clear();
+        let vertices = world.volumes[handle].vertices_mut();
+        vertices.kinematic_vertices.clear();
+        // An emitter's clock runs only while it emits.
+        if vertices.emitter.is_none() {
+            vertices.particles.clock += world.settings.dt();
+        }
     }
 }
 

@@ -72,7 +72,7 @@ pub(super) fn draw_volumes(sim: &Sim, marks: &[Annotation], options: &RenderOpti
     let mut frame = background(world, size, is_figure);
     let pen = Pen::on(&frame, own_size);
     if is_figure {
-        figure::draw(world, &camera, &pen, sketch);
+        figure::draw(world, &camera, &pen, &mut frame, sketch);
     } else {
         // A script that places the eye has composed its own picture, and gets no floor that it did not ask for.
         let floor_under = setup.eye.is_none().then_some(setup.initial_bounds);

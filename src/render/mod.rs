@@ -19,6 +19,7 @@ mod plot;
 mod raster;
 pub mod scene;
 mod sketch;
+mod splat;
 mod srgb;
 mod still;
 mod ticks;

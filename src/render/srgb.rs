@@ -38,6 +38,16 @@ pub fn linear_levels([r, g, b, alpha]: [f32; 4]) -> [f32; 4] {
     [r, g, b, alpha]
 }
 
+/// As [`linear_levels`], but a level above 1 gives light above 1.
+#[inline]
+pub fn linear_unclamped(levels @ [r, g, b, alpha]: [f32; 4]) -> [f32; 4] {
+    if r.max(g).max(b) <= 1.0 {
+        return linear_levels(levels);
+    }
+    let [r, g, b] = linear(Color::rgba(levels.map(f64::from)));
+    [r, g, b, alpha]
+}
+
 impl SrgbTables {
     #[inline(always)]
     pub fn encode(&self, light: f32) -> u8 {

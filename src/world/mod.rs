@@ -50,7 +50,7 @@ pub use brush::Brush;
 pub use components::{Components, DistanceLimit, MoveTarget, SpeedLimits, Tether, TorsionSpring, Trail};
 pub use display::{
     Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Light,
-    LightSource, Projection, RenderSettings, TextPosition, View, VisibleShape, palette,
+    LightSource, ParticleSet, Projection, RenderSettings, TextPosition, View, VisibleShape, palette,
 };
 pub use error::WorldError;
 pub use field::Field;
@@ -65,8 +65,8 @@ pub use store::{IdTable, Store};
 pub use surface::{ContactMaterial, Friction, LayerTable, MaterialOverride, MaterialTable, Surface};
 pub use trajectory::{Easing, Repeat, Trajectory};
 pub use vertices::{
-    BuoyancyElement, Gas, MAX_PARTICLES, VertexCluster, VertexEdits, VertexOverrides, Vertices, bend_vector,
-    best_fit_rotation, dihedral_angle, inverse_inertia,
+    BuoyancyElement, Gas, MAX_PARTICLES, ParticleBlend, ParticleTrails, VertexCluster, VertexEdits, VertexOverrides,
+    Vertices, bend_vector, best_fit_rotation, dihedral_angle, inverse_inertia,
 };
 pub use volume::{SleepState, Volume, VolumeKind};
 pub use volume_index::{VolumeBounds, VolumeIndex};

@@ -209,7 +209,11 @@ impl Volume {
         let form = match plain.kind {
             ShapeKind::Ball { .. } if !self.is_soft() => ShapeKind::Ball { radius },
             ShapeKind::Disc { .. } if !self.is_soft() => ShapeKind::Disc { radius },
-            _ => return self.vertices_mut().radius = radius,
+            _ => {
+                let vertices = self.vertices_mut();
+                vertices.particles.clear_radii();
+                return vertices.radius = radius;
+            }
         };
         let (factor, count) = (radius / plain.bounding_radius, self.vertices().map_or(0, |vertices| vertices.count()));
         self.shape = Shape::new(form);

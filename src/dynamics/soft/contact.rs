@@ -128,11 +128,9 @@ pub fn effective_restitution(material: &ContactMaterial, approach_speed: f64, ac
 
 /// Returns how far to push out, in this step, a vertex that lies `depth` inside a surface.
 #[inline(always)]
-pub fn depenetration(soft_body: &SoftBodyView, depth: f64, step: f64) -> f64 {
-    (depth - tuning::VERTEX_SLOP * soft_body.vertices.radius).clamp(
-        0.0,
-        tuning::DEPENETRATION_RATE * soft_body.vertices.radius.max(soft_body.vertices.lattice.spacing) * step,
-    )
+pub fn depenetration(soft_body: &SoftBodyView, radius: f64, depth: f64, step: f64) -> f64 {
+    (depth - tuning::VERTEX_SLOP * radius)
+        .clamp(0.0, tuning::DEPENETRATION_RATE * radius.max(soft_body.vertices.lattice.spacing) * step)
 }
 
 /// Returns the separating speed that a penalty contact (the script's `collision force`) adds in one step. The stiffness

@@ -29,6 +29,14 @@ pub struct SoftBodyView<'a> {
     is_uniform: bool,
 }
 
+impl SoftBodyView<'_> {
+    /// The radius with which a vertex collides, by its index in the [`Particles`].
+    #[inline(always)]
+    pub fn radius(&self, index: usize) -> f64 {
+        self.vertices.contact_radius(index - self.range.start)
+    }
+}
+
 /// The vertices of all soft bodies of an island, in world coordinates.
 #[derive(Default)]
 pub struct Particles<'a> {

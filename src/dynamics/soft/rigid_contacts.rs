@@ -138,7 +138,7 @@ impl RigidContacts {
             );
             (chunk.soft_body, chunk.range) = (soft_index, range.clone());
             lists.iter_mut().for_each(|list| list.clear());
-            let (radius, slack) = (soft_body.vertices.radius, slack(soft_body));
+            let slack = slack(soft_body);
             // This gives the list that a proxy goes in (0 is static, 1 is serial), first for a pinned vertex and then
             // for a free one.
             let lists_of = |index: usize| match (
@@ -164,6 +164,7 @@ impl RigidContacts {
                 })
                 .collect();
             for vertex in range {
+                let radius = soft_body.radius(vertex);
                 let (position, margin) = (
                     particles.positions.get(vertex),
                     particles.velocities.get(vertex).abs().sum() * duration + slack + radius,
@@ -279,7 +280,7 @@ impl RigidContacts {
                         apply_contact_impulse(particles, vertex, (proxy, body), normal, approach_speed, friction);
                 }
                 proxy.contacts[chunk.soft_body].record(
-                    position - normal * particles.soft_bodies[chunk.soft_body].vertices.radius,
+                    position - normal * particles.soft_bodies[chunk.soft_body].radius(vertex),
                     normal,
                     impulse,
                 );
@@ -341,12 +342,10 @@ impl ContactChunk {
         let (position, body, soft_body) =
             (particles.positions.get(index), &mut bodies[proxy.body], &particles.soft_bodies[self.soft_body]);
         let velocity = particles.velocities.get(index) - body.velocity_at(position - body.position);
-        let measure = |point| {
-            distance_to_point(&proxy.pieces.list[piece as usize], &body.pose(), point, soft_body.vertices.radius)
-        };
+        let radius = soft_body.radius(index);
+        let measure = |point| distance_to_point(&proxy.pieces.list[piece as usize], &body.pose(), point, radius);
         let Some(VertexHit { time, normal, approach_speed, depth }) =
-            sweep_sphere(measure, [position, velocity], soft_body.vertices.radius, step)
-                .filter(|hit| proxy.admits(body, hit, soft_body.vertices.radius))
+            sweep_sphere(measure, [position, velocity], radius, step).filter(|hit| proxy.admits(body, hit, radius))
         else {
             return;
         };
@@ -359,7 +358,7 @@ impl ContactChunk {
                 friction: Friction::default(),
                 is_resting: false,
             },
-            depenetration(soft_body, depth, step),
+            depenetration(soft_body, radius, depth, step),
         );
         let (vertex_inv_mass, pair_inv_mass) = (
             particles.contact_inv_masses[index],

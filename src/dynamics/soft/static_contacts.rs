@@ -85,10 +85,9 @@ impl StaticContacts {
     /// Other contacts push overlapping vertices apart by moving them, here from the positions in `starts`. This cuts each
     /// such move short where it would enter an obstacle, and lets it slide along there.
     pub fn confine(&self, span: &mut StateSpan, context: &ChunkContext, starts: &Vec3Array) {
-        let radius = context.soft_body.vertices.radius;
         for candidates in self.candidates.chunk_by(|a, b| a.vertex == b.vertex) {
             let index = candidates[0].vertex as usize;
-            let mut position = starts.get(index);
+            let (mut position, radius) = (starts.get(index), context.soft_body.radius(index));
             let mut rest = span.state(index)[0] - position;
             let min_approach = tuning::MIN_APPROACH_SPEED * radius;
             if rest == Vec3::zeros() {
@@ -114,11 +113,11 @@ impl StaticContacts {
     /// Resolves the impacts of the coming drift. A vertex is left with its final velocity, at the position from which a
     /// straight drift at that velocity ends where the real path does.
     pub fn before_drift(&mut self, mut span: StateSpan, context: &ChunkContext, step: f64) {
-        let radius = context.soft_body.vertices.radius;
-        let min_speed = tuning::MIN_APPROACH_SPEED * radius / step;
         self.resting.clear();
         for candidates in self.candidates.chunk_by(|a, b| a.vertex == b.vertex) {
             let (vertex, index) = (candidates[0].vertex, candidates[0].vertex as usize);
+            let radius = context.soft_body.radius(index);
+            let min_speed = tuning::MIN_APPROACH_SPEED * radius / step;
             let ([mut position, mut velocity], mut time, mut impacts) = (span.state(index), 0.0, 0);
             // `last` is the piece that the vertex has just left, and `corrected` has a bit for each piece that it has
             // been pushed out of.
@@ -152,7 +151,7 @@ impl StaticContacts {
                 let normal = if context.is_planar { hit.normal.xy().push(0.0) } else { hit.normal };
                 (position, time) = (position + velocity * hit.time, time + hit.time);
                 if hit.depth > 0.0 && corrected >> (candidate_index % 64) & 1 == 0 {
-                    position += normal * depenetration(context.soft_body, hit.depth, step);
+                    position += normal * depenetration(context.soft_body, radius, hit.depth, step);
                 }
                 // The velocity is that of the middle of the step, but a bounce depends on the one at the time of
                 // impact.

@@ -126,7 +126,7 @@ impl<'a> TriangleContacts<'a> {
         {
             spheres.extend(soft_body.range.clone().map(|index| ContactSphere {
                 owner: SphereOwner::Vertex { index, soft_body: soft_index },
-                radius: soft_body.vertices.radius,
+                radius: soft_body.radius(index),
             }));
         }
         for (index, proxy) in proxies.iter().enumerate().filter(|(_, proxy)| has_probes(proxy)) {
@@ -155,7 +155,7 @@ impl<'a> TriangleContacts<'a> {
         let size = particles
             .soft_bodies
             .iter()
-            .map(|soft_body| soft_body.vertices.lattice.spacing.max(2.0 * soft_body.vertices.radius))
+            .map(|soft_body| soft_body.vertices.lattice.spacing.max(2.0 * soft_body.vertices.max_radius()))
             .fold(f64::INFINITY, f64::min);
         (self.travel_bound, self.margin) = (
             0.0,
@@ -167,7 +167,7 @@ impl<'a> TriangleContacts<'a> {
         let particles_aabb = particles
             .positions
             .aabb()
-            .grown(particles.soft_bodies.iter().map(|soft_body| soft_body.vertices.radius).fold(0.0, f64::max));
+            .grown(particles.soft_bodies.iter().map(|soft_body| soft_body.vertices.max_radius()).fold(0.0, f64::max));
         let all = self.spheres(particles, proxies);
         let boxed = |sphere: ContactSphere| {
             (
@@ -218,9 +218,9 @@ impl<'a> TriangleContacts<'a> {
                 let facet =
                     Facet { corners: local_corners.map(|corner| first + corner as usize), soft_body: soft_index };
                 let points = facet.corners.map(|corner| particles.positions.get(corner));
-                grid.overlapping_at_most(&Aabb::of(points).grown(soft_body.vertices.radius), max_neighbors, |found| {
-                    let (sphere, contact_distance) =
-                        (spheres[found], spheres[found].radius + soft_body.vertices.radius);
+                let radius = soft_body.radius(facet.corners[0]);
+                grid.overlapping_at_most(&Aabb::of(points).grown(radius), max_neighbors, |found| {
+                    let (sphere, contact_distance) = (spheres[found], spheres[found].radius + radius);
                     let response = match sphere.owner {
                         SphereOwner::Proxy { index, .. } => Some(proxies[index].responses[soft_index])
                             .filter(|&it| it != Response::None && !is_point_cloud),
@@ -327,7 +327,10 @@ impl SphereFacetPair {
         let (at, points @ [a, b, c]) =
             (sphere.position(particles, proxies, bodies), facet.corners.map(|corner| particles.positions.get(corner)));
         let (weights, is_within) = closest_point_weights(at, points);
-        let (point, contact_distance) = (interpolate(weights, points), sphere.radius + vertices.radius);
+        let (point, contact_distance) = (
+            interpolate(weights, points),
+            sphere.radius + particles.soft_bodies[facet.soft_body].radius(facet.corners[0]),
+        );
         let mut distance = (at - point).norm();
         let mut normal = if distance > 0.0 { (at - point) / distance } else { Vec3::y() };
         // A sphere that has just got inside a closed surface is pushed back out.

@@ -34,7 +34,7 @@ impl Model {
         let (mut parts, mut textures) = (Vec::new(), IndexMap::new());
         for item in Scene::of_volumes(world, volumes).items {
             let texture = item.material.texture.map(|texture| textures.insert_full(Arc::as_ptr(&texture), texture).0);
-            let mut tessellation = tessellate(item.geometry, plane_half_side);
+            let mut tessellation = tessellate(item.geometry, &item.vertex_colors, plane_half_side);
             tessellation.drop_slivers();
             if !tessellation.triangles.is_empty() {
                 let name = item.id.volume_name(world).unwrap_or_default();
@@ -46,8 +46,8 @@ impl Model {
     }
 }
 
-/// Each particle becomes a small cube, and each segment of a rope a bar.
-fn tessellate(geometry: ItemGeometry, plane_half_side: f64) -> Tessellation {
+/// Each particle that can be seen becomes a small cube, and each segment of a rope a bar.
+fn tessellate(geometry: ItemGeometry, colors: &[[f32; 4]], plane_half_side: f64) -> Tessellation {
     match geometry {
         ItemGeometry::Mesh(mesh) => Arc::unwrap_or_clone(mesh),
         ItemGeometry::Ball { radius } => Tessellation::of(&ShapeKind::Ball { radius }),
@@ -56,8 +56,11 @@ fn tessellate(geometry: ItemGeometry, plane_half_side: f64) -> Tessellation {
             square.corners.iter_mut().for_each(|corner| corner.point *= plane_half_side);
             square
         }
-        ItemGeometry::Particles { points, radius } => {
-            Tessellation::joined(points.iter().map(|&point| bar([point; 2], radius)))
+        ItemGeometry::Particles(particles) => {
+            let is_seen =
+                |&index: &usize| particles.radius(index) > 0.0 && colors.get(index).is_none_or(|color| color[3] > 0.0);
+            let seen = (0..particles.centers.len()).filter(is_seen);
+            Tessellation::joined(seen.map(|index| bar([particles.centers[index]; 2], particles.radius(index))))
         }
         ItemGeometry::Rope { points, polylines, radius } => {
             let segments = polylines.iter().flat_map(|polyline| polyline.windows(2));

@@ -9,15 +9,19 @@ mod renderer;
 mod shapes;
 
 use super::camera::Camera;
+use super::frame::Frame;
 use super::pen::Pen;
 use super::scene::LinkGeometry;
 use super::scene::texture::TextureCache;
 use super::sketch::Sketch;
-use crate::world::{VisibleShape, World};
+use super::splat::{SplatSet, Splats, splat_radius};
+use crate::world::{DeformedGeometry, DeformedShape, ParticleSet, VisibleShape, World};
 use renderer::FigureRenderer;
 
 /// Draws from back to front: the graph paper, planes, trails, links, shapes in order of z, pins, and water.
-pub fn draw(world: &World, camera: &Camera, pen: &Pen, sketch: &mut Sketch) {
+///
+/// Particles that are splatted go straight into `frame`, after all that `sketch` holds by then.
+pub fn draw(world: &World, camera: &Camera, pen: &Pen, frame: &mut Frame, sketch: &mut Sketch) {
     let mut figure = FigureRenderer { camera, pen, sketch };
     let has_grid = world.render_settings.background.is_none() && pen.has_room_for_captions();
     if has_grid {
@@ -38,10 +42,32 @@ pub fn draw(world: &World, camera: &Camera, pen: &Pen, sketch: &mut Sketch) {
     let links: Vec<_> = drawn_links.map(|(_, link)| (LinkGeometry::of(world, link), link.color())).collect();
     links.iter().for_each(|(link, color)| figure.link(link, *color));
     let mut textures = TextureCache::default();
-    others.iter().for_each(|part| figure.shape(part, textures.get(world, part.texture)));
+    for run in others.chunk_by(|a, b| splatted(a).is_some() == splatted(b).is_some()) {
+        let sets = run.iter().filter_map(|part| {
+            splatted(part)
+                .map(|(particles, colors)| SplatSet::new(particles, part.pose, part.color, colors, camera, pen))
+        });
+        let sets: Vec<_> = sets.collect();
+        if sets.is_empty() {
+            run.iter().for_each(|part| figure.shape(part, textures.get(world, part.texture)));
+        } else {
+            std::mem::take(figure.sketch).composite_over(frame);
+            Splats::new(sets).draw(frame);
+        }
+    }
     links.iter().for_each(|(link, color)| figure.pins(link, *color));
     world.fluids.iter().filter(|(_, fluid)| fluid.is_visible).for_each(|(_, fluid)| _ = figure.water(world, fluid));
     if has_grid {
         figure.draw_axis_labels();
+    }
+}
+
+/// Returns the particles of a shape and their colours, if they are to be splatted.
+fn splatted<'a>(part: &'a VisibleShape) -> Option<(&'a ParticleSet, &'a [[f32; 4]])> {
+    match &part.deformed {
+        Some(DeformedShape { geometry: DeformedGeometry::Points(particles), colors, .. }) => {
+            splat_radius(particles).map(|_| (particles, &colors[..]))
+        }
+        _ => None,
     }
 }

@@ -71,7 +71,7 @@ impl FigureRenderer<'_> {
         };
         let radius = (radius * self.pixels_per_meter()).max(0.6);
         match geometry {
-            DeformedGeometry::Points(points) => to_pixels(&mut points.iter().copied())
+            DeformedGeometry::Points(particles) => to_pixels(&mut particles.centers.iter().copied())
                 .into_iter()
                 .enumerate()
                 .for_each(|(index, at)| self.sketch.fill(circle(at, radius), color(index))),

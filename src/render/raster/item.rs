@@ -11,6 +11,7 @@ use super::super::srgb::{linear, linear_levels};
 use crate::base::math::{Pose, Vec3, perpendiculars};
 use crate::canvas::Color;
 use crate::geometry::{Aabb, Tessellation};
+use crate::world::{ParticleBlend, ParticleSet};
 use std::f64::consts::TAU;
 
 pub enum RasterGeometry<'a> {
@@ -23,9 +24,10 @@ pub enum RasterGeometry<'a> {
         tessellation: &'a Tessellation,
     },
     Plane(Pose),
+    /// Particles that cover what is behind them. Those that are splatted make no primitives, but still cast shadows.
     Particles {
-        points: Vec<Vec3>,
-        radius: f64,
+        pose: Pose,
+        particles: &'a ParticleSet,
     },
     /// A strip that faces the camera and is shaded as if it were round. If it `fades`, it starts out transparent.
     Ribbon {
@@ -97,6 +99,14 @@ impl<'a> RasterItem<'a> {
             || self.texture.is_some_and(|texture| !texture.is_opaque)
     }
 
+    /// Returns a shift from 0 to 16 for the dither pattern of one particle's shadow. It differs among particles that have
+    /// alphas of their own, so that their shadows add up where they overlap.
+    pub fn dither_offset(&self, serial: usize) -> f32 {
+        // The multiples of the golden ratio spread evenly over the unit interval.
+        let fraction = ((serial as u32).wrapping_mul(0x9e37_79b9) >> 16) as f32 / 65536.0;
+        if self.has_translucent_vertices { 16.0 * fraction } else { 0.0 }
+    }
+
     /// Returns the centre and the radius of the item's bounding sphere, if it casts a shadow.
     pub fn caster_bounds(&self) -> Option<(Vec3, f64)> {
         match &self.geometry {
@@ -106,10 +116,13 @@ impl<'a> RasterItem<'a> {
                 let aabb = Aabb::of(tessellation.corners.iter().map(|corner| corner.point));
                 Some((pose.apply(aabb.center()), aabb.radius()))
             }
-            RasterGeometry::Ribbon { points, width: RibbonWidth::Radius(radius), .. }
-            | RasterGeometry::Particles { points, radius } => {
+            RasterGeometry::Ribbon { points, width: RibbonWidth::Radius(radius), .. } => {
                 let aabb = Aabb::of(points.iter().copied());
                 Some((aabb.center(), aabb.radius() + radius))
+            }
+            RasterGeometry::Particles { pose, particles } => {
+                let aabb = Aabb::of(particles.centers.iter().map(|&center| pose.apply(center)));
+                Some((aabb.center(), aabb.radius() + particles.max_radius))
             }
             RasterGeometry::Ribbon { .. } | RasterGeometry::Plane(_) => None,
         }
@@ -140,10 +153,10 @@ fn add_item<'a>(items: &mut Vec<RasterItem<'a>>, item: &'a DrawItem, camera: &Ca
             let geometry = RasterGeometry::Mesh { pose, tessellation };
             items.push(RasterItem::textured(geometry, material).with_vertex_colors(colors));
         }
-        &ItemGeometry::Particles { ref points, radius } => {
-            let points = points.iter().map(|&point| pose.apply(point)).collect();
+        ItemGeometry::Particles(particles) if particles.blend == ParticleBlend::Add => {}
+        ItemGeometry::Particles(particles) => {
             items.push(
-                RasterItem::new(RasterGeometry::Particles { points, radius }, material).with_vertex_colors(colors),
+                RasterItem::new(RasterGeometry::Particles { pose, particles }, material).with_vertex_colors(colors),
             );
         }
         ItemGeometry::Rope { points, polylines, radius } => items.extend(polylines.iter().map(|polyline| {

@@ -10,6 +10,7 @@ use crate::base::math::Vec3;
 use crate::base::wide::{Bound, Wide, Wide3, clamp};
 use crate::world::LightSource;
 use fearless_simd::prelude::*;
+use std::f64::consts::PI;
 
 /// Only this many lights cast shadows, since each needs up to six shadow maps.
 const MAX_SHADOW_LIGHTS: usize = 8;
@@ -79,6 +80,21 @@ impl Lighting {
             Vec::new()
         };
         Self { view_lights, sky, ground, up: to_f32(camera.axes * Vec3::y()), overhead, is_ortho: camera.is_ortho }
+    }
+
+    /// Returns the mean diffuse light on the visible half of a small ball at this point of view space, without shadows.
+    /// A light at the angle a from the eye gives 2·(sin a + (π − a)·cos a) / 3π of its colour: Lambert's phase law.
+    pub fn on_speck(&self, point: Vec3) -> [f32; 3] {
+        let to_vector = |it: [f32; 3]| Vec3::from(it.map(f64::from));
+        let to_eye = point.try_normalize(0.0).filter(|_| !self.is_ortho).map_or(-Vec3::z(), |away| -away);
+        let mut sum = to_vector(self.ground).lerp(&to_vector(self.sky), 0.5 + to_eye.dot(&to_vector(self.up)) / 3.0);
+        for light in &self.view_lights {
+            let to_light = to_vector(light.position) - if light.is_directional { Vec3::zeros() } else { point };
+            let cosine = to_light.try_normalize(0.0).map_or(0.0, |it| it.dot(&to_eye)).clamp(-1.0, 1.0);
+            let phase = (1.0 - cosine * cosine).sqrt() + (PI - libm::acos(cosine)) * cosine;
+            sum += to_vector(light.color) * (2.0 * phase / (3.0 * PI));
+        }
+        to_f32(sum)
     }
 
     /// Computes diffuse light by Lambert's law. Glossy surfaces add a sheen at grazing angles, and the highlight

@@ -11,6 +11,7 @@ use super::item::{RasterGeometry, RasterItem, RibbonWidth};
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::PixelPoint;
 use crate::geometry::Corner;
+use crate::world::ParticleSet;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -54,8 +55,17 @@ pub struct ScreenTriangle {
 /// Centres, radii and normals are in view space.
 pub enum PrimitiveKind {
     Triangle(Box<ScreenTriangle>),
-    Ball { center: [f32; 3], radius: f32, tint: [f32; 4] },
-    Plane { reversed_z: PlaneEquation, normal: [f32; 3] },
+    /// `dither` shifts the pattern of a translucent shadow.
+    Ball {
+        center: [f32; 3],
+        radius: f32,
+        tint: [f32; 4],
+        dither: f32,
+    },
+    Plane {
+        reversed_z: PlaneEquation,
+        normal: [f32; 3],
+    },
 }
 
 pub struct Primitive {
@@ -73,11 +83,17 @@ pub fn to_f32(vector: Vec3) -> [f32; 3] {
     vector.cast().into()
 }
 
-/// Returns the primitives of the wanted items that may be in view, in the order of the items.
-pub fn set_up(items: &[RasterItem], camera: &Camera, is_wanted: impl Fn(&RasterItem) -> bool + Sync) -> Vec<Primitive> {
+/// Returns the primitives of the wanted items that may be in view, in the order of the items. Particles are left out
+/// if their radius in pixels is below `min_particle_radius` of their set.
+pub fn set_up(
+    items: &[RasterItem],
+    camera: &Camera,
+    is_wanted: impl Fn(&RasterItem) -> bool + Sync,
+    min_particle_radius: fn(&ParticleSet) -> f64,
+) -> Vec<Primitive> {
     const GROUP: usize = 64;
     let of_group = |(group, items): (usize, &[RasterItem])| {
-        let mut builder = PrimitiveBuilder { camera, item: 0, list: Vec::new() };
+        let mut builder = PrimitiveBuilder { camera, min_particle_radius, item: 0, list: Vec::new() };
         for (index, item) in items.iter().enumerate().filter(|(_, item)| is_wanted(item)) {
             builder.item = (group * GROUP + index) as u32;
             builder.add(item);
@@ -85,11 +101,17 @@ pub fn set_up(items: &[RasterItem], camera: &Camera, is_wanted: impl Fn(&RasterI
         builder.list
     };
     let groups: Vec<_> = items.par_chunks(GROUP).enumerate().map(of_group).collect();
-    groups.into_iter().flatten().take(MAX_PRIMITIVES).collect()
+    // The first list is kept in place, since a set of particles can make it large.
+    let mut groups = groups.into_iter();
+    let mut all = groups.next().unwrap_or_default();
+    groups.for_each(|group| all.extend(group));
+    all.truncate(MAX_PRIMITIVES);
+    all
 }
 
 struct PrimitiveBuilder<'a> {
     camera: &'a Camera,
+    min_particle_radius: fn(&ParticleSet) -> f64,
     item: u32,
     list: Vec<Primitive>,
 }
@@ -100,16 +122,17 @@ impl PrimitiveBuilder<'_> {
         let tint = |index: usize| item.vertex_colors.get(index).copied().unwrap_or(NO_TINT);
         match &item.geometry {
             RasterGeometry::Ball { pose, radius } => {
-                self.ball(camera.to_view(pose.position), radius / camera.unit, NO_TINT)
+                self.ball(camera.to_view(pose.position), radius / camera.unit, NO_TINT, 0.0)
             }
-            RasterGeometry::Particles { points, radius } => {
-                for (index, &point) in points.iter().enumerate() {
-                    let center = camera.to_view(point);
-                    self.ball(
-                        center,
-                        (radius / camera.unit).max(0.4 * camera.perspective_divisor(center) / camera.focal_length),
-                        tint(index),
-                    );
+            RasterGeometry::Particles { pose, particles } => {
+                let min_pixels = (self.min_particle_radius)(particles);
+                for (index, &point) in particles.centers.iter().enumerate() {
+                    let (center, radius) = (camera.to_view(pose.apply(point)), particles.radius(index) / camera.unit);
+                    let divisor = camera.perspective_divisor(center);
+                    if radius > 0.0 && radius * camera.focal_length >= min_pixels * divisor {
+                        let dither = item.dither_offset(particles.first_serial.wrapping_add(index));
+                        self.ball(center, radius.max(0.4 * divisor / camera.focal_length), tint(index), dither);
+                    }
                 }
             }
             RasterGeometry::Plane(pose) => self.plane(pose),
@@ -157,7 +180,7 @@ impl PrimitiveBuilder<'_> {
         [PixelPoint::zeros(), 2.0 * self.camera.center()]
     }
 
-    fn ball(&mut self, center: Vec3, radius: f64, tint: [f32; 4]) {
+    fn ball(&mut self, center: Vec3, radius: f64, tint: [f32; 4], dither: f32) {
         let camera = self.camera;
         let depth = center.z * center.z - radius * radius;
         let bounds = if camera.is_ortho {
@@ -175,6 +198,7 @@ impl PrimitiveBuilder<'_> {
             center: to_f32(center),
             radius: radius as f32,
             tint,
+            dither,
         });
     }
 

@@ -121,7 +121,7 @@ impl<'a> Shader<'a> {
                     + Wide3::splat(simd, c) * barycentric.2;
                 (rays.point(at, at.evaluate(triangle.reversed_z.relative_to(rays.origin))), normal.normalize())
             }
-            PrimitiveKind::Ball { center, radius, tint: [r, g, b, alpha] } => {
+            PrimitiveKind::Ball { center, radius, tint: [r, g, b, alpha], .. } => {
                 shaded = ShadedColor {
                     color: shaded.color.component_mul(Wide3::splat(simd, [r, g, b])),
                     alpha: shaded.alpha * alpha,

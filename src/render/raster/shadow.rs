@@ -5,17 +5,19 @@
 //! "Rendering Antialiased Shadows with Depth Maps"). A coarse map of depth ranges lets most pixels skip the filter.
 
 use super::super::camera::{Camera, axes_along};
+use super::super::splat::splat_radius;
 use super::coverage::{CoverageTest, EMPTY, PixelPositions, PixelRays};
-use super::item::RasterItem;
-use super::primitive::{Primitive, set_up, to_f32};
-use crate::base::math::Vec3;
+use super::item::{RasterGeometry, RasterItem};
+use super::primitive::{Primitive, PrimitiveKind, set_up, to_f32};
+use crate::base::math::{Pose, Vec3};
 use crate::base::simd::{dispatch, level};
 use crate::base::wide::{Bound, LANES, Wide, Wide3};
 use crate::canvas::Size;
 use crate::geometry::Aabb;
-use crate::world::LightSource;
+use crate::world::{LightSource, ParticleSet};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
+use std::f64::consts::PI;
 
 /// The side in texels of the filter's window, and of a cell of the coarse map.
 const WINDOW: usize = LANES;
@@ -25,6 +27,9 @@ const LANE_INDICES: [f32; LANES] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
 /// filtered shadow is as dense as it is.
 const DITHER: [[f32; 4]; 4] =
     [[0.0, 8.0, 2.0, 10.0], [12.0, 4.0, 14.0, 6.0], [3.0, 11.0, 1.0, 9.0], [15.0, 7.0, 13.0, 5.0]];
+
+/// A disc of this radius has the area of one texel.
+const MAX_SPECK_RADIUS: f64 = 0.564;
 
 pub struct ShadowMap {
     side: usize,
@@ -134,14 +139,20 @@ impl ShadowCasters {
 
 impl ShadowMap {
     fn new(items: &[RasterItem], camera: &Camera, viewer: &Camera) -> Option<Self> {
-        let primitives = set_up(items, camera, |item| item.casts_shadow);
-        if primitives.is_empty() {
+        let primitives = set_up(items, camera, |item| item.casts_shadow, min_sphere_radius);
+        let has_specks = items.iter().any(|item| speck_casters(item).is_some());
+        if primitives.is_empty() && !has_specks {
             return None;
         }
         let (side, cells) = (camera.size.width, camera.size.width / WINDOW);
-        let (mut reversed_z, mut ranges) = (vec![0.0; side * side], vec![[0.0; 2]; cells * cells]);
+        let (mut reversed_z, mut ranges) =
+            (vec![if has_specks { EMPTY } else { 0.0 }; side * side], vec![[0.0; 2]; cells * cells]);
+        items.iter().for_each(|item| add_specks(item, camera, &mut reversed_z));
         let bands = reversed_z.par_chunks_mut(BAND * side).zip(ranges.par_chunks_mut(BAND / WINDOW * cells));
         bands.enumerate().for_each(|(band, (texels, ranges))| {
+            if !has_specks {
+                texels.fill(EMPTY);
+            }
             dispatch!(level(), simd => fill_band(simd, &primitives, items, camera, band * BAND, texels, ranges));
         });
         let spanned = |cell: usize| {
@@ -268,6 +279,50 @@ impl ShadowMap {
     }
 }
 
+/// Returns the opacity in sixteenths above which a texel with this entry of [`DITHER`] is filled.
+#[inline(always)]
+fn threshold(entry: f32, offset: f32) -> f32 {
+    let shifted = entry + 0.5 + offset;
+    if shifted < 16.0 { shifted } else { shifted - 16.0 }
+}
+
+/// Returns the radius in texels below which the particles of a set mark single texels, and make no primitives.
+fn min_sphere_radius(particles: &ParticleSet) -> f64 {
+    if splat_radius(particles).is_some() { MAX_SPECK_RADIUS } else { 0.0 }
+}
+
+fn speck_casters<'a>(item: &RasterItem<'a>) -> Option<(Pose, &'a ParticleSet)> {
+    match item.geometry {
+        RasterGeometry::Particles { pose, particles } if item.casts_shadow && min_sphere_radius(particles) > 0.0 => {
+            Some((pose, particles))
+        }
+        _ => None,
+    }
+}
+
+/// Lets each particle that is smaller than a texel fill the one that it lies in, as often as its area and alpha say.
+fn add_specks(item: &RasterItem, camera: &Camera, texels: &mut [f32]) {
+    let Some((pose, particles)) = speck_casters(item) else { return };
+    let (rotation, origin) =
+        (camera.axes * pose.rotation.to_rotation_matrix() / camera.unit, camera.to_view(pose.position));
+    let side = camera.size.width;
+    for (index, center) in particles.centers.iter().enumerate() {
+        let center = rotation * center + origin;
+        let (at, divisor) = (camera.pixel_of(center), camera.perspective_divisor(center));
+        let radius = particles.radius(index) / camera.unit * camera.focal_length / divisor;
+        if radius > 0.0 && radius < MAX_SPECK_RADIUS && at.min() >= 0.0 && at.max() < side as f64 {
+            let (column, row) = (at.x as usize, at.y as usize);
+            let alpha = item.alpha * item.vertex_colors.get(index).map_or(1.0, |color| color[3]);
+            let offset = item.dither_offset(particles.first_serial.wrapping_add(index));
+            // A sphere in a shadow map has a radius of at least 0.4 texels, so half a texel is the least area here too.
+            if threshold(DITHER[row % 4][column % 4], offset) < 16.0 * alpha * (PI * radius * radius).max(0.5) as f32 {
+                let texel = &mut texels[row * side + column];
+                *texel = texel.max(if camera.is_ortho { -center.z } else { 1.0 / center.z } as f32);
+            }
+        }
+    }
+}
+
 /// Adds the lanes in an order that is the same on every CPU.
 #[inline(always)]
 fn sum<S: Simd>(values: Wide<S>) -> f32 {
@@ -288,7 +343,6 @@ fn fill_band<S: Simd>(
     ranges: &mut [[f32; 2]],
 ) {
     let side = camera.size.width;
-    texels.fill(EMPTY);
     let (runs, pixel_centers) = (texels.as_chunks_mut::<LANES>().0, Wide::load_array(simd, LANE_INDICES) + 0.5);
     for primitive in primitives {
         let rows = (primitive.rows.start as usize).max(top)..(primitive.rows.end as usize).min(top + BAND);
@@ -297,11 +351,15 @@ fn fill_band<S: Simd>(
         }
         let columns = primitive.columns.start as usize / LANES..(primitive.columns.end as usize).div_ceil(LANES);
         let rays = PixelRays::new(camera, [columns.start * LANES, top]);
-        let (coverage_test, density) =
-            (CoverageTest::new(&primitive.kind, &rays), 16.0 * items[primitive.item as usize].alpha);
+        let (own_alpha, offset) = match primitive.kind {
+            PrimitiveKind::Ball { tint, dither, .. } => (tint[3], dither),
+            _ => (1.0, 0.0),
+        };
+        let (coverage_test, alpha) =
+            (CoverageTest::new(&primitive.kind, &rays), items[primitive.item as usize].alpha * own_alpha);
         for row in rows {
-            let [a, b, c, d] = DITHER[row % 4];
-            let is_filled = Wide::load_array(simd, [a, b, c, d, a, b, c, d]).simd_lt(density - 0.5);
+            let [a, b, c, d] = DITHER[row % 4].map(|entry| threshold(entry, offset));
+            let is_filled = Wide::load_array(simd, [a, b, c, d, a, b, c, d]).simd_lt(16.0 * alpha);
             let mut at = PixelPositions { x: pixel_centers, y: Wide::splat(simd, (row - top) as f32 + 0.5) };
             for run in &mut runs[(row - top) * side / LANES..][columns.clone()] {
                 let (old, new) = (Wide::load_array_ref(simd, run), coverage_test.reversed_z(&rays, at));

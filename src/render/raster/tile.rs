@@ -6,6 +6,7 @@
 //! blended over the result from front to back.
 
 use super::super::camera::Camera;
+use super::super::splat::SampleDepths;
 use super::super::srgb::{ENCODE_STEPS, SrgbTables, TABLES};
 use super::coverage::{CoverageTest, EMPTY, PixelPositions, PixelRays, SAMPLES};
 use super::item::RasterItem;
@@ -46,6 +47,16 @@ impl SampleBlock {
             Wide::splat(simd, EMPTY)
         } else {
             self.reversed_z[sample].load(simd)
+        }
+    }
+
+    /// `corner` is the block's top left pixel within the band that `depths` holds.
+    fn copy_depths(&self, depths: &mut [SampleDepths], width: usize, corner: [usize; 2]) {
+        for lane in 0..LANES {
+            let (x, y) = (corner[0] + lane % BLOCK[0], corner[1] + lane / BLOCK[0]);
+            if let Some(pixel) = depths.get_mut(y * width + x).filter(|_| x < width) {
+                *pixel = std::array::from_fn(|sample| self.reversed_z[sample].0[lane]);
+            }
         }
     }
 
@@ -124,8 +135,9 @@ fn blocks_under(primitive: &Primitive, origin: [usize; 2]) -> [std::ops::Range<u
 
 impl Rasterizer<'_> {
     /// `pixels` holds the band's rows, of which the first is row `top` of the frame. On entry they show the background.
+    /// Unless `depths` is empty, it receives those of the opaque primitives at each pixel.
     #[inline(always)]
-    pub fn draw_band<S: Simd>(&self, simd: S, top: usize, pixels: &mut [[u8; 4]]) {
+    pub fn draw_band<S: Simd>(&self, simd: S, top: usize, pixels: &mut [[u8; 4]], depths: &mut [SampleDepths]) {
         let width = self.camera.size.width;
         // Each tile gets one bin of opaque primitives and one of translucent ones.
         let mut bins = vec![[Vec::new(), Vec::new()]; width.div_ceil(WIDTH)];
@@ -167,6 +179,9 @@ impl Rasterizer<'_> {
                 let sum = self.resolve(&rays, pixel_centers(simd, index), block, own);
                 let corner = [tile * WIDTH + index % SIDE * BLOCK[0], index / SIDE * BLOCK[1]];
                 composite_over(sum, tables, pixels, width, corner);
+                if !depths.is_empty() && block.sole_owner != Some(NO_PRIMITIVE) {
+                    block.copy_depths(depths, width, corner);
+                }
                 (remaining, block.sole_owner, block.min_reversed_z) = (later, empty.sole_owner, EMPTY);
             }
         }

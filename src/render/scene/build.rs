@@ -8,7 +8,9 @@ use super::water;
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
 use crate::geometry::{Aabb, PlacedShape, ShapeKind};
-use crate::world::{Annotation, AnnotationShape, DeformedGeometry, DeformedShape, Handle, VisibleShape, World};
+use crate::world::{
+    Annotation, AnnotationShape, DeformedGeometry, DeformedShape, Handle, ParticleBlend, VisibleShape, World,
+};
 use std::sync::Arc;
 
 const FLOOR_COLOR: Color = Color::hex(0x3a_4658);
@@ -106,9 +108,12 @@ impl<'a> SceneBuilder<'a> {
                         (ItemGeometry::Rope { points, polylines, radius }, Shading::Glossy)
                     }
                     // Coloured particles are not lit, so that those made from an image look exactly like it.
-                    DeformedGeometry::Points(points) => {
-                        let shading = if vertex_colors.is_empty() { Shading::Glossy } else { Shading::Unlit };
-                        (ItemGeometry::Particles { points, radius }, shading)
+                    DeformedGeometry::Points(particles) => {
+                        let is_lit = vertex_colors.is_empty() && particles.blend == ParticleBlend::Over;
+                        (
+                            ItemGeometry::Particles(Box::new(particles)),
+                            if is_lit { Shading::Glossy } else { Shading::Unlit },
+                        )
                     }
                 }
             }
@@ -118,7 +123,11 @@ impl<'a> SceneBuilder<'a> {
             (None, ShapeKind::Plane) => (ItemGeometry::Plane, if is_plain { Shading::Grid } else { Shading::Matte }),
             (None, _) => (ItemGeometry::Mesh(part.shape.tessellation().clone()), Shading::Glossy),
         };
-        let casts_shadow = !matches!(geometry, ItemGeometry::Plane);
+        let casts_shadow = match &geometry {
+            ItemGeometry::Plane => false,
+            ItemGeometry::Particles(particles) => particles.blend == ParticleBlend::Over,
+            _ => true,
+        };
         let material = Material { color: part.color, texture, shading, casts_shadow };
         self.items.push(DrawItem { id, geometry, pose: part.pose, material, vertex_colors });
     }

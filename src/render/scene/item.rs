@@ -5,7 +5,7 @@ use super::texture::Texture;
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
 use crate::geometry::Tessellation;
-use crate::world::{Handle, World};
+use crate::world::{Handle, ParticleSet, World};
 use std::sync::Arc;
 
 pub struct DrawItem {
@@ -45,11 +45,9 @@ pub enum ItemGeometry {
     /// The infinite plane y = 0, which is seen from +y only.
     Plane,
     Mesh(Arc<Tessellation>),
-    /// A small sphere at each point.
-    Particles {
-        points: Vec<Vec3>,
-        radius: f64,
-    },
+    /// Spheres, each with its centre and radius, and with its colour in the item's `vertex_colors`. The set also says
+    /// how they blend, and holds their trails.
+    Particles(Box<ParticleSet>),
     /// A rope of round cross-section. Each of the `polylines` lists the indices of points that are still connected.
     Rope {
         points: Vec<Vec3>,

@@ -149,6 +149,16 @@ pub fn write(
             targets.iter().zip(&values).map(|(&target, value)| prepare_value(session, context, prop, target, value));
         return changes.collect::<Outcome<_>>().map(|changes| commit(session, changes));
     }
+    // An emitter would take the whole of such a series, but with one item for each target it is meant for them in turn.
+    if targets.len() > 1
+        && let Ok(values) = value.as_array_ref()
+        && values.len() == targets.len()
+        && prop.is_series(&to_value(&value))
+    {
+        let each =
+            targets.iter().zip(values.iter()).map(|(&target, value)| prepare(session, context, prop, target, value));
+        return each.collect::<Outcome<_>>().map(|changes| commit(session, changes));
+    }
     let to_all = targets.iter().map(|&target| prepare(session, context, prop, target, &value)).collect::<Outcome<_>>();
     let changes = to_all.or_else(|error| match value.as_array_ref() {
         Ok(values) if values.len() == targets.len() => {

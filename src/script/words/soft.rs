@@ -61,7 +61,7 @@ pub const WORDS: &[Word] = &[
         emitter,
         "Makes a dynamic volume that sends out particles from its `position` at its `speed`; a single number for \
          `speed` means straight up. It emits `rate` particles a second, and each lasts for `life` seconds. Its \
-         vertices are the particles that are alive, oldest first. Its mass is the total mass of rate × life particles.",
+         vertices are the particles that are alive, in order of birth. Its mass is the total mass of rate × life particles.",
         "emitter(#{ rate: 200, life: 1.5, speed: 4, spread: 0.2 });",
     ),
     word(

@@ -1,6 +1,7 @@
 //! The geometry to draw for a volume whose vertices have moved away from its shape, or have colours of their own. It is
 //! built by `Volume::deformed`.
 
+use super::particles::ParticleSet;
 use crate::base::math::Vec3;
 use crate::canvas::Color;
 use crate::geometry::Tessellation;
@@ -12,7 +13,7 @@ pub struct DeformedShape {
     pub geometry: DeformedGeometry,
     /// One colour for each vertex of the geometry, or empty if all have the volume's colour.
     pub colors: Vec<[f32; 4]>,
-    /// The radius with which points and polylines are drawn.
+    /// The radius with which polylines are drawn.
     pub radius: f64,
 }
 
@@ -20,7 +21,7 @@ pub enum DeformedGeometry {
     Surface(Arc<Tessellation>),
     /// The points of a rope, and for each of its untorn pieces the indices of that piece's points.
     Polylines(Vec<Vec3>, Vec<Vec<usize>>),
-    Points(Vec<Vec3>),
+    Points(ParticleSet),
 }
 
 impl Volume {
@@ -33,12 +34,14 @@ impl Volume {
         let vertices =
             self.vertices().filter(|it| self.is_soft() || (it.is_reshaped && !has_parts) || !it.colors.is_empty())?;
         let (lattice, default_color) = (&vertices.lattice, color.to_array().map(|level| level as f32));
-        let mut colors: Vec<[f32; 4]> = vertices.colors.iter().map(|own| own.unwrap_or(default_color)).collect();
+        let colored = 0..if vertices.has_own_colors() { vertices.count() } else { 0 };
+        let mut colors: Vec<[f32; 4]> =
+            colored.map(|index| vertices.color_of(index).unwrap_or(default_color)).collect();
         let points = || (0..vertices.count()).map(|index| vertices.local(index)).collect();
         let geometry = if lattice.is_strand() {
             DeformedGeometry::Polylines(points(), polylines(vertices))
         } else if lattice.triangles.is_empty() {
-            DeformedGeometry::Points(points())
+            DeformedGeometry::Points(ParticleSet::of(vertices))
         } else {
             colors = lattice
                 .render_surface()

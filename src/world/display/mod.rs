@@ -5,6 +5,7 @@ mod appearance;
 mod camera;
 mod deformed;
 mod framing;
+mod particles;
 mod render_settings;
 mod view;
 mod visible_shapes;
@@ -12,6 +13,7 @@ mod visible_shapes;
 pub use appearance::{Appearance, palette};
 pub use camera::CameraSetup;
 pub use deformed::{DeformedGeometry, DeformedShape};
+pub use particles::ParticleSet;
 pub use render_settings::{
     Align, Annotation, AnnotationShape, Background, Light, LightSource, RenderSettings, TextPosition,
 };
@@ -38,6 +40,11 @@ impl World {
             trail.points.drain(..trail.points.len().saturating_sub(trail.frames + 1));
             // The camera keeps trails in view, so it has to notice that this one changed.
             self.volumes.mark_dirty(handle);
+        }
+        for handle in
+            self.select_with_vertices(|volume| volume.particles().is_some_and(|it| it.particles.trails.is_some()))
+        {
+            self.volumes[handle].extend_particle_trails();
         }
         self.render_settings.framing = self.framing().map(|framing| framing.eased(1.0 / self.settings.fps));
         self.step_camera_spring();

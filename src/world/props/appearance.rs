@@ -9,7 +9,7 @@ use crate::canvas::Color;
 use crate::world::{Light, LightSource, Link, Projection, Trail, View, Volume, World};
 use std::f64::consts::PI;
 
-const TRAIL: BasicType<usize> = BasicType::new(
+pub(super) const TRAIL: BasicType<usize> = BasicType::new(
     "a whole number of frames, up to 100000",
     |value, _| {
         if let Value::None = value { Some(0) } else { value.integer()?.try_into().ok().filter(|&n| n <= 100_000) }
@@ -53,13 +53,16 @@ fn declare_volumes(table: &mut Declarations<Volume>) {
         .add_raw("color", Optional(COLOR), Box::new(color))
         .set(|v, color| {
             v.appearance_mut().color = color;
-            v.kind.vertices_mut().into_iter().for_each(|vertices| vertices.colors.clear());
+            v.kind.vertices_mut().into_iter().for_each(|vertices| {
+                vertices.colors.clear();
+                vertices.particles.life_colors.clear();
+            });
         })
         .doc(
             "",
             "from a palette, muted for scenery",
             "The colour of the volume. An alpha below 1 makes it translucent. On a compound, it overrides the colours \
-             of the parts.",
+             of the parts. An emitter also takes an array of colours, which each particle runs through in its life.",
             "color vol(b) = \"tomato\";",
         );
     table

@@ -11,6 +11,7 @@ mod fluid;
 mod image;
 mod image_motion;
 mod link;
+mod particles;
 mod prop;
 mod surface;
 mod target;
@@ -52,6 +53,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         volume::declare,
         surface::declare,
         vertex::declare,
+        particles::declare,
         link::declare,
         image::declare,
         image_motion::declare,
@@ -63,6 +65,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         declare(&mut props);
     }
     vertex::extend_to_vertices(&mut props);
+    particles::extend(&mut props);
     let by_words =
         props.iter().enumerate().map(|(index, prop)| ((prop.kind, sorted(prop.words.split(' '))), index)).collect();
     PropTable { props, by_words }

@@ -66,6 +66,8 @@ pub struct PropFlags {
     pub flush_before_read: Option<VertexEdits>,
     pub flush_before_write: Option<VertexEdits>,
     pub drive: Option<Drive>,
+    /// Tells whether an array is a series of the property's values, as opposed to one value.
+    pub is_series: Option<fn(&Value) -> bool>,
     /// A constructor applies this option after all others, unless it is also given one of the options named here.
     pub applied_last_unless: Option<&'static [&'static str]>,
 }
@@ -113,6 +115,10 @@ impl Prop {
             if target.part == ObjectPart::Whole { "" } else { " " },
             target.object
         )
+    }
+
+    pub fn is_series(&self, value: &Value) -> bool {
+        self.flags.is_series.is_some_and(|is_series| is_series(value))
     }
 
     pub fn is_per_vertex(&self) -> bool {

@@ -22,7 +22,7 @@ const SPREAD: BasicType<f64> =
 const LIFE: BasicType<f64> =
     BasicType::new("a number above 0", |value, _| value.number().filter(|&x| x > 0.0), Value::Number);
 
-fn vertex_of(world: &World, target: PropTarget) -> Result<(&Volume, usize), WorldError> {
+pub(super) fn vertex_of(world: &World, target: PropTarget) -> Result<(&Volume, usize), WorldError> {
     let volume = world.get::<Volume>(target.object)?;
     match (target.part, volume.vertex_count()) {
         (ObjectPart::Vertex(index), count) if (0..count as i64).contains(&index) => Ok((volume, index as usize)),
@@ -155,7 +155,7 @@ pub(super) fn extend_to_vertices(props: &mut [Prop]) {
         extend(props, "spring", Optional(SPRING), |v, i, _| v.vertices()?.spring_at(i).map(spring_to_pair), set_spring);
     spring.into_iter().for_each(|spring| spring.is_shared_by_emitted = true);
     let color = |v: &Volume, i: usize, handle| {
-        let own = v.vertices().and_then(|vertices| *vertices.colors.get(i)?);
+        let own = v.vertices().and_then(|vertices| vertices.color_of(i));
         Some(own.map_or(v.color(handle), |levels| Color::rgba(levels.map(f64::from))))
     };
     extend(props, "color", Optional(COLOR), color, |v, i, color, _| {
@@ -330,7 +330,8 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         "m",
         "as it was made",
         "The radius of a rigid ball or disc; changing it does not change the mass. For a soft volume or particles, it \
-         is the radius of each vertex.",
+         is the radius of each vertex, and a single particle can have its own. An emitter also takes an array of radii, \
+         which each particle runs through in its life.",
         "radius vol(b) *= 2;",
     );
 

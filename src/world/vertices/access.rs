@@ -165,7 +165,7 @@ impl Volume {
                 let Aabb { min, max } = vertices.bounds;
                 Aabb { min: min - vertices.origin, max: max - vertices.origin }
                     .transformed(&self.vertex_frame())
-                    .grown(vertices.radius)
+                    .grown(vertices.max_radius())
             }
             None => self.shape.aabb(&self.pose(), false),
         }

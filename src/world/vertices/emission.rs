@@ -1,5 +1,6 @@
 //! Emits particles and removes old ones. Each frame calls `Volume::age_particles` and then `Volume::add_particles`.
 
+use super::deaths::Deaths;
 use super::{Emitter, MAX_PARTICLES};
 use crate::base::math::Vec3;
 use crate::geometry::{Aabb, Lattice};
@@ -11,17 +12,8 @@ impl Volume {
     pub fn new_emitter(seed: u64) -> Self {
         let mut volume = Self::of_vertices(Vec::new(), Lattice::particles);
         let rng = Pcg64Mcg::seed_from_u64(seed);
-        let emitter = Emitter {
-            rate: 100.0,
-            life: 2.0,
-            spread: 0.0,
-            population: None,
-            births: Vec::new(),
-            clock: 0.0,
-            remainder: 0.0,
-            last_position: None,
-            rng,
-        };
+        let emitter =
+            Emitter { rate: 100.0, life: 2.0, spread: 0.0, population: None, remainder: 0.0, last_position: None, rng };
         volume.vertices_mut().emitter = Some(emitter);
         volume.velocity = Vec3::y();
         volume.set_mass(1.0);
@@ -33,17 +25,15 @@ impl Volume {
     pub fn age_particles(&mut self, dt: f64, is_planar: bool) -> Vec<([Vec3; 2], f64)> {
         let Some(vertices) = self.kind.vertices_mut() else { return Vec::new() };
         let Some(emitter) = &mut vertices.emitter else { return Vec::new() };
-        (emitter.population, emitter.clock) = (Some(emitter.population()), emitter.clock + dt);
-        let dead = emitter.births.partition_point(|birth| emitter.clock - birth >= emitter.life - 1e-9 * dt);
-        emitter.births.drain(..dead);
-        fn remove_first<T>(list: &mut Vec<T>, count: usize) {
-            list.drain(..count.min(list.len()));
-        }
+        let traits = &mut vertices.particles;
+        (emitter.population, traits.clock) = (Some(emitter.population()), traits.clock + dt);
+        let deaths = Deaths::among(&traits.births, |birth| traits.clock - birth >= emitter.life - 1e-9 * dt);
+        traits.remove(&deaths);
         [&mut vertices.local_positions, &mut vertices.local_velocities, &mut vertices.accs]
             .into_iter()
-            .for_each(|list| remove_first(list, dead));
-        remove_first(&mut vertices.colors, dead);
-        remove_first(&mut vertices.overrides, dead);
+            .for_each(|list| deaths.remove_from(list));
+        deaths.remove_from(&mut vertices.colors);
+        deaths.remove_from(&mut vertices.overrides);
 
         let due = emitter.remainder + emitter.rate * dt;
         let count = (due + 1e-9).floor();
@@ -57,7 +47,7 @@ impl Volume {
                 velocity = velocity.xy().try_normalize(0.0).unwrap_or_default().push(0.0) * velocity.norm();
             }
             if age < emitter.life {
-                emitter.births.push(emitter.clock - age);
+                traits.births.push(traits.clock - age);
                 born.push(([self.position.lerp(&from, age / dt), velocity], age));
             }
         }
@@ -76,6 +66,9 @@ impl Volume {
         vertices.accs.resize(count, Vec3::zeros());
         if !vertices.colors.is_empty() {
             vertices.colors.resize(count, None);
+        }
+        if !vertices.particles.radii.is_empty() {
+            vertices.particles.radii.resize(count, f64::NAN);
         }
         if !vertices.overrides.is_empty() {
             vertices.overrides.resize(count, Default::default());

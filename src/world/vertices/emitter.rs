@@ -19,9 +19,6 @@ pub struct Emitter {
     /// The number of particles among which the volume's mass is divided. It is fixed in the first frame, so that a
     /// later change of rate does not change a particle's mass.
     pub(super) population: Option<f64>,
-    /// The time of each particle's birth by `clock`, oldest first.
-    pub(super) births: Vec<f64>,
-    pub(super) clock: f64,
     /// The fraction of a particle that was left over from the last frame.
     pub(super) remainder: f64,
     pub(super) last_position: Option<Vec3>,

@@ -9,9 +9,12 @@
 mod access;
 mod cluster;
 mod clustering;
+mod deaths;
 mod elasticity;
 mod emission;
 mod emitter;
+mod particle_traits;
+mod particles;
 mod reshaping;
 mod rigid_fit;
 mod skin_motion;
@@ -19,14 +22,17 @@ mod skinning;
 mod softness;
 mod stages;
 mod thin_buoyancy;
+mod trails;
 
 pub use cluster::VertexCluster;
 pub use emitter::{Emitter, MAX_PARTICLES};
+pub use particle_traits::{ParticleBlend, ParticleTraits};
 pub use reshaping::VertexEdits;
 pub use rigid_fit::{best_fit_rotation, inverse_inertia};
 pub use skinning::Skinning;
 pub use softness::{Gas, Softness, bend_vector, dihedral_angle};
 pub use thin_buoyancy::BuoyancyElement;
+pub use trails::ParticleTrails;
 
 use crate::base::math::{Mat3, Vec3};
 use crate::geometry::{Aabb, Lattice};
@@ -78,12 +84,13 @@ pub struct Vertices {
 
     clusters: cluster::Clusters,
 
-    /// The radius of each vertex, for collision, buoyancy and drawing.
+    /// The radius of each vertex, for collision, buoyancy and drawing, unless a particle has its own.
     pub radius: f64,
     pub collides_with_itself: bool,
     pub softness: Softness,
     pub skinning: Option<Arc<Skinning>>,
     pub emitter: Option<Emitter>,
+    pub particles: ParticleTraits,
     /// Whether the vertices of a rigid volume have ever been moved.
     pub is_reshaped: bool,
     /// Whether vertices have moved since the shape was last rebuilt from them.
