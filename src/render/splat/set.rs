@@ -150,7 +150,9 @@ impl<'a> SplatSet<'a> {
             Some(sample) => {
                 let sample = trails.samples.get(sample)?;
                 let left = 1.0 - trails.place_of(sample);
-                Some((self.camera.to_view(sample.position(index)?), TRAIL_OPACITY * left * left))
+                // The eye sees faint light on a dark ground better than faint paint on a light one.
+                let fade = if self.blend() == ParticleBlend::Add { left * left } else { left };
+                Some((self.camera.to_view(sample.position(index)?), TRAIL_OPACITY * fade))
             }
         };
         let mut points = ((stretch - 1) * STRETCH..=stretch * STRETCH).map_while(point);

@@ -42,7 +42,7 @@ color vol([jet, other]) = ["red", "blue"];
 radius vol([jet, other]) = [0.2, 0.4];
 assert(other.color == rgb(0, 0, 1) && jet.radius == 0.2 && radius vertex(jet.vertices - 1) vol(jet) == 0.2);
 
-// Each particle rests on scenery and on a dynamic slab at its own radius, and a ray meets it there.
+// Each particle rests on scenery and on a dynamic slab at its own radius, and a query finds it there.
 for support in [#{}, #{ mass: 100 }] {
     reset(); yes dynamic; gravity(9.81); ground();
     box(6, 1, 2, #{ position: [0, 0.5, 0] } + support);
@@ -50,7 +50,7 @@ for support in [#{}, #{ mass: 100 }] {
     radius vertex(0..3) vol(beads) = |i, p| 0.1 * (i + 1);
     run(60);
     for i in 0..3 { assert_near(position vertex(i) vol(beads).y, 1 + 0.1 * (i + 1), 0.01); }
-    assert_near(raycast([1, 5, 0], [0, -1, 0]).point.y, 1.6, 0.01);
+    assert(near([1, 1.7, 0], 0.15) == [beads] && near([-1, 1.7, 0], 0.15) == []);
 }
 
 // Two particles meet at the sum of their radii.
