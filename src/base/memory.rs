@@ -1,6 +1,6 @@
 //! The limit on memory. Code that is about to make a large allocation for a script first calls `Budget::check`.
 
-use super::system::System;
+use super::system::{BareSystem, System};
 use bytesize::ByteSize;
 use std::sync::Arc;
 
@@ -25,6 +25,11 @@ pub struct OverBudget {
 impl Budget {
     pub fn new(chosen: Option<u64>, system: Arc<dyn System>) -> Self {
         Self { chosen, system }
+    }
+
+    /// For work whose memory has been checked already.
+    pub fn unlimited() -> Self {
+        Self::new(Some(u64::MAX), Arc::new(BareSystem::default()))
     }
 
     /// Returns the limit in bytes, which by default is 80% of the installed memory.

@@ -2,7 +2,7 @@
 
 use crate::base::math::{Mat3, Vec3};
 use crate::canvas::{PixelPoint, Size};
-use crate::world::{CameraSetup, Projection};
+use crate::world::{CameraSetup, Focus, Lens, Projection};
 use std::f64::consts::FRAC_PI_2;
 
 /// The fraction of the frame's width or height that an automatically framed scene may fill.
@@ -36,6 +36,9 @@ pub struct Camera {
     pub focal_length: f64,
     pub is_ortho: bool,
     pub size: Size,
+    pub lens: Lens,
+    /// The depth that is in focus, in units of view space.
+    pub focus_depth: f64,
 }
 
 /// Returns the axes of a camera that looks along `forward` with y up, or with -z up if it looks straight down.
@@ -58,7 +61,7 @@ impl Camera {
             Mat3::from_columns(&[right, forward.cross(&right), forward]).transpose()
         };
         let is_face_on = shot.is_flat && yaw.abs().max(pitch.abs()) < 1e-9;
-        let lens = shot.projection.unwrap_or(if is_face_on {
+        let projection = shot.projection.unwrap_or(if is_face_on {
             Projection::Orthographic(None)
         } else {
             Projection::Perspective
@@ -67,21 +70,28 @@ impl Camera {
         let needed = shot.bounds.corners().map(|corner| {
             let at = axes_for(yaw, pitch) * (corner - shot.aim);
             at.y.abs().max(at.x.abs() / aspect) / (FILL * tangent)
-                - if lens == Projection::Perspective { at.z } else { 0.0 }
+                - if projection == Projection::Perspective { at.z } else { 0.0 }
         });
-        let distance = match (lens, given) {
+        let distance = match (projection, given) {
             (Projection::Orthographic(Some(height)), _) => 0.5 * height / tangent,
             (_, Some(back)) => back.norm(),
             (_, None) => needed.into_iter().fold(1e-15, f64::max),
         };
         let (axes, unit) = (axes_for(yaw + orbit.yaw, pitch + orbit.pitch), distance * libm::exp(-orbit.zoom));
         let eye = shot.aim + orbit.pan - axes.row(2).transpose() * unit;
+        let focus_depth = match shot.focus {
+            Some(Focus::Distance(distance)) => distance / unit,
+            Some(Focus::On(anchor)) => (axes * (anchor.point - eye)).z / unit,
+            None => 1.0,
+        };
         Self {
+            lens: shot.lens,
+            focus_depth: if projection == Projection::Perspective { focus_depth.max(NEAR_PLANE) } else { focus_depth },
             eye,
             axes,
             unit,
             focal_length: 0.5 * size.height as f64 / tangent,
-            is_ortho: lens != Projection::Perspective,
+            is_ortho: projection != Projection::Perspective,
             size,
         }
     }

@@ -27,6 +27,8 @@ pub struct RenderOptions<'a> {
     pub surface_size: Option<Size>,
     pub orbit: Orbit,
     pub chart: Option<&'a Chart>,
+    /// Whether the frame should also keep its levels unrounded and unclamped.
+    pub is_deep: bool,
 }
 
 /// Returns the size of the frames, to which a script's pixel coordinates refer.

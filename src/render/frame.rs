@@ -4,13 +4,32 @@ use crate::canvas::{Color, Picture, Plane, Size};
 use rayon::prelude::*;
 
 /// One displayed frame.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Frame {
     pub(super) size: Size,
     pub(super) rgba: Vec<u8>,
+    /// The same picture before it was clamped and rounded to bytes, if that was asked for and differs.
+    pub(super) levels: Option<Picture>,
 }
 
+/// Frames are equal if their bytes are.
+impl PartialEq for Frame {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.rgba == other.rgba
+    }
+}
+
+impl Eq for Frame {}
+
 impl Frame {
+    pub(super) fn new(size: Size, rgba: Vec<u8>) -> Self {
+        Self { size, rgba, levels: None }
+    }
+
+    pub(super) fn with_levels(self, levels: Picture) -> Self {
+        Self { levels: Some(levels), ..self }
+    }
+
     /// The width in pixels.
     pub fn width(&self) -> u32 {
         self.size.width as u32
@@ -28,7 +47,7 @@ impl Frame {
 
     /// Fills each row with `color(y)`, where y runs from 0 at the top to 1 at the bottom.
     pub(super) fn filled(size: Size, color: impl Fn(f64) -> Color) -> Self {
-        let mut frame = Self { size, rgba: vec![0; 4 * size.pixels()] };
+        let mut frame = Self::new(size, vec![0; 4 * size.pixels()]);
         let rows = frame.pixels_mut().chunks_mut(size.width).enumerate();
         rows.for_each(|(y, row)| row.fill(color(y as f64 / size.height as f64).to_bytes()));
         frame
@@ -50,8 +69,11 @@ impl Frame {
         self.pixels().iter().fold(255, |all, pixel| all & pixel[3]) == 255
     }
 
-    /// An opaque frame gives a picture without alpha.
-    pub(super) fn to_picture(&self) -> Picture {
+    /// Its levels in sRGB, as exactly as they were kept. An opaque frame gives a picture without alpha.
+    pub(crate) fn to_picture(&self) -> Picture {
+        if let Some(levels) = &self.levels {
+            return levels.clone();
+        }
         let plane = |channel: usize| {
             Plane::from(self.pixels().par_iter().map(|pixel| f32::from(pixel[channel]) / 255.0).collect::<Vec<_>>())
         };

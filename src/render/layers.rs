@@ -172,5 +172,5 @@ fn quantize(size: Size, channels: [[&Plane; 2]; 4]) -> Frame {
             },
         );
     });
-    Frame { size, rgba }
+    Frame::new(size, rgba)
 }

@@ -9,6 +9,7 @@
 mod annotations;
 mod camera;
 pub mod controls;
+mod develop;
 mod draw;
 mod figure;
 mod font;
@@ -30,3 +31,6 @@ pub use layers::{appearance, to_frame};
 pub use plot::{Abscissa, Chart, Curve, Look, Moment, Style, picture as plot, svg as plot_as_svg};
 pub use srgb::linear;
 pub use still::{shot, with_text};
+
+/// The most paths for each pixel.
+pub const MAX_SAMPLES: u32 = 1 << 16;

@@ -137,6 +137,11 @@ impl Sketch {
     }
 
     pub fn composite_over(&self, frame: &mut Frame) {
+        if let Some(levels) = frame.levels.as_mut().filter(|_| !self.0.is_empty()) {
+            let mut layer = Frame::filled(levels.size, |_| Color::rgba([0.0; 4]));
+            self.composite_over(&mut layer);
+            *levels = levels.under(&layer.to_picture(), |level| level);
+        }
         let width = frame.size.width;
         frame.pixels_mut().par_chunks_mut(BAND_HEIGHT * width).enumerate().for_each(|(band, pixels)| {
             let (top, rows) = ((band * BAND_HEIGHT) as f32, pixels.len() / width);

@@ -2,6 +2,7 @@
 //! holds look-up tables for use at each pixel.
 
 use crate::canvas::Color;
+use crate::canvas::srgb::{to_level, to_linear};
 use std::sync::LazyLock;
 
 /// The number of entries in the encoding table. It is indexed by the square root of the light, which is close to the
@@ -18,15 +19,9 @@ pub struct SrgbTables {
 pub static TABLES: LazyLock<SrgbTables> = LazyLock::new(|| SrgbTables {
     light: std::array::from_fn(|byte| to_linear(byte as f64 / 255.0) as f32),
     level: std::array::from_fn(|step| {
-        let light = libm::pow(step as f64 / (ENCODE_STEPS - 1) as f64, 2.0);
-        let level = if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 };
-        (level * 255.0).round() as u8
+        (to_level(libm::pow(step as f64 / (ENCODE_STEPS - 1) as f64, 2.0)) * 255.0).round() as u8
     }),
 });
-
-fn to_linear(level: f64) -> f64 {
-    if level <= 0.040_45 { level.max(0.0) / 12.92 } else { libm::pow((level + 0.055) / 1.055, 2.4) }
-}
 
 pub fn linear(color: Color) -> [f32; 3] {
     color.rgb.map(|level| to_linear(level.min(100.0)) as f32)

@@ -27,8 +27,12 @@ fn shot_as_it_is(sim: &Sim, size: Size) -> Picture {
     let repeats_frame = !world.in_frame && world.displayed_images().is_empty();
     let marks =
         if repeats_frame { world.render_settings.annotations() } else { &world.render_settings.pending_annotations };
-    let mut frame =
-        draw_volumes(sim, marks, &RenderOptions { size: Some(size), ..RenderOptions::default() }, &mut sketch);
+    let mut frame = draw_volumes(
+        sim,
+        marks,
+        &RenderOptions { size: Some(size), is_deep: true, ..RenderOptions::default() },
+        &mut sketch,
+    );
     sketch.composite_over(&mut frame);
     frame.to_picture()
 }

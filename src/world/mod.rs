@@ -49,8 +49,8 @@ mod write_log;
 pub use brush::Brush;
 pub use components::{Components, DistanceLimit, MoveTarget, SpeedLimits, Tether, TorsionSpring, Trail};
 pub use display::{
-    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Light,
-    LightSource, Projection, RenderSettings, TextPosition, View, VisibleShape, palette,
+    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Focus,
+    Lens, Light, LightSource, Pbr, Projection, RenderSettings, TextPosition, Tone, View, VisibleShape, palette,
 };
 pub use error::WorldError;
 pub use field::Field;

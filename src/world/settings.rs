@@ -19,6 +19,8 @@ pub enum Switch {
     Plot,
     Drag,
     Orbit,
+    Rays,
+    Denoise,
 }
 
 /// The script's word for a switch, with its default and its help.
@@ -34,7 +36,7 @@ const fn entry(switch: Switch, word: &'static str, starts_on: bool, help: &'stat
 }
 
 impl Switch {
-    pub const WORDS: [SwitchWord; 14] = [
+    pub const WORDS: [SwitchWord; 16] = [
         entry(Self::Dynamic, "dynamic", false, "Lets things move by the laws of motion."),
         entry(Self::Image, "image", false, "Lets images move, together with `yes dynamic`."),
         entry(Self::Planar, "planar", false, "Keeps every dynamic volume in the plane z = 0, turning about z alone."),
@@ -49,6 +51,8 @@ impl Switch {
         entry(Self::Plot, "plot", false, "Draws the traces over the frame."),
         entry(Self::Drag, "drag", true, "In a window, lets the mouse pull dynamic volumes and paint on an image."),
         entry(Self::Orbit, "orbit", true, "In a window, lets the mouse orbit, pan and zoom."),
+        entry(Self::Rays, "rays", false, "Draws the volumes by path tracing, in place of the quick renderer."),
+        entry(Self::Denoise, "denoise", true, "Smooths the noise of path tracing. Without it the picture is unbiased."),
     ];
 }
 

@@ -23,6 +23,7 @@ impl<'a> Primitive<'a> {
             let appearance = Appearance {
                 color: if whole.texture.is_some() { whole.color } else { whole.color.or(own.color) },
                 texture: whole.texture.or(own.texture),
+                pbr: whole.pbr.or(own.pbr),
                 is_visible: own.is_visible.filter(|is_visible| !is_visible).or(whole.is_visible),
                 omits_outline: whole.omits_outline || own.omits_outline,
                 ..own

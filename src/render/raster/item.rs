@@ -173,7 +173,7 @@ fn edge_on_line(pose: &Pose, camera: &Camera, pen: &Pen) -> Option<RasterItem<'s
         let middle = camera.target() - normal * normal.dot(&(camera.target() - pose.position));
         let ends = [-50.0, 50.0].map(|side| middle + normal.cross(&camera.forward()) * (side * camera.height()));
         let width = RibbonWidth::Pixels(pen.pixels(2.0));
-        let material = Material { color: pen.ink, texture: None, shading: Shading::Unlit, casts_shadow: false };
+        let material = Material::new(pen.ink, Shading::Unlit).without_shadow();
         RasterItem::new(RasterGeometry::Ribbon { points: ends.into(), width, fades: false }, &material)
     })
 }

@@ -13,7 +13,7 @@ use crate::base::simd::{dispatch, level};
 use crate::base::wide::{Bound, LANES, Wide, Wide3};
 use crate::canvas::Size;
 use crate::geometry::Aabb;
-use crate::world::LightSource;
+use crate::world::{Lens, LightSource};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
@@ -92,6 +92,8 @@ impl ShadowCasters {
         middle.z = (axes * viewer.target()).z;
         let size = Size { width: side, height: side };
         Some(Camera {
+            lens: Lens::default(),
+            focus_depth: 1.0,
             eye: axes.transpose() * middle,
             axes,
             unit: width,
@@ -107,6 +109,8 @@ impl ShadowCasters {
             let (size, focal) =
                 (Size { width: side, height: side }, (0.5 * side as f64 - 1.5 * WINDOW as f64) / tangent);
             Camera {
+                lens: Lens::default(),
+                focus_depth: 1.0,
                 eye: light_position,
                 axes: axes_along(forward),
                 unit: viewer.unit,

@@ -3,12 +3,13 @@
 use super::item::{DrawItem, ItemGeometry, ItemId, LineWidth, Material, Shading};
 use super::lights::Lights;
 use super::link::LinkGeometry;
+use super::motion::ItemMotion;
 use super::texture::TextureCache;
 use super::water;
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
 use crate::geometry::{Aabb, PlacedShape, ShapeKind};
-use crate::world::{Annotation, AnnotationShape, DeformedGeometry, DeformedShape, Handle, VisibleShape, World};
+use crate::world::{Annotation, AnnotationShape, DeformedGeometry, DeformedShape, Handle, Pbr, VisibleShape, World};
 use std::sync::Arc;
 
 const FLOOR_COLOR: Color = Color::hex(0x3a_4658);
@@ -22,8 +23,8 @@ pub struct Scene {
 impl Scene {
     /// Describes everything that is visible: volumes and their trails, links, the lines in `marks`, and fluids.
     ///
-    /// `ink` is the colour of the lines that the script gave none. If the world has no plane, no water and no
-    /// background, a floor is added a little below `floor_under`.
+    /// `ink` is the colour of the lines that the script gave none. If the world has no plane, no water, no sky and
+    /// no background, a floor is added a little below `floor_under`.
     pub fn new(world: &World, marks: &[Annotation], ink: Color, floor_under: Option<Aabb>) -> Self {
         let mut builder = SceneBuilder::new(world);
         let mut has_plane = false;
@@ -43,6 +44,7 @@ impl Scene {
             && !has_plane
             && !has_water
             && world.render_settings.background.is_none()
+            && world.render_settings.sky.is_none()
         {
             builder.add_floor(bounds);
         }
@@ -69,13 +71,19 @@ struct SceneBuilder<'a> {
     world: &'a World,
     items: Vec<DrawItem>,
     textures: TextureCache,
+    shutter: f64,
 }
 
 impl<'a> SceneBuilder<'a> {
     fn new(world: &'a World) -> Self {
         // Most volumes make one item, and there may be a floor.
         let capacity = world.volumes.ids.handles().size_hint().0 + 1;
-        Self { world, items: Vec::with_capacity(capacity), textures: TextureCache::default() }
+        Self {
+            world,
+            items: Vec::with_capacity(capacity),
+            textures: TextureCache::default(),
+            shutter: world.view().lens.shutter,
+        }
     }
 
     fn finish(self) -> Scene {
@@ -83,16 +91,17 @@ impl<'a> SceneBuilder<'a> {
     }
 
     fn add_volume(&mut self, handle: Handle, parts: Vec<VisibleShape>) {
-        let has_several_parts = parts.len() > 1;
+        let (has_several_parts, motion) =
+            (parts.len() > 1, ItemMotion::of(self.world, handle, self.shutter).map(Box::new));
         for (index, part) in parts.into_iter().enumerate() {
-            self.add_part(ItemId::Volume { handle, part: has_several_parts.then_some(index) }, part);
+            self.add_part(ItemId::Volume { handle, part: has_several_parts.then_some(index) }, part, motion.clone());
         }
     }
 
-    fn add_part(&mut self, id: ItemId, part: VisibleShape) {
+    fn add_part(&mut self, id: ItemId, part: VisibleShape, motion: Option<Box<ItemMotion>>) {
         let texture = self.textures.get(self.world, part.texture);
-        // The built-in patterns are only for shapes to which the script gave neither a colour nor a texture.
-        let is_plain = !part.is_colored && texture.is_none();
+        // The built-in patterns are only for shapes to which the script gave neither a colour, a texture nor a material.
+        let is_plain = !part.is_colored && texture.is_none() && part.pbr == Pbr::default();
         let mut vertex_colors = Vec::new();
         let (geometry, shading) = match (part.deformed, &part.shape.kind) {
             (Some(DeformedShape { geometry, colors, radius }), _) => {
@@ -119,8 +128,8 @@ impl<'a> SceneBuilder<'a> {
             (None, _) => (ItemGeometry::Mesh(part.shape.tessellation().clone()), Shading::Glossy),
         };
         let casts_shadow = !matches!(geometry, ItemGeometry::Plane);
-        let material = Material { color: part.color, texture, shading, casts_shadow };
-        self.items.push(DrawItem { id, geometry, pose: part.pose, material, vertex_colors });
+        let material = Material { color: part.color, texture, shading, pbr: part.pbr, casts_shadow };
+        self.items.push(DrawItem { id, geometry, pose: part.pose, material, motion, vertex_colors });
     }
 
     fn add_trail(&mut self, volume: Handle, points: Vec<Vec3>, color: Color) {
@@ -162,7 +171,7 @@ impl<'a> SceneBuilder<'a> {
                 // Unless the fluid has a colour, the image that makes its waves is also its texture.
                 let texture = self.textures.get(world, fluid.surface.filter(|_| fluid.color.is_none()));
                 let color = fluid.color.unwrap_or(Color::grey(1.0).faded(0.75));
-                let material = Material { color, texture, shading: Shading::Glossy, casts_shadow: false };
+                let material = Material { texture, ..Material::new(color, Shading::Glossy).without_shadow() };
                 self.items.push(DrawItem::new(id, ItemGeometry::Mesh(Arc::new(water::waves(fluid, image))), material));
             } else if let Some(surface) = fluid.plane() {
                 let pose = PlacedShape::plane(surface.normal, surface.offset).pose;

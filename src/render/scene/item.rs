@@ -1,11 +1,12 @@
 //! [`DrawItem`], one visible object of a scene: its identity, its geometry, its pose and its material.
 
 use super::link::LinkGeometry;
+use super::motion::ItemMotion;
 use super::texture::Texture;
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
 use crate::geometry::Tessellation;
-use crate::world::{Handle, World};
+use crate::world::{Handle, Pbr, World};
 use std::sync::Arc;
 
 pub struct DrawItem {
@@ -14,6 +15,8 @@ pub struct DrawItem {
     /// Takes the coordinates of the geometry to those of the world.
     pub pose: Pose,
     pub material: Material,
+    /// `None` unless the camera's shutter is open and the item moves.
+    pub motion: Option<Box<ItemMotion>>,
     /// Either empty, or an sRGB colour with alpha for each corner of a mesh or each point. These replace the material's
     /// colour.
     pub vertex_colors: Vec<[f32; 4]>,
@@ -82,6 +85,7 @@ pub struct Material {
     /// but have no texture coordinates of their own.
     pub texture: Option<Arc<Texture>>,
     pub shading: Shading,
+    pub pbr: Pbr,
     pub casts_shadow: bool,
 }
 
@@ -105,7 +109,7 @@ pub enum Shading {
 impl DrawItem {
     /// Makes an item that is given in world coordinates and has no vertex colours.
     pub(super) fn new(id: ItemId, geometry: ItemGeometry, material: Material) -> Self {
-        Self { id, geometry, pose: Pose::IDENTITY, material, vertex_colors: Vec::new() }
+        Self { id, geometry, pose: Pose::IDENTITY, material, motion: None, vertex_colors: Vec::new() }
     }
 }
 
@@ -129,11 +133,15 @@ impl ItemId {
 
 impl Material {
     /// Makes a material that has no texture and casts a shadow.
-    pub(super) fn new(color: Color, shading: Shading) -> Self {
-        Self { color, texture: None, shading, casts_shadow: true }
+    pub fn new(color: Color, shading: Shading) -> Self {
+        Self { color, texture: None, shading, pbr: Pbr::default(), casts_shadow: true }
     }
 
-    pub(super) fn without_shadow(self) -> Self {
+    pub fn roughness(&self) -> f64 {
+        self.pbr.roughness(!matches!(self.shading, Shading::Glossy | Shading::Banded))
+    }
+
+    pub fn without_shadow(self) -> Self {
         Self { casts_shadow: false, ..self }
     }
 }

@@ -1,7 +1,9 @@
 //! [`Lights`], the lighting of a scene: the script's own lights, or a built-in set if it has made none.
 
 use super::super::srgb::linear;
+use crate::canvas::Panorama;
 use crate::world::{Light, LightSource, World};
+use std::sync::Arc;
 
 /// All colours are in linear light.
 pub struct Lights {
@@ -13,16 +15,20 @@ pub struct Lights {
     pub sky: [f32; 3],
     /// The ambient light on a surface that faces down.
     pub ground: [f32; 3],
+    /// The script's sky, which takes the place of the ambient light.
+    pub panorama: Option<Arc<Panorama>>,
 }
 
 impl Lights {
     pub(super) fn of(world: &World) -> Self {
         let lights = world.lights.ids.handles().map(|handle| &world.lights[handle]);
         let sources: Vec<_> = lights.map(|light| (light.source, linear(light.color))).collect();
-        if sources.is_empty() {
+        if let Some(panorama) = &world.render_settings.sky {
+            Self { sources, fill: None, sky: [0.0; 3], ground: [0.0; 3], panorama: Some(panorama.clone()) }
+        } else if sources.is_empty() {
             Self::built_in()
         } else {
-            Self { sources, fill: None, sky: [0.12; 3], ground: [0.06; 3] }
+            Self { sources, fill: None, sky: [0.12; 3], ground: [0.06; 3], panorama: None }
         }
     }
 
@@ -33,6 +39,7 @@ impl Lights {
             fill: Some([0.13; 3]),
             sky: [0.42, 0.45, 0.5],
             ground: [0.25, 0.24, 0.23],
+            panorama: None,
         }
     }
 }

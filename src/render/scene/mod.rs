@@ -11,6 +11,7 @@ mod build;
 mod item;
 mod lights;
 mod link;
+mod motion;
 #[cfg(test)]
 mod tests;
 pub mod texture;
@@ -20,3 +21,4 @@ pub use build::{Scene, world_radius};
 pub use item::{DrawItem, ItemGeometry, ItemId, LineWidth, Material, Shading};
 pub use lights::Lights;
 pub use link::LinkGeometry;
+pub use motion::ItemMotion;

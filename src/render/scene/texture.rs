@@ -107,5 +107,5 @@ fn halved(frame: &Frame) -> Frame {
         }));
         [TABLES.encode(r), TABLES.encode(g), TABLES.encode(b), (alpha * 255.0 + 0.5) as u8]
     };
-    Frame { size, rgba: (0..size.pixels()).flat_map(texel).collect() }
+    Frame::new(size, (0..size.pixels()).flat_map(texel).collect())
 }

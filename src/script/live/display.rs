@@ -28,6 +28,7 @@ impl Live {
             surface_size: Some(size),
             orbit: self.state.borrow().orbit,
             chart: Some(&session.chart()),
+            ..RenderOptions::default()
         };
         render::draw(&session.sim.borrow(), &options)
     }

@@ -4,17 +4,29 @@ use super::super::convert::from_handle;
 use super::super::{Outcome, fail};
 use super::objects::by_id;
 use super::{Call, Word, marks, pictures, text, word};
-use crate::canvas::{Picture, Size};
+use crate::canvas::{Panorama, Picture, Size};
 use crate::output::terminal;
 use crate::render::{self, RenderOptions};
 use crate::world::props::Value;
 use crate::world::props::types::*;
 use crate::world::{AnnotationShape, Background, Light, ObjectKind, View};
 use rhai::Dynamic;
+use std::sync::Arc;
+
+const SAMPLES: BasicType<u32> = BasicType::new(
+    "a whole number from 1 to 65536",
+    |value, _| value.integer()?.try_into().ok().filter(|count| (1..=render::MAX_SAMPLES).contains(count)),
+    |count| Value::Int(count.into()),
+);
 
 pub const WORDS: &[Word] = &[
     word(
-        &["view(#{ eye, aim, fov, ortho, follow, spring })", "view()", "view(())"],
+        &[
+            "view(#{ eye, aim, fov, ortho, follow, spring })",
+            "view(#{ aperture, focus, shutter, bloom, exposure, tone })",
+            "view()",
+            "view(())",
+        ],
         0..=1,
         view,
         "Changes the camera, and returns its handle. The camera chooses by itself every option that it has not been \
@@ -36,6 +48,27 @@ pub const WORDS: &[Word] = &[
         "Sets what is drawn behind everything else: a colour, which may be \"transparent\", or an image, which is \
          stretched over the frame. background(()) returns to the default.",
         "background(\"midnightblue\");",
+    ),
+    word(
+        &["sky(color or picture)", "sky(())"],
+        1..=4,
+        sky,
+        "Lights the scene from all sides, and is seen behind it unless there is a `background`. A picture is a \
+         panorama, twice as wide as it is high, whose middle lies toward -z. A scene with a sky has no built-in lighting \
+         and no built-in floor. sky(()) takes it away.",
+        "sky(picture(64, 32, |x, y| mix(\"skyblue\", \"white\", y / 16)));",
+    ),
+    word(
+        &["samples(n)"],
+        1..=1,
+        |call| {
+            let count = call.get(0, "count", SAMPLES)?;
+            call.session.world_mut().render_settings.samples = Some(count);
+            Ok(Dynamic::UNIT)
+        },
+        "Sets the number of paths that `yes rays` follows for each pixel, which is 64 at first. Four times as many take \
+         four times as long, and halve the noise.",
+        "samples(256);",
     ),
     word(
         &["line(p, q, #{ color, width })"],
@@ -127,6 +160,25 @@ fn background(call: &Call) -> Outcome {
         other => Some(Background::Color(call.accept(&other, "colour", COLOR)?)),
     };
     call.session.world_mut().render_settings.background = backdrop;
+    Ok(Dynamic::UNIT)
+}
+
+fn sky(call: &Call) -> Outcome {
+    let picture = match call.rest(0) {
+        Value::None => None,
+        Value::Picture(picture) => Some(Picture::clone(&picture)),
+        Value::Handle(_) => {
+            let image = call.get(0, "picture", IMAGE)?;
+            Some(render::appearance(&call.session.world().images[image]))
+        }
+        Value::Text(name) if name.contains('.') && crate::canvas::Color::parse(&name).is_none() => {
+            return Err(fail(format!("`sky` takes a colour or a picture; for a file, write sky(picture({name:?}))")));
+        }
+        other => Some(Picture::filled(Size { width: 1, height: 1 }, call.accept(&other, "colour", COLOR)?)),
+    };
+    let pixels = picture.as_ref().map_or(0, |picture| picture.size.pixels());
+    call.session.memory.check(pixels, Panorama::BYTES_PER_PIXEL).map_err(fail)?;
+    call.session.world_mut().render_settings.sky = picture.map(|picture| Arc::new(Panorama::new(&picture)));
     Ok(Dynamic::UNIT)
 }
 

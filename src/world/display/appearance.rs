@@ -1,5 +1,6 @@
 //! `Appearance`: the colour, texture and label that a script has given a volume.
 
+use super::pbr::Pbr;
 use crate::canvas::Color;
 use crate::world::Handle;
 
@@ -14,10 +15,11 @@ pub fn palette(index: usize) -> Color {
 pub struct Appearance {
     pub color: Option<Color>,
     pub texture: Option<Handle>,
+    pub pbr: Pbr,
     /// The script's own choice. Without one, all volumes but sensors are drawn.
     pub is_visible: Option<bool>,
     pub omits_outline: bool,
     pub label: Option<String>,
-    /// The appearances of a compound's parts. The compound's own colour and texture override them.
+    /// The appearances of a compound's parts. The compound's own colour, texture and material override them.
     pub parts: Vec<Appearance>,
 }

@@ -1,10 +1,10 @@
 //! Places the camera. `World::camera_setup` combines the script's `View` with the automatic framing, for the renderer.
 
-use super::view::CameraSpring;
-use super::{Projection, View};
+use super::view::{CameraPlacement, CameraSpring};
+use super::{Focus, Lens, Projection, View};
 use crate::base::math::Vec3;
 use crate::geometry::Aabb;
-use crate::world::{Switch, World};
+use crate::world::{Anchor, Switch, World};
 
 /// All that the renderer needs to place the camera.
 #[derive(Clone, Copy, Debug)]
@@ -19,10 +19,22 @@ pub struct CameraSetup {
     pub projection: Option<Projection>,
     /// Whether the whole scene lies in one plane, which is best seen from straight ahead.
     pub is_flat: bool,
+    pub lens: Lens,
+    /// An anchor here is fixed in the world.
+    pub focus: Option<Focus>,
+}
+
+/// A camera that moves by this part of the distance to its aim in one frame has made a cut.
+const CUT_FRACTION: f64 = 0.5;
+
+impl CameraSetup {
+    fn placement(&self) -> CameraPlacement {
+        CameraPlacement { aim: self.aim, eye: self.eye, bounds: self.bounds }
+    }
 }
 
 impl World {
-    fn view(&self) -> View {
+    pub fn view(&self) -> View {
         self.views.iter().next().map(|(_, view)| *view).unwrap_or_default()
     }
 
@@ -75,6 +87,39 @@ impl World {
             self.volumes.iter().map(|(_, volume)| &volume.shape).filter(|shape| !shape.is_plane()).peekable();
         let is_flat =
             self.settings.is_on(Switch::Planar) || (shapes.peek().is_some() && shapes.all(|shape| shape.is_flat()));
-        CameraSetup { aim, eye, bounds, initial_bounds, fov: view.fov, projection: view.projection, is_flat }
+        let View { fov, projection, lens, focus, .. } = view;
+        let focus = match focus {
+            Some(Focus::On(anchor)) => anchor.exists(self).then(|| Focus::On(Anchor::fixed(anchor.position(self)))),
+            other => other,
+        };
+        CameraSetup { aim, eye, bounds, initial_bounds, fov, projection, is_flat, lens, focus }
+    }
+
+    /// Remembers where the camera is, if its own motion is to blur the next frame.
+    pub(super) fn note_camera(&mut self) {
+        let now = (self.view().lens.shutter > 0.0).then(|| self.camera_setup().placement());
+        let placements = &mut self.render_settings.camera_placements;
+        *placements = [placements[1], now];
+    }
+
+    /// The camera as it was when the shutter opened. `setup` is the present one.
+    pub fn camera_setup_at_opening(&self, setup: &CameraSetup) -> CameraSetup {
+        let [Some(before), Some(now)] = self.render_settings.camera_placements else { return *setup };
+        let (aim, eye) = (before.aim - now.aim, before.eye.zip(now.eye).map(|(before, now)| before - now));
+        let distance = now.eye.map_or(2.0 * now.bounds.radius(), |eye| (eye - now.aim).norm());
+        if aim.norm().max(eye.unwrap_or_default().norm()) > CUT_FRACTION * distance {
+            return *setup;
+        }
+        let part = setup.lens.shutter;
+        let bounds = Aabb {
+            min: setup.bounds.min + (before.bounds.min - now.bounds.min) * part,
+            max: setup.bounds.max + (before.bounds.max - now.bounds.max) * part,
+        };
+        CameraSetup {
+            aim: setup.aim + aim * part,
+            eye: setup.eye.map(|it| it + eye.unwrap_or_default() * part),
+            bounds,
+            ..*setup
+        }
     }
 }

@@ -5,6 +5,7 @@ mod appearance;
 mod camera;
 mod deformed;
 mod framing;
+mod pbr;
 mod render_settings;
 mod view;
 mod visible_shapes;
@@ -12,10 +13,11 @@ mod visible_shapes;
 pub use appearance::{Appearance, palette};
 pub use camera::CameraSetup;
 pub use deformed::{DeformedGeometry, DeformedShape};
+pub use pbr::Pbr;
 pub use render_settings::{
     Align, Annotation, AnnotationShape, Background, Light, LightSource, RenderSettings, TextPosition,
 };
-pub use view::{Projection, View};
+pub use view::{Focus, Lens, Projection, Tone, View};
 pub use visible_shapes::VisibleShape;
 
 use crate::world::{Handle, World};
@@ -41,5 +43,6 @@ impl World {
         }
         self.render_settings.framing = self.framing().map(|framing| framing.eased(1.0 / self.settings.fps));
         self.step_camera_spring();
+        self.note_camera();
     }
 }

@@ -1,10 +1,11 @@
 //! `RenderSettings` and `Light`: what a frame shows besides the objects. That is the background, the lights, and
 //! annotations that last for one frame.
 
-use super::view::{CameraSpring, Framing};
+use super::view::{CameraPlacement, CameraSpring, Framing};
 use crate::base::math::Vec3;
-use crate::canvas::{Color, Font};
+use crate::canvas::{Color, Font, Panorama};
 use crate::world::Handle;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Background {
@@ -65,11 +66,16 @@ pub struct Annotation {
 #[derive(Clone, Debug, Default)]
 pub struct RenderSettings {
     pub background: Option<Background>,
+    pub sky: Option<Arc<Panorama>>,
+    /// The paths for each pixel, if the script chose a number.
+    pub samples: Option<u32>,
     /// The annotations that the script has added for the next frame.
     pub pending_annotations: Vec<Annotation>,
     pub(super) shown_annotations: Vec<Annotation>,
     pub(super) framing: Option<Framing>,
     pub(super) camera_spring: Option<CameraSpring>,
+    /// Where the camera was in the last two frames, the later one second, while its shutter is open.
+    pub(super) camera_placements: [Option<CameraPlacement>; 2],
 }
 
 impl RenderSettings {

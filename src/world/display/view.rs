@@ -12,6 +12,34 @@ pub enum Projection {
     Orthographic(Option<f64>),
 }
 
+/// What a lens is focused on.
+#[derive(Clone, Copy, Debug)]
+pub enum Focus {
+    Distance(f64),
+    On(Anchor),
+}
+
+/// What becomes of light that is brighter than white.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tone {
+    #[default]
+    Clip,
+    Film,
+}
+
+/// How the camera gathers light. The default is a pinhole that leaves the light as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lens {
+    /// The diameter in metres.
+    pub aperture: f64,
+    /// The part of a frame for which the shutter is open.
+    pub shutter: f64,
+    pub bloom: f64,
+    /// In stops.
+    pub exposure: f64,
+    pub tone: Tone,
+}
+
 /// The script's camera settings. Whatever is `None` is chosen automatically.
 #[derive(Clone, Copy, Debug)]
 pub struct View {
@@ -25,12 +53,31 @@ pub struct View {
     pub follow: Option<Anchor>,
     /// The stiffness in 1/s² and the damping in 1/s of a spring on which the camera lags behind its targets.
     pub spring: Option<[f64; 2]>,
+    pub lens: Lens,
+    pub focus: Option<Focus>,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { eye: None, aim: None, fov: 0.6, projection: None, follow: None, spring: None }
+        Self {
+            eye: None,
+            aim: None,
+            fov: 0.6,
+            projection: None,
+            follow: None,
+            spring: None,
+            lens: Lens::default(),
+            focus: None,
+        }
     }
+}
+
+/// What the camera looked at, and from where, in one frame.
+#[derive(Clone, Copy, Debug)]
+pub struct CameraPlacement {
+    pub aim: Vec3,
+    pub eye: Option<Vec3>,
+    pub bounds: Aabb,
 }
 
 /// The state of the camera's spring. Each array holds the aim, and then the eye.

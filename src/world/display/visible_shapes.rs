@@ -1,6 +1,6 @@
 //! `Volume::visible_shapes` resolves a volume into the simple shapes to draw, each with its final colour and texture.
 
-use super::{Appearance, DeformedShape, palette};
+use super::{Appearance, DeformedShape, Pbr, palette};
 use crate::base::math::Pose;
 use crate::canvas::Color;
 use crate::geometry::{Shape, ShapeKind};
@@ -18,6 +18,7 @@ pub struct VisibleShape<'a> {
     /// Whether the script chose its colour.
     pub is_colored: bool,
     pub texture: Option<Handle>,
+    pub pbr: Pbr,
     pub has_outline: bool,
     /// The geometry to draw in place of `shape`, if the vertices have moved or have their own colours.
     pub deformed: Option<DeformedShape>,
@@ -29,7 +30,7 @@ impl Volume {
         let bright = palette(handle.id as usize - 1);
         match self.appearance.color {
             Some(color) => color,
-            None if self.appearance.texture.is_some() => Color::grey(1.0),
+            None if self.appearance.texture.is_some() || self.appearance.pbr.glass.is_some() => Color::grey(1.0),
             None if self.shape.is_plane() => GROUND_COLOR,
             None if self.is_dynamic() || self.has_mass() => bright,
             None => STATIC_COLOR.towards(bright, 0.15),
@@ -42,6 +43,11 @@ impl Volume {
         Appearance { color, is_visible: Some(self.is_visible()), ..Appearance::clone(&self.appearance) }
     }
 
+    /// Whether it is matt unless it is given a roughness, as planes and sheets are.
+    pub fn is_matte(&self) -> bool {
+        self.shape.is_plane() || (self.is_soft() && !self.lattice().triangles.is_empty() && !self.lattice().is_closed)
+    }
+
     pub fn is_visible(&self) -> bool {
         self.appearance.is_visible.unwrap_or(!self.surface.is_sensor)
     }
@@ -49,7 +55,7 @@ impl Volume {
     /// The shapes to draw for this volume, with compounds flattened and hidden parts left out. The caller must check
     /// `is_visible` for the volume itself.
     pub fn visible_shapes(&self, handle: Handle) -> Vec<VisibleShape<'_>> {
-        let Appearance { color, texture, .. } = *self.appearance;
+        let Appearance { color, texture, pbr, .. } = *self.appearance;
         let whole = VisibleShape {
             shape: &self.shape,
             pose: self.vertex_frame(),
@@ -57,6 +63,7 @@ impl Volume {
             color: self.color(handle),
             is_colored: color.is_some(),
             texture,
+            pbr,
             has_outline: !self.appearance.omits_outline,
         };
         let mut list = Vec::new();
@@ -78,7 +85,8 @@ impl<'a> VisibleShape<'a> {
             let (color, is_colored) = (own.unwrap_or(self.color), self.is_colored || own.is_some());
             let (pose, texture) = (self.pose.then(&part.pose), self.texture.or(appearance.texture));
             let has_outline = self.has_outline && !appearance.omits_outline;
-            Self { shape: &part.shape, pose, color, is_colored, texture, has_outline, deformed: None }
+            let pbr = self.pbr.or(appearance.pbr);
+            Self { shape: &part.shape, pose, color, is_colored, texture, pbr, has_outline, deformed: None }
                 .flatten_into(appearance, list);
         }
     }

@@ -11,6 +11,7 @@ mod fluid;
 mod image;
 mod image_motion;
 mod link;
+mod optics;
 mod prop;
 mod surface;
 mod target;
@@ -58,6 +59,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         brush::declare,
         drivers::declare,
         appearance::declare,
+        optics::declare,
         fluid::declare,
     ] {
         declare(&mut props);
