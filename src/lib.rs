@@ -34,6 +34,7 @@ mod expr;
 mod frame;
 mod geometry;
 mod media;
+mod nbody;
 mod output;
 #[doc(hidden)]
 pub mod page;

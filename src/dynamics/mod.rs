@@ -36,7 +36,7 @@ mod testing;
 mod tuning;
 mod union_find;
 
-pub use fields::{FieldSampler, has_closure_fields, wake_in_fields};
+pub use fields::{FieldQuery, FieldSampler, PairBody, has_closure_fields, wake_in_fields};
 pub use outcome::BlowUp;
 pub use rigid::{apply_dynamic_limits, apply_geometric_limits, apply_mouse_grab, apply_tethers};
 pub use rounds::solve_frame;

@@ -227,29 +227,17 @@ impl Rounds<'_> {
     /// to.
     fn dissolve(&mut self, conflicts: Vec<usize>, woken: &[usize], fields: &FieldSet) {
         self.graph.dissolve(conflicts, woken, self.world, self.collisions);
-        // Within a substep a field's centre is predicted, so from the second substep on it ties its targets to its
-        // volume.
-        let mut ties: Vec<_> = fields.moving_centers(self.world).filter(|_| self.world.settings.substeps > 1).collect();
+        let mut ties = fields.ties(self.world);
         loop {
-            let slots = |&(center, targets): &(Handle, Option<&[Handle]>)| -> Vec<usize> {
-                let listed = |targets: &[Handle]| {
-                    let living = targets.iter().chain([&center]).filter(|&&volume| self.world.exists(volume));
-                    living.map(|volume| volume.slot as usize).collect()
-                };
-                targets.map_or_else(|| self.graph.present.clone(), listed)
+            let is_reached = |tie: &mut Option<Vec<Handle>>| {
+                tie.as_ref().is_none_or(|tied| tied.iter().any(|volume| self.graph.is_pending(volume.slot as usize)))
             };
-            let is_reached = |tie: &mut (Handle, Option<&[Handle]>)| {
-                tie.1.is_none() || slots(tie).into_iter().any(|slot| self.graph.is_pending(slot))
+            let reached: Option<Vec<Vec<Handle>>> = ties.extract_if(.., is_reached).collect();
+            let tied = match reached {
+                Some(reached) if reached.is_empty() => return,
+                Some(reached) => reached.into_iter().flatten().map(|volume| volume.slot as usize).collect(),
+                None => self.graph.present.clone(),
             };
-            let mut reached: Vec<_> = ties.extract_if(.., is_reached).collect();
-            // One field on all volumes reaches all that the others do.
-            if let Some(&on_all) = reached.iter().find(|tie| tie.1.is_none()) {
-                reached = vec![on_all];
-            }
-            if reached.is_empty() {
-                return;
-            }
-            let tied = reached.iter().flat_map(slots).collect();
             self.graph.dissolve(tied, &[], self.world, self.collisions);
         }
     }

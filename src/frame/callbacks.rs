@@ -4,7 +4,7 @@ use super::{Sim, Timings};
 use crate::base::interrupt::{Interrupt, Interrupted};
 use crate::base::math::{Pose, Vec3};
 use crate::collision::ContactEvent;
-use crate::dynamics::BlowUp;
+use crate::dynamics::{BlowUp, FieldQuery};
 use crate::world::props::Value;
 use crate::world::{Handle, ScriptValue, WorldError};
 use std::cell::RefCell;
@@ -72,8 +72,8 @@ pub trait FrameCallbacks {
     fn notify(&self, event: Event) -> Result<(), Self::Error>;
     /// Evaluates a trajectory's easing closure, where `progress` runs from 0 to 1.
     fn ease(&self, closure: &ScriptValue, progress: f64) -> Result<f64, Self::Error>;
-    /// Evaluates a field's closure, which gives a force for each pair of a position and a velocity.
-    fn sample_field(&self, closure: &ScriptValue, states: &[[Vec3; 2]], time: f64) -> Result<Vec<Vec3>, Self::Error>;
+    /// Evaluates a field's closure, which gives a force for each item of the query.
+    fn sample_field(&self, closure: &ScriptValue, query: FieldQuery) -> Result<Vec<Vec3>, Self::Error>;
     /// Calls a fluid's plane callback for one primitive of a volume.
     fn waterline(
         &self,

@@ -24,13 +24,13 @@ pub(super) fn advance<H: FrameCallbacks>(callbacks: &H) -> Result<PendingEvents,
         // original. Whatever the closures wrote is thereby dropped.
         let solver_state = std::mem::take(&mut callbacks.sim().borrow_mut().solver);
         let mut copy = Sim { solver: solver_state, ..callbacks.sim().borrow().clone() };
-        let outcome = solve(&mut copy, callbacks.interrupt(), &mut |closure, states, time| {
-            callbacks.sample_field(closure, states, time).map_err(|error| failure = Some(error)).ok()
+        let outcome = solve(&mut copy, callbacks.interrupt(), &mut |closure, query| {
+            callbacks.sample_field(closure, query).map_err(|error| failure = Some(error)).ok()
         });
         callbacks.sim().replace(copy);
         outcome
     } else {
-        solve(&mut callbacks.sim().borrow_mut(), callbacks.interrupt(), &mut |_, _, _| None)
+        solve(&mut callbacks.sim().borrow_mut(), callbacks.interrupt(), &mut |_, _| None)
     };
     end_kinematic_motion(&mut callbacks.sim().borrow_mut().world);
     failure.map_or_else(|| outcome.map_err(|error| callbacks.fail(error)), Err)

@@ -33,7 +33,8 @@ pub fn advise(session: &Session, position: Position, is_last_frame: bool) {
         }
     }
     let dt = world.settings.dt();
-    let closure_fields = || world.fields.iter().map(|(_, field)| field).filter(|field| field.closure.is_some());
+    let closure_fields =
+        || world.fields.iter().map(|(_, field)| field).filter(|field| field.closures().next().is_some());
     if closure_fields().next().is_some() {
         let mut diverging = world.volumes.iter().filter(|(_, volume)| is_diverging(volume, dt));
         if let Some((handle, volume)) = diverging.find(|&(handle, _)| closure_fields().any(|it| it.acts_on(handle))) {

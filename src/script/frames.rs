@@ -13,6 +13,7 @@ use crate::base::interrupt::Interrupt;
 use crate::base::locked::Locked;
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::Size;
+use crate::dynamics::FieldQuery;
 use crate::frame::{Callback, Event, FrameCallbacks, FrameError, Sim, Timings};
 use crate::media::Cue;
 use crate::output::{Recorder, TimedFrame};
@@ -234,10 +235,13 @@ impl FrameCallbacks for Player<'_> {
         number_of(&eased).filter(|eased| eased.is_finite()).ok_or_else(error)
     }
 
-    fn sample_field(&self, closure: &ScriptValue, states: &[[Vec3; 2]], time: f64) -> Outcome<Vec<Vec3>> {
+    fn sample_field(&self, closure: &ScriptValue, query: FieldQuery) -> Outcome<Vec<Vec3>> {
         self.session.is_world_written.set(false);
-        let forces = self.call_retained(closure, "a field's closure", |closure| {
-            kernel::sample_field(self.session, self.caller, closure, states, time)
+        let forces = self.call_retained(closure, "a field's closure", |closure| match query {
+            FieldQuery::Points { states, time } => {
+                kernel::sample_field(self.session, self.caller, closure, states, time)
+            }
+            FieldQuery::Pairs { bodies, range } => kernel::sum_pairs(self.session, self.caller, closure, bodies, range),
         })?;
         if self.session.is_world_written.get() {
             Err(fail("the closure of a field cannot change the world; do that in F2"))

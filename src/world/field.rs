@@ -2,9 +2,9 @@
 
 use super::{Anchor, Handle, ScriptValue};
 use crate::base::math::Vec3;
+use crate::nbody::InverseSquare;
 
-/// A force field. Its uniform force, attraction or vortex, wind and closure are each optional, and their effects add
-/// up.
+/// A force field. Each of its parts is optional, and their effects add up.
 #[derive(Clone, Debug)]
 pub struct Field {
     /// A uniform force in newtons, on each rigid volume and on each vertex of a soft one.
@@ -22,6 +22,19 @@ pub struct Field {
     pub density: f64,
     /// A script's closure that gives a force for a position, a velocity and a time.
     pub closure: Option<ScriptValue>,
+    /// In V/m and in teslas.
+    pub electric: Vec3,
+    pub magnetic: Vec3,
+    /// The constants of the attraction between masses and of the repulsion between charges.
+    pub mutual: f64,
+    pub coulomb: f64,
+    /// The length that is added, in quadrature, to the distances of those two and of an attraction or a vortex.
+    pub softening: f64,
+    /// The relative error that a sum over many masses or charges may have.
+    pub tolerance: f64,
+    /// A script's closure that gives the force on one body from another, and the distance up to which it is asked.
+    pub pair: Option<ScriptValue>,
+    pub range: Option<f64>,
     /// The volumes on which the field acts, sorted for binary search. `None` means all volumes.
     pub targets: Option<Vec<Handle>>,
 }
@@ -37,6 +50,14 @@ impl Default for Field {
             wind: None,
             density: 1.2,
             closure: None,
+            electric: Vec3::zeros(),
+            magnetic: Vec3::zeros(),
+            mutual: 0.0,
+            coulomb: 0.0,
+            softening: 0.0,
+            tolerance: 0.005,
+            pair: None,
+            range: None,
             targets: None,
         }
     }
@@ -53,8 +74,40 @@ impl Field {
         self.targets.as_ref().is_none_or(|targets| targets.binary_search(&volume).is_ok())
     }
 
-    /// Whether the field can change without a script writing to it. Such a field must keep its volumes awake.
-    pub fn is_time_varying(&self) -> bool {
-        self.closure.is_some() || self.center.is_some_and(|anchor| anchor.volume.is_some())
+    fn inverse_square(&self, constant: f64) -> Option<InverseSquare> {
+        (constant != 0.0).then_some(InverseSquare { constant, softening: self.softening, tolerance: self.tolerance })
+    }
+
+    pub fn gravitation(&self) -> Option<InverseSquare> {
+        self.inverse_square(self.mutual)
+    }
+
+    pub fn electrostatics(&self) -> Option<InverseSquare> {
+        self.inverse_square(-self.coulomb)
+    }
+
+    pub fn closures(&self) -> impl Iterator<Item = &ScriptValue> {
+        self.closure.iter().chain(&self.pair)
+    }
+
+    /// Whether its volumes act on each other.
+    pub fn is_interaction(&self) -> bool {
+        self.mutual != 0.0 || self.coulomb != 0.0 || self.pair.is_some()
+    }
+
+    /// Whether it has a part that is neither an interaction nor a closure.
+    pub fn has_external_part(&self) -> bool {
+        [self.force, self.electric, self.magnetic] != [Vec3::zeros(); 3]
+            || self.center.is_some()
+            || self.axis.is_some()
+            || self.wind.is_some()
+    }
+
+    /// Whether its force on a volume can change without a script writing to it. It must then keep that volume awake.
+    pub fn is_time_varying(&self, is_charged: bool) -> bool {
+        self.closures().next().is_some()
+            || self.mutual != 0.0
+            || (self.coulomb != 0.0 && is_charged)
+            || self.center.is_some_and(|anchor| anchor.volume.is_some())
     }
 }

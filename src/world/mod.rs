@@ -5,13 +5,13 @@
 //! |---|---|
 //! | `handle`, `store`, `changes`, `write_log` | Handles, the store of each kind of object, and the tracking of changes |
 //! | `references`, `link_list`, `volume_index` | Indices: what refers to an object, a volume's links, and what lies along a ray |
-//! | `volume`, `surface`, `loads` | What every body has, how it collides, and the forces that scripts put on it |
+//! | `volume`, `surface`, `loads`, `charge` | What every body has, how it collides, and the forces that scripts put on it |
 //! | `components`, `component_store` | What only some volumes have |
 //! | `vertices/` | Soft volumes, particles and skins, and the vertices of rigid volumes |
 //! | `link/` | Anchors, springs, rods, joints and symbolic constraints |
 //! | `field`, `fluid/`, `trajectory/`, `brush/` | Force fields, buoyancy, keyframe animation and brushes |
 //! | `display/` | Appearances, lights, annotations and the camera |
-//! | `settings`, `totals` | The switches and the clock; total energy and momentum |
+//! | `settings`, `totals`, `field_energy` | The switches and the clock; total energy and momentum |
 //! | `props/` | The properties that scripts read and write |
 //!
 //! A file that defines data which `World` or `Volume` holds imports neither of them. The methods that need them are in
@@ -19,11 +19,13 @@
 
 mod brush;
 mod changes;
+mod charge;
 mod component_store;
 mod components;
 mod display;
 mod error;
 mod field;
+mod field_energy;
 mod fluid;
 mod handle;
 mod kinematic;

@@ -63,6 +63,8 @@ pub struct Volume {
     has_mass: bool,
     /// The script's own choice of `dynamic`. Without one, a volume is dynamic once it is given a mass.
     pub dynamic_override: Option<bool>,
+    /// In coulombs, without the charges of single vertices; see `charge.rs`.
+    pub(super) charge: f64,
 
     /// The position of the centre of mass.
     pub position: Vec3,
@@ -94,6 +96,7 @@ impl Volume {
             mass: 1.0,
             dynamic_override: None,
             has_mass: false,
+            charge: 0.0,
             position: pose.position,
             rotation: pose.rotation,
             unwrapped_angle: 0.0,
@@ -114,6 +117,7 @@ impl Volume {
         let mut whole = Self::new(placed);
         whole.surface = parts[0].surface.clone();
         whole.mass = parts.iter().map(|part| part.mass).sum();
+        whole.charge = parts.iter().map(|part| part.charge).sum();
         whole.has_mass = parts.iter().any(|part| part.is_dynamic());
         for part in parts {
             whole.apply_impulse(part.velocity * part.mass, Some(part.position), false);
@@ -129,6 +133,11 @@ impl Volume {
     pub fn mark_changed(&mut self) {
         self.is_changed = true;
         self.sleep.wake();
+    }
+
+    /// Whether forces can move it.
+    pub fn is_free(&self) -> bool {
+        self.is_dynamic() && self.mass.is_finite()
     }
 
     /// Whether its vertices move relative to each other.
@@ -295,6 +304,7 @@ impl Volume {
             mass,
             surface,
             has_mass,
+            charge: self.charge * fraction,
             dynamic_override,
             acc,
             angular_acc,

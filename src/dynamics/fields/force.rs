@@ -1,4 +1,5 @@
-//! The force of the fields on one volume or vertex, by [`total_force`]: uniform and central fields, vortices and wind.
+//! The force of the fields on one volume or vertex, by [`total_force`]: uniform, electric and central fields, vortices
+//! and wind.
 
 use crate::base::math::Vec3;
 use crate::dynamics::tuning::{MAX_INTEGER_FALLOFF, MAX_MIDPOINT_DRAG_FRACTION, MIN_AREA_SQUARED, SKIN_FRICTION};
@@ -14,6 +15,7 @@ pub struct FieldProbe {
     /// Its acceleration from everything but the fields.
     pub acc: Vec3,
     pub mass: f64,
+    pub charge: f64,
 }
 
 /// The area that a volume or a vertex presents to the wind.
@@ -31,15 +33,16 @@ pub struct SampledField<'a> {
 }
 
 impl SampledField<'_> {
-    /// The field's force, apart from its wind and its closure.
+    /// The field's force, apart from its wind, its magnetic part, its interactions and its closure.
     fn force(&self, probe: &FieldProbe, volume: Handle, step: f64) -> Vec3 {
-        let Field { force, axis, strength, center, .. } = *self.field;
+        let Field { force, axis, strength, center, electric, softening, .. } = *self.field;
+        let force = force + electric * probe.charge;
         let Some(middle) = self.center.filter(|_| center.is_none_or(|anchor| anchor.volume != Some(volume))) else {
             return force;
         };
         let inward = middle - (probe.position + probe.velocity * (0.5 * step));
         let direction = axis.map_or(inward, |axis| inward.cross(&axis));
-        let (distance, exponent) = (direction.norm(), self.field.falloff());
+        let (distance, exponent) = ((direction.norm_squared() + softening * softening).sqrt(), self.field.falloff());
         let falloff = if exponent.fract() == 0.0 && exponent.abs() < MAX_INTEGER_FALLOFF {
             distance.powi(exponent as i32 + 1)
         } else {
@@ -94,16 +97,16 @@ pub fn projected_area(shape: &Shape, direction: Vec3) -> f64 {
     }
 }
 
-/// The sum of the forces of `fields` on a probe. `closures` is the sum of what their closures returned.
+/// The sum of the forces of `fields` on a probe. `gathered` is that of their closures and interactions.
 pub fn total_force(
     fields: &[&SampledField],
     probe: &FieldProbe,
     volume: Handle,
-    closures: Vec3,
+    gathered: Vec3,
     drag_area: impl Fn(Vec3) -> DragArea,
     step: f64,
 ) -> Vec3 {
-    let steady = fields.iter().map(|sampled| sampled.force(probe, volume, step)).sum::<Vec3>() + closures;
+    let steady = fields.iter().map(|sampled| sampled.force(probe, volume, step)).sum::<Vec3>() + gathered;
     let winds = fields.iter().filter_map(|sampled| Some((sampled.field.wind?, sampled.field.density)));
     winds.fold(steady, |sum, (wind, density)| {
         sum + drag(probe, sum, wind, density, drag_area(wind - probe.velocity), step)

@@ -7,10 +7,15 @@
 mod buoyancy;
 mod field_set;
 mod force;
+mod gathered;
+mod magnetic;
+mod sampler;
 mod sampling;
 mod soft_buoyancy;
+mod substep;
 
 pub use buoyancy::BodyBuoyancy;
 pub use field_set::{FieldSet, has_closure_fields, wake_in_fields};
-pub use sampling::{FieldSampler, sample_fields};
+pub use sampler::{FieldQuery, FieldSampler, PairBody};
+pub use sampling::sample_fields;
 pub use soft_buoyancy::{VertexBuoyancy, apply_soft_buoyancy};

@@ -137,6 +137,10 @@ impl Body {
             world.free_acc(handle, force).zip_map(&self.inv_mass, |acc, inverse| if inverse > 0.0 { acc } else { 0.0 });
     }
 
+    pub fn set_field_torque(&mut self, torque: Vec3, handle: Handle, world: &World) {
+        self.torque = world.components.loads.get_or_default(handle).applied_torque() + torque;
+    }
+
     /// The linear and angular velocity that it would have after a step with no contacts or joints.
     pub fn free_velocities(&self) -> [Vec3; 2] {
         let mut free = self.clone();

@@ -257,6 +257,7 @@ impl Tracer<'_> {
                 }
             }
             .map(Symbol::known),
+            Symbol::Map(properties) => properties.iter().find(|it| it.0 == name).map(|it| it.1.clone()),
             _ if ["length", "unit", "len"].contains(&name)
                 && !matches!((target, name), (Symbol::Array(_), "length" | "unit")) =>
             {

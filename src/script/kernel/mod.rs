@@ -1,5 +1,5 @@
 //! Evaluates a script's closure for many pixels (`paint`), vertices (`evaluate_for_vertices`), points of a force
-//! field (`sample_field`) or samples of a sound (`compute_samples`).
+//! field (`sample_field`), pairs of bodies (`sum_pairs`) or samples of a sound (`compute_samples`).
 //!
 //! The closure is traced: it is run once with symbolic arguments, which records its arithmetic as an expression graph.
 //! The graph is compiled to a tape, which runs on all threads, several hundred times faster than the interpreter. A
@@ -14,6 +14,7 @@ mod evaluate;
 mod fallback;
 mod field;
 mod flow;
+mod pairs;
 mod pixels;
 mod samples;
 mod symbol;
@@ -21,6 +22,7 @@ mod trace;
 mod vertices;
 
 pub use field::sample_field;
+pub use pairs::sum_pairs;
 pub use pixels::{paint, paint_vectors};
 pub use samples::compute_samples;
 pub use trace::find_script_fn;

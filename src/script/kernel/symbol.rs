@@ -60,6 +60,8 @@ pub enum Symbol {
     Vector([Node; 3]),
     Color([Node; 3], Option<Node>),
     Array(Vec<Symbol>),
+    /// An object map that is given to the closure, with the name of each of its properties.
+    Map(Rc<[(&'static str, Symbol)]>),
     /// A value whose kind varies by pixel. Each case is of another kind, and exactly one guard holds at each pixel.
     Either(Rc<[Case]>),
 }
@@ -123,7 +125,7 @@ impl Symbol {
             Self::Array(items) => {
                 Quantity::List(items.iter().map(|item| Some(item.number(graph)?.0)).collect::<Option<_>>()?)
             }
-            Self::Bool(_) | Self::Either(..) => return None,
+            Self::Bool(_) | Self::Map(_) | Self::Either(..) => return None,
             Self::Known(value) => {
                 let mut constant = |number| graph.constant(number);
                 match to_quantity(value)? {
@@ -178,6 +180,7 @@ impl Symbol {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Either(a), Self::Either(b)) => Rc::ptr_eq(a, b),
+            (Self::Map(a), Self::Map(b)) => Rc::ptr_eq(a, b),
             (Self::Known(a), Self::Known(b)) => {
                 let text = |value: &Dynamic| value.as_immutable_string_ref().ok().map(|text| text.clone());
                 Rc::ptr_eq(a, b)

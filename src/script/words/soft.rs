@@ -75,6 +75,8 @@ pub const WORDS: &[Word] = &[
     word(
         &[
             "field(#{ force, center, axis, strength, law, wind, density, on })",
+            "field(#{ mutual, coulomb, electric, magnetic, softening, tolerance })",
+            "field(#{ pair: |a, b| force, range })",
             "field(|p, v, t| force, options)",
             "field(id)",
         ],

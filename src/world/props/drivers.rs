@@ -3,7 +3,7 @@
 use super::builder::Declarations;
 use super::types::*;
 use super::{Conversion, Prop, Value};
-use crate::world::{Easing, Field, Handle, Repeat, Trajectory, World};
+use crate::world::{Easing, Field, Handle, Repeat, ScriptValue, Trajectory, World};
 
 const EASINGS: [(&str, Easing); 4] =
     [("linear", Easing::Linear), ("acc", Easing::EaseIn), ("dec", Easing::EaseOut), ("ease", Easing::EaseInOut)];
@@ -40,6 +40,12 @@ const TIMES: BasicType<Vec<f64>> = BasicType::new(
         finite_numbers(value).filter(|times| times.len() > 1 && times[0] >= 0.0 && times.is_sorted_by(|a, b| a < b))
     },
     Value::list,
+);
+
+const PAIR_CLOSURE: BasicType<ScriptValue> = BasicType::new(
+    "a closure |a, b|",
+    |value, _| if let Value::Script(closure) = value { Some(closure.clone()) } else { None },
+    Value::Script,
 );
 
 pub(super) fn declare(props: &mut Vec<Prop>) {
@@ -95,6 +101,71 @@ fn declare_fields(table: &mut Declarations<Field>) {
         "1.2",
         "The density of the air in the field's `wind`.",
         "density field(f) = 1000;",
+    );
+    table.add("mutual", NUMBER, |f| f.mutual).set(|f, constant| f.mutual = constant).doc(
+        "N·m²/kg²",
+        "0",
+        "The constant of gravitation G: each of the field's volumes and vertices attracts each other one by \
+         G × mass × mass / distance².",
+        "mutual field(f) = 6.674e-11;",
+    );
+    table.add("coulomb", NUMBER, |f| f.coulomb).set(|f, constant| f.coulomb = constant).doc(
+        "N·m²/C²",
+        "0",
+        "Coulomb's constant k: each `charge` repels each other one by k × charge × charge / distance². Scenery with a \
+         charge takes part as a source.",
+        "coulomb field(f) = 8.988e9;",
+    );
+    table.add("electric", VECTOR, |f| f.electric).set(|f, field| f.electric = field).doc(
+        "V/m",
+        "0",
+        "A uniform electric field E, which pushes a `charge` q by q × E.",
+        "electric field(f) = 0, 100, 0;",
+    );
+    table.add("magnetic", AXIAL_VECTOR, |f| f.magnetic).set(|f, field| f.magnetic = field).doc(
+        "T",
+        "0",
+        "A uniform magnetic field B, which turns a `charge` q at the speed v by the force q × cross(v, B). One number \
+         is a field along z.",
+        "magnetic field(f) = 0, 0, 2;",
+    );
+    table.add("softening", NOT_NEGATIVE, |f| f.softening).set(|f, length| f.softening = length).doc(
+        "m",
+        "0",
+        "Keeps the force finite at close range: for `mutual`, `coulomb` and `center`, the square of this length is \
+         added to the square of each distance.",
+        "softening field(f) = 0.01;",
+    );
+    table.add("tolerance", FRACTION, |f| f.tolerance).set(|f, tolerance| f.tolerance = tolerance).doc(
+        "",
+        "0.005",
+        "How exactly `mutual` and `coulomb` are summed among more than a thousand bodies: the root mean square of each \
+         body's relative error in force. With 0, every pair is summed.",
+        "tolerance field(f) = 0.02;",
+    );
+    table
+        .add("pair", Optional(PAIR_CLOSURE), |f| f.pair.clone())
+        .set(|f, closure| f.pair = closure)
+        .conversion(Conversion::Closure)
+        .doc(
+            "N",
+            "none",
+            "A closure that gives the force on a body a from another, b. Each has a `position`, a `speed`, a `mass` and \
+             a `charge`. It is asked for both orders of each pair within `range`.",
+            "pair field(f) = |a, b| (b.speed - a.speed) * 0.1;",
+        );
+    table.add("range", Optional(POSITIVE), |f| f.range).set(|f, range| f.range = range).doc(
+        "m",
+        "none: all pairs",
+        "The greatest distance between the centres of two bodies at which `pair` acts.",
+        "range field(f) = 0.5;",
+    );
+    table.add_in_world("energy", NUMBER, |f, world| Some(world.field_energy(f))).doc(
+        "J",
+        "",
+        "The potential energy of the field's `center`, `mutual`, `coulomb`, `electric` and `force`. It is not part of \
+         `energy()`.",
+        "print(energy field(f));",
     );
     let set_targets = |world: &mut World, field: Handle, mut targets: Option<Vec<Handle>>| {
         // The volumes that it ceases to act on must wake too.

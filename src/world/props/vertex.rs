@@ -124,6 +124,7 @@ pub(super) fn extend_to_vertices(props: &mut [Prop]) {
     );
     let mass = extend(props, "mass", POSITIVE, |v, i, _| v.vertex_mass(i), |v, i, mass, _| v.set_vertex_mass(i, mass));
     mass.into_iter().for_each(|mass| mass.is_shared_by_emitted = true);
+    extend(props, "charge", NUMBER, |v, i, _| v.vertex_charge(i), |v, i, charge, _| v.set_vertex_charge(i, charge));
     let set_acc = |v: &mut Volume, i, acc, _| {
         let vertices = v.vertices_mut();
         vertices.accs.resize(vertices.count(), Default::default());

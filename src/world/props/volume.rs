@@ -191,6 +191,14 @@ fn declare_state(table: &mut Declarations<Volume>) {
             |world, handle, mass| world.volumes[handle].set_mass(mass),
         )
         .doc("kg", "1", "The mass of the whole volume. Setting it sets the density.", "mass vol(b) = 2;");
+    table.add("charge", NUMBER, Volume::total_charge).set(Volume::set_total_charge).doc(
+        "C",
+        "0",
+        "The electric charge of the whole volume, on which a field's `coulomb`, `electric` and `magnetic` act. It lies \
+         at the centre of a rigid volume, and is shared equally among the vertices of a soft one. Single vertices can \
+         be given their own.",
+        "charge vol(b) = 1e-6;",
+    );
     table
         .add("inertia", MOMENTS, Volume::moments)
         .set_checked(

@@ -44,6 +44,7 @@ impl Volume {
             .for_each(|list| remove_first(list, dead));
         remove_first(&mut vertices.colors, dead);
         remove_first(&mut vertices.overrides, dead);
+        remove_first(&mut vertices.extra_charges, dead);
 
         let due = emitter.remainder + emitter.rate * dt;
         let count = (due + 1e-9).floor();

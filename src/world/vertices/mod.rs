@@ -68,6 +68,8 @@ pub struct Vertices {
     /// The relative mass of each vertex, or empty while all masses are equal.
     weights: Vec<f64>,
     total_weight: f64,
+    /// What each vertex has beyond its share of the volume's charge. The list may end early.
+    pub(super) extra_charges: Vec<f64>,
     /// The acceleration of each vertex over the last frame. This list and the next two are either empty or have an
     /// entry for every vertex.
     pub accs: Vec<Vec3>,
@@ -146,6 +148,12 @@ impl Vertices {
 
     pub fn has_equal_masses(&self) -> bool {
         self.weights.is_empty()
+    }
+
+    /// The number of vertices among which the volume's charge is shared.
+    #[inline]
+    pub(super) fn population(&self) -> f64 {
+        self.emitter.as_ref().map_or(self.count() as f64, Emitter::population)
     }
 
     /// The fraction of the volume's mass that a vertex has.

@@ -1,0 +1,86 @@
+//! Sums over the pairs of many point bodies: the inverse-square law of gravity and of charges, by
+//! [`InverseSquare::forces`] and [`InverseSquare::energy`], and the search for near pairs, by [`NeighborGrid`].
+
+mod barnes_hut;
+mod direct;
+mod interactions;
+mod neighbors;
+mod point;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use neighbors::{NeighborGrid, NeighborSearch};
+pub use point::PointSource;
+
+use crate::base::interrupt::{Interrupt, Interrupted};
+use crate::base::math::Vec3;
+
+/// Up to this many pairs, or this many bodies that move, the exact sum costs little more than a tree.
+const MAX_EXACT_PAIRS: usize = 1 << 20;
+const MAX_EXACT_TARGETS: usize = 200;
+/// The tree sums in `f32`, whose rounding would exceed a smaller tolerance.
+const MIN_TREE_TOLERANCE: f64 = 1e-4;
+
+/// An attraction of `constant` · s₁ · s₂ / (r² + `softening`²) between two sources of strengths s₁ and s₂ at a distance
+/// r. Its direction is softened likewise, so that it is the gradient of Plummer's potential.
+#[derive(Clone, Copy, Debug)]
+pub struct InverseSquare {
+    pub constant: f64,
+    pub softening: f64,
+    /// The root mean square of the relative errors in the forces that is allowed.
+    pub tolerance: f64,
+}
+
+impl InverseSquare {
+    fn is_exact(&self, targets: usize, sources: usize) -> bool {
+        self.tolerance < MIN_TREE_TOLERANCE
+            || targets <= MAX_EXACT_TARGETS
+            || targets.saturating_mul(sources) <= MAX_EXACT_PAIRS
+    }
+
+    /// The force of all `sources` on each of the first `targets` of them.
+    pub fn forces(
+        &self,
+        sources: Vec<PointSource>,
+        targets: usize,
+        interrupt: &Interrupt,
+    ) -> Result<Vec<Vec3>, Interrupted> {
+        let is_closed = targets == sources.len();
+        let mut forces = if self.is_exact(targets, sources.len()) {
+            direct::forces(&sources, targets, self.softening, interrupt)?
+        } else {
+            let mut forces = barnes_hut::forces(sources, self.softening, self.tolerance, interrupt)?;
+            forces.truncate(targets);
+            if is_closed {
+                cancel_net_force(&mut forces);
+            }
+            forces
+        };
+        forces.iter_mut().for_each(|force| *force *= self.constant);
+        Ok(forces)
+    }
+
+    /// The potential energy of all pairs of which at least one is among the first `targets`.
+    pub fn energy(&self, sources: Vec<PointSource>, targets: usize) -> f64 {
+        let sum = if self.is_exact(targets, sources.len()) {
+            direct::pair_sum(&sources, targets, self.softening)
+        } else {
+            let sum = |sources| barnes_hut::pair_sum(sources, self.softening, self.tolerance);
+            let among_fixed = sum(sources[targets..].to_vec());
+            sum(sources) - among_fixed
+        };
+        0.0 - self.constant * sum
+    }
+}
+
+/// A tree's errors do not obey Newton's third law. Their sum is taken back from the forces in proportion to their
+/// lengths, which keeps the momentum and adds little to any relative error.
+fn cancel_net_force(forces: &mut [Vec3]) {
+    let length = |force: &Vec3| force.abs().sum();
+    let (net, total) = forces.iter().fold((Vec3::zeros(), 0.0), |(net, total), it| (net + it, total + length(it)));
+    if total > 0.0 {
+        let correction = net / total;
+        forces.iter_mut().for_each(|force| *force -= correction * length(force));
+    }
+}

@@ -1,0 +1,102 @@
+//! The tree against the exact sum, and the grid against a search of every pair.
+
+use super::*;
+use rand_pcg::Pcg64Mcg;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+use std::f64::consts::TAU;
+
+type Layout = fn(usize, [f64; 3]) -> (Vec3, f64);
+
+fn direction(up: f64, turn: f64) -> Vec3 {
+    let (z, (sin, cos)) = (2.0 * up - 1.0, libm::sincos(TAU * turn));
+    Vec3::new(cos, sin, 0.0) * (1.0 - z * z).sqrt() + Vec3::z() * z
+}
+
+fn plummer([inside, up, turn]: [f64; 3]) -> Vec3 {
+    direction(up, turn) / (libm::pow(0.99 * inside, -2.0 / 3.0) - 1.0).sqrt()
+}
+
+/// Each gives a position and a strength for an index and three random numbers.
+const LAYOUTS: [(&str, Layout); 11] = [
+    ("sphere", |_, random| (plummer(random), 1.0)),
+    ("cube", |_, random| (random.into(), 1.0)),
+    ("disc", |_, [a, b, c]| (direction(0.5, b) * -libm::log(1.0 - a) + Vec3::z() * 0.01 * c, 1.0)),
+    ("square", |_, [x, y, _]| (Vec3::new(x, y, 0.0), 1.0)),
+    ("line", |_, [x, ..]| (Vec3::new(x, 0.0, 0.0), 1.0)),
+    ("shell", |_, [a, b, _]| (direction(a, b), 1.0)),
+    ("clumps", |index, random| (plummer(random) * 0.01 + direction(0.3, (index % 7) as f64 / 9.0), 1.0)),
+    ("sun", |index, random| if index == 0 { (Vec3::zeros(), 1e4) } else { (plummer(random), random[1]) }),
+    ("plasma", |index, random| (random.into(), if index % 2 == 0 { 1.0 } else { -1.0 })),
+    ("far galaxy", |_, random| (plummer(random) * 1e19 + Vec3::repeat(1e26), 2e30)),
+    ("stray", |index, random| (plummer(random) * if index == 0 { 1e3 } else { 1e-9 }, 1.6e-19)),
+];
+
+fn scatter(layout: Layout, count: usize) -> Vec<PointSource> {
+    let mut rng = Pcg64Mcg::seed_from_u64(count as u64);
+    let point = |index| {
+        let (position, strength) = layout(index, [(); 3].map(|()| (rng.next_u64() >> 11) as f64 / (1u64 << 53) as f64));
+        PointSource { position, strength }
+    };
+    (0..count).map(point).collect()
+}
+
+fn forces(sources: &[PointSource], softening: f64, tolerance: f64) -> Vec<Vec3> {
+    let law = InverseSquare { constant: 1.0, softening, tolerance };
+    law.forces(sources.to_vec(), sources.len(), &Interrupt::default()).unwrap()
+}
+
+#[test]
+fn the_tree_keeps_its_tolerance_and_the_momentum() {
+    for (name, layout) in LAYOUTS {
+        let sources = scatter(layout, 3000);
+        for softening in [0.0, 0.03 * (sources[7].position - sources[14].position).norm()] {
+            let exact = forces(&sources, softening, 0.0);
+            for tolerance in [0.05, 0.005, 0.001] {
+                let found = forces(&sources, softening, tolerance);
+                let squares = found.iter().zip(&exact).map(|(a, b)| ((a - b) / b.norm()).norm_squared());
+                let error = (squares.sum::<f64>() / exact.len() as f64).sqrt();
+                assert!(error > 0.0 && error < tolerance, "{name}, softening {softening}: {error} at {tolerance}");
+                let (net, total) = (found.iter().sum::<Vec3>(), found.iter().map(Vec3::norm).sum::<f64>());
+                assert!(net.norm() < 1e-13 * total, "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_tree_finds_the_energy_with_and_without_fixed_sources() {
+    for (name, layout) in LAYOUTS.into_iter().filter(|(name, _)| *name != "line") {
+        for targets in [2000, 1200] {
+            let energy = |tolerance| {
+                InverseSquare { constant: 2.0, softening: 0.0, tolerance }.energy(scatter(layout, 2000), targets)
+            };
+            let allowed = if name == "plasma" { 0.005 } else { 5e-4 };
+            assert!((energy(0.005) / energy(0.0) - 1.0).abs() < allowed, "{name}: {} {}", energy(0.005), energy(0.0));
+        }
+    }
+}
+
+#[test]
+fn points_in_one_place_or_at_every_scale_give_finite_forces() {
+    let together = scatter(|index, _| (Vec3::x() * (index % 2) as f64, 1.0), 4000);
+    assert!(forces(&together, 0.0, 0.005).iter().all(|force| (force.x.abs() - 2000.0).abs() < 0.01));
+    let spread = scatter(|index, _| (Vec3::x() * libm::pow(1.02, index as f64), 1.0), 2000);
+    assert!(forces(&spread, 0.0, 0.005).iter().all(|force| force.x.is_finite()));
+}
+
+#[test]
+fn the_grid_finds_just_the_points_in_range() {
+    for (name, layout) in LAYOUTS {
+        let points: Vec<Vec3> = scatter(layout, 300).into_iter().map(|source| source.position).collect();
+        for range in [0.02, 0.3, f64::INFINITY].map(|part| part * (points[7] - points[14]).norm()) {
+            let (grid, mut search) = (NeighborGrid::new(points.iter().copied(), range), NeighborSearch::default());
+            let at = |place: usize| points[grid.order[place] as usize];
+            for place in 0..points.len() {
+                let is_near =
+                    |&other: &u32| other as usize != place && (at(other as usize) - at(place)).norm() <= range;
+                let expected: Vec<u32> = (0..300).filter(is_near).collect();
+                assert_eq!(grid.neighbors(place, &mut search), expected, "{name}");
+            }
+        }
+    }
+}

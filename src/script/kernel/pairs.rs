@@ -1,0 +1,168 @@
+//! Sums a field's closure `|a, b|` over the pairs of bodies within a range, on a tape where possible. The entry point is
+//! `sum_pairs`.
+
+use super::super::caller::Caller;
+use super::super::convert::to_value;
+use super::super::error::Halt;
+use super::super::session::Session;
+use super::super::{Outcome, fail};
+use super::fallback::Obstacle;
+use super::symbol::{NumberKind, Symbol};
+use super::trace::{Stop, Traced, Tracer, find_script_fn, position_of, untraceable};
+use crate::base::interrupt::Interrupt;
+use crate::base::math::Vec3;
+use crate::dynamics::PairBody;
+use crate::expr::{Evaluator, TAPE_LANES, Tape};
+use crate::nbody::{NeighborGrid, NeighborSearch};
+use crate::world::props::Value;
+use crate::world::props::types::vector;
+use rayon::prelude::*;
+use rhai::{Dynamic, FnPtr, Map, Position};
+
+/// For fewer bodies than this, the interpreter finishes sooner than tracing would.
+const MIN_BODIES_TO_TRACE: usize = 5;
+/// A closure that is interpreted for this many pairs in a step causes a warning.
+const MIN_PAIRS_TO_WARN: usize = 1000;
+const BODIES_PER_TASK: usize = 64;
+/// The inputs of the graph for one body: its position, its velocity, its mass and its charge.
+const INPUTS: usize = 8;
+
+/// Returns the sum of the closure's forces on each body.
+pub fn sum_pairs(
+    session: &Session,
+    caller: &Caller,
+    closure: &FnPtr,
+    bodies: &[PairBody],
+    range: f64,
+) -> Outcome<Vec<Vec3>> {
+    if find_script_fn(session, closure.fn_name(), closure.curry().len() + 2).is_none() {
+        return Err(fail("the `pair` of a field takes two parameters: |a, b|"));
+    }
+    let grid = NeighborGrid::new(bodies.iter().map(|body| body.position), range);
+    let sorted: Vec<PairBody> = grid.order.iter().map(|&index| bodies[index as usize]).collect();
+    let traced = (bodies.len() >= MIN_BODIES_TO_TRACE)
+        .then(|| sum_traced(Tracer::new(session, caller), closure, &grid, &sorted));
+    session.interrupt.check().map_err(|_| Halt::Interrupted)?;
+    let sums = match traced {
+        Some(Ok(sums)) => sums,
+        failure => {
+            if let Some(Err(Stop::Untraceable(fallback))) = failure
+                && fallback.obstacle != Obstacle::NotFinite
+            {
+                let (position, mut search) = (position_of(session, closure, 2), NeighborSearch::default());
+                let pairs = (0..sorted.len()).map(|place| grid.neighbors(place, &mut search).len()).sum();
+                fallback.note(session, position);
+                if pairs >= MIN_PAIRS_TO_WARN {
+                    fallback.warn(session, position, pairs, "pairs at each step");
+                }
+            }
+            sum_interpreted(caller, closure, &grid, &sorted)?
+        }
+    };
+    let mut forces = vec![Vec3::zeros(); bodies.len()];
+    grid.order.iter().zip(sums).for_each(|(&index, sum)| forces[index as usize] = sum);
+    Ok(forces)
+}
+
+fn sum_interpreted(caller: &Caller, closure: &FnPtr, grid: &NeighborGrid, bodies: &[PairBody]) -> Outcome<Vec<Vec3>> {
+    let as_map = |place: usize| {
+        let PairBody { position, velocity, mass, charge } = bodies[place];
+        let fields = [Dynamic::from(position), Dynamic::from(velocity), mass.into(), charge.into()];
+        Dynamic::from_map(FIELD_NAMES.map(Into::into).into_iter().zip(fields).collect::<Map>())
+    };
+    let force = |own: usize, other: usize| {
+        let result = to_value(&caller.call(closure, [as_map(own), as_map(other)])?);
+        let force = if matches!(result, Value::None) { Some(Vec3::zeros()) } else { vector(&result) };
+        force.ok_or_else(|| {
+            let [a, b] = [own, other].map(|place| Value::Vector(bodies[place].position));
+            fail(format!(
+                "the `pair` of a field gave {result} for the bodies at {a} and {b}: expected a finite force, as a vector"
+            ))
+        })
+    };
+    let mut search = NeighborSearch::default();
+    let sum = |own| grid.neighbors(own, &mut search).iter().map(|&other| force(own, other as usize)).sum();
+    (0..bodies.len()).map(sum).collect()
+}
+
+const FIELD_NAMES: [&str; 4] = ["position", "speed", "mass", "charge"];
+
+fn sum_traced(mut tracer: Tracer, closure: &FnPtr, grid: &NeighborGrid, bodies: &[PairBody]) -> Traced<Vec<Vec3>> {
+    let arguments = [0, INPUTS].map(|first| {
+        let [x, y, z, u, v, w, mass, charge] = std::array::from_fn(|input| tracer.graph.input(first + input));
+        let [mass, charge] = [mass, charge].map(|node| Symbol::Number(node, NumberKind::Float));
+        Symbol::Map(
+            FIELD_NAMES.into_iter().zip([Symbol::Vector([x, y, z]), Symbol::Vector([u, v, w]), mass, charge]).collect(),
+        )
+    });
+    let result = tracer.call_pointer(closure, arguments.into(), Position::NONE)?;
+    let [x, y, z] = tracer.outputs_of(result, "a vector", Symbol::as_vector)?;
+    let failed_check = tracer.failed_check();
+    let tape = Tape::new(&tracer.graph, &[x, y, z, failed_check]);
+    match sum_on_tape(&tape, grid, bodies, &tracer.session.interrupt) {
+        Err(code) => Err(Stop::Untraceable(tracer.fallback_for(code))),
+        Ok(sums) if sums.iter().flatten().all(|value| value.is_finite()) => Ok(sums),
+        Ok(_) => Err(untraceable(Obstacle::NotFinite, Position::NONE)),
+    }
+}
+
+/// Fails with the code of the first check that a pair fails. The sums are incomplete after an interrupt.
+fn sum_on_tape(tape: &Tape, grid: &NeighborGrid, bodies: &[PairBody], interrupt: &Interrupt) -> Result<Vec<Vec3>, f64> {
+    let inputs =
+        |&PairBody { position: p, velocity: v, mass, charge }: &PairBody| [p.x, p.y, p.z, v.x, v.y, v.z, mass, charge];
+    let inputs: Vec<[f64; INPUTS]> = bodies.iter().map(inputs).collect();
+    let mut sums = vec![Vec3::zeros(); bodies.len()];
+    let task = |(block, search): &mut (PairBlock, NeighborSearch), (number, sums): (usize, &mut [Vec3])| {
+        let first = number * BODIES_PER_TASK;
+        block.count = 0;
+        for own in (first..first + sums.len()).take_while(|_| interrupt.check().is_ok()) {
+            let mut others = grid.neighbors(own, search);
+            while !others.is_empty() {
+                let taken;
+                (taken, others) = others.split_at(others.len().min(TAPE_LANES - block.count));
+                let lanes = block.count..block.count + taken.len();
+                block.pairs[0][lanes.clone()].fill(own as u32);
+                block.pairs[1][lanes.clone()].copy_from_slice(taken);
+                block.count = lanes.end;
+                if block.count == TAPE_LANES {
+                    block.add_to(sums, first, &inputs)?;
+                }
+            }
+        }
+        block.add_to(sums, first, &inputs)
+    };
+    let start = || {
+        (PairBlock { evaluator: tape.evaluator(), pairs: [[0; TAPE_LANES]; 2], count: 0 }, NeighborSearch::default())
+    };
+    let failure = sums.par_chunks_mut(BODIES_PER_TASK).enumerate().map_init(start, task).find_map_first(Result::err);
+    failure.map_or(Ok(sums), Err)
+}
+
+/// The pairs that wait to be evaluated together.
+struct PairBlock<'a> {
+    evaluator: Evaluator<'a>,
+    /// The places of the bodies a, and of the bodies b.
+    pairs: [[u32; TAPE_LANES]; 2],
+    count: usize,
+}
+
+impl PairBlock<'_> {
+    /// Empties the block. `sums` begins with the body at the place `first`.
+    fn add_to(&mut self, sums: &mut [Vec3], first: usize, inputs: &[[f64; INPUTS]]) -> Result<(), f64> {
+        let (count, Self { evaluator, pairs, .. }) = (std::mem::take(&mut self.count), self);
+        if count == 0 {
+            return Ok(());
+        }
+        for input in 0..2 * INPUTS {
+            evaluator.set_lanes(input, |lane| inputs[pairs[input / INPUTS][lane] as usize][input % INPUTS]);
+        }
+        evaluator.evaluate(count);
+        let ([x, y, z, codes], mut lane) = ([0, 1, 2, 3].map(|output| evaluator.output(output)), 0);
+        for run in pairs[0][..count].chunk_by(|a, b| a == b) {
+            let sum = &mut sums[run[0] as usize - first];
+            *sum = (lane..lane + run.len()).fold(*sum, |sum, lane| sum + Vec3::new(x[lane], y[lane], z[lane]));
+            lane += run.len();
+        }
+        codes[..count].iter().find(|&&code| code != 0.0).map_or(Ok(()), |&code| Err(code))
+    }
+}
