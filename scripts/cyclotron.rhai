@@ -25,7 +25,7 @@ let rate = tuning * CHARGE * B / MASS;
 field(|p, v, t| vec(if abs(p.x) < GAP / 2 && p.length() < RADIUS { CHARGE * VOLTAGE / GAP * cos(rate * t) } else { 0.0 }, 0));
 
 fn F3() {
-    for (dee, i) in dees { dee.color = mix("#cfe0f5", "#f7dccb", 0.5 + (0.5 - i) * cos(rate * time)); }
+    for (dee, i) in dees { dee.color = mix("#6fa0e055", "#f09a6055", 0.5 + (0.5 - i) * cos(rate * time)); }
     // The ion is let out at the rim.
     if ion.position.length() > 0.93 * RADIUS { magnet.magnetic = 0; }
     trace("kinetic energy (J)", energy());
