@@ -46,6 +46,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "shapes",
     "slingshot",
     "smoke",
+    "sparks",
     "walker",
     "wind_tunnel",
     "wrecking_ball"

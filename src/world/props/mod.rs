@@ -12,6 +12,7 @@ mod image;
 mod image_motion;
 mod link;
 mod optics;
+mod particles;
 mod prop;
 mod surface;
 mod target;
@@ -53,6 +54,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         volume::declare,
         surface::declare,
         vertex::declare,
+        particles::declare,
         link::declare,
         image::declare,
         image_motion::declare,
@@ -65,6 +67,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         declare(&mut props);
     }
     vertex::extend_to_vertices(&mut props);
+    particles::extend(&mut props);
     let by_words =
         props.iter().enumerate().map(|(index, prop)| ((prop.kind, sorted(prop.words.split(' '))), index)).collect();
     PropTable { props, by_words }
