@@ -14,7 +14,7 @@ use crate::base::simd::{dispatch, level};
 use crate::base::wide::{Bound, LANES, Wide, Wide3};
 use crate::canvas::Size;
 use crate::geometry::Aabb;
-use crate::world::{LightSource, ParticleSet};
+use crate::world::{Lens, LightSource, ParticleSet};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use std::f64::consts::PI;
@@ -97,6 +97,8 @@ impl ShadowCasters {
         middle.z = (axes * viewer.target()).z;
         let size = Size { width: side, height: side };
         Some(Camera {
+            lens: Lens::default(),
+            focus_depth: 1.0,
             eye: axes.transpose() * middle,
             axes,
             unit: width,
@@ -112,6 +114,8 @@ impl ShadowCasters {
             let (size, focal) =
                 (Size { width: side, height: side }, (0.5 * side as f64 - 1.5 * WINDOW as f64) / tangent);
             Camera {
+                lens: Lens::default(),
+                focus_depth: 1.0,
                 eye: light_position,
                 axes: axes_along(forward),
                 unit: viewer.unit,

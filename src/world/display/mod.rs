@@ -6,6 +6,7 @@ mod camera;
 mod deformed;
 mod framing;
 mod particles;
+mod pbr;
 mod render_settings;
 mod view;
 mod visible_shapes;
@@ -14,10 +15,11 @@ pub use appearance::{Appearance, palette};
 pub use camera::CameraSetup;
 pub use deformed::{DeformedGeometry, DeformedShape};
 pub use particles::ParticleSet;
+pub use pbr::Pbr;
 pub use render_settings::{
     Align, Annotation, AnnotationShape, Background, Light, LightSource, RenderSettings, TextPosition,
 };
-pub use view::{Projection, View};
+pub use view::{Focus, Lens, Projection, Tone, View};
 pub use visible_shapes::VisibleShape;
 
 use crate::world::{Handle, World};
@@ -48,5 +50,6 @@ impl World {
         }
         self.render_settings.framing = self.framing().map(|framing| framing.eased(1.0 / self.settings.fps));
         self.step_camera_spring();
+        self.note_camera();
     }
 }

@@ -11,6 +11,7 @@ mod fluid;
 mod image;
 mod image_motion;
 mod link;
+mod optics;
 mod particles;
 mod prop;
 mod surface;
@@ -60,6 +61,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         brush::declare,
         drivers::declare,
         appearance::declare,
+        optics::declare,
         fluid::declare,
     ] {
         declare(&mut props);

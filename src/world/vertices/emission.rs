@@ -34,6 +34,7 @@ impl Volume {
             .for_each(|list| deaths.remove_from(list));
         deaths.remove_from(&mut vertices.colors);
         deaths.remove_from(&mut vertices.overrides);
+        deaths.remove_from(&mut vertices.extra_charges);
 
         let due = emitter.remainder + emitter.rate * dt;
         let count = (due + 1e-9).floor();
