@@ -161,6 +161,12 @@ impl<'a> Band<'a> {
         }
     }
 
+    pub fn expose(&self, pixels: &mut [[f32; 4]]) {
+        for (pixel, sum) in pixels.iter_mut().zip(&self.sums) {
+            *pixel = [0, 1, 2, 3].map(|channel| sum[channel] + pixel[channel] * (1.0 - sum[3]));
+        }
+    }
+
     pub fn composite_over(&self, pixels: &mut [[u8; 4]]) {
         let tables = &*TABLES;
         for (pixel, sum) in pixels.iter_mut().zip(&self.sums).filter(|(_, sum)| **sum != [0.0; 4]) {

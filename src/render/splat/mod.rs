@@ -10,6 +10,7 @@ mod set;
 pub use band::SampleDepths;
 pub use set::{SplatSet, splat_radius};
 
+use super::develop::Exposure;
 use super::frame::Frame;
 use crate::world::ParticleBlend;
 use band::Band;
@@ -67,10 +68,31 @@ impl<'a> Splats<'a> {
 
     /// Draws over the pixels of one band. `depths` has those of the opaque surfaces at each pixel, or is empty.
     pub fn draw_band(&self, index: usize, width: usize, pixels: &mut [[u8; 4]], depths: &[SampleDepths]) {
-        if !self.touch_band(index) {
-            return;
+        if self.touch_band(index) {
+            self.gather(index, width, pixels.len(), depths).composite_over(pixels);
         }
-        let mut band = Band::new(index * BAND_HEIGHT, width, pixels.len(), depths);
+    }
+
+    /// Draws over the light of an exposure, unclamped. `reversed_z` has that of the nearest opaque surface at each
+    /// pixel, or is empty. It is 1/z in view space, or -z for an orthographic camera, and -∞ where there is no surface.
+    pub fn expose(&self, exposure: &mut Exposure, reversed_z: &[f32]) {
+        let width = exposure.size.width;
+        let bands = exposure.pixels.par_chunks_mut(BAND_HEIGHT * width).with_max_len(1).enumerate();
+        bands.filter(|(band, _)| self.touch_band(*band)).for_each(|(band, pixels)| {
+            let own = reversed_z.iter().skip(band * BAND_HEIGHT * width).take(pixels.len());
+            self.expose_band(band, width, pixels, &own.map(|&depth| [depth; 8]).collect::<Vec<_>>());
+        });
+    }
+
+    /// As `draw_band`, for premultiplied linear light.
+    pub fn expose_band(&self, index: usize, width: usize, pixels: &mut [[f32; 4]], depths: &[SampleDepths]) {
+        if self.touch_band(index) {
+            self.gather(index, width, pixels.len(), depths).expose(pixels);
+        }
+    }
+
+    fn gather<'b>(&self, index: usize, width: usize, pixels: usize, depths: &'b [SampleDepths]) -> Band<'b> {
+        let mut band = Band::new(index * BAND_HEIGHT, width, pixels, depths);
         let mut covering = Vec::new();
         for chunk in &self.chunks {
             let (set, entries) = (&self.sets[chunk.set], &chunk.bands[index]);
@@ -83,7 +105,7 @@ impl<'a> Splats<'a> {
         covering.reverse();
         covering.sort_by_key(|(_, entry)| (Reverse(ordered_bits(entry.reversed_z)), entry.stretch));
         covering.iter().for_each(|(set, entry)| draw_entry(&self.sets[*set as usize], entry, &mut band));
-        band.composite_over(pixels);
+        band
     }
 }
 
