@@ -24,13 +24,13 @@ pub(super) fn advance<H: FrameCallbacks>(callbacks: &H) -> Result<PendingEvents,
         // original. Whatever the closures wrote is thereby dropped.
         let solver_state = std::mem::take(&mut callbacks.sim().borrow_mut().solver);
         let mut copy = Sim { solver: solver_state, ..callbacks.sim().borrow().clone() };
-        let outcome = solve(&mut copy, callbacks.interrupt(), &mut |closure, states, time| {
-            callbacks.sample_field(closure, states, time).map_err(|error| failure = Some(error)).ok()
+        let outcome = solve(&mut copy, callbacks.interrupt(), &mut |closure, query| {
+            callbacks.sample_field(closure, query).map_err(|error| failure = Some(error)).ok()
         });
         callbacks.sim().replace(copy);
         outcome
     } else {
-        solve(&mut callbacks.sim().borrow_mut(), callbacks.interrupt(), &mut |_, _, _| None)
+        solve(&mut callbacks.sim().borrow_mut(), callbacks.interrupt(), &mut |_, _| None)
     };
     end_kinematic_motion(&mut callbacks.sim().borrow_mut().world);
     failure.map_or_else(|| outcome.map_err(|error| callbacks.fail(error)), Err)
@@ -84,7 +84,12 @@ fn solve(
 fn end_kinematic_motion(world: &mut World) {
     world.end_kinematic_motion();
     for handle in world.select_with_vertices(Volume::is_soft) {
-        world.volumes[handle].vertices_mut().kinematic_vertices.clear();
+        let vertices = world.volumes[handle].vertices_mut();
+        vertices.kinematic_vertices.clear();
+        // An emitter's clock runs only while it emits.
+        if vertices.emitter.is_none() {
+            vertices.particles.clock += world.settings.dt();
+        }
     }
 }
 

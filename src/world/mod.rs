@@ -5,13 +5,13 @@
 //! |---|---|
 //! | `handle`, `store`, `changes`, `write_log` | Handles, the store of each kind of object, and the tracking of changes |
 //! | `references`, `link_list`, `volume_index` | Indices: what refers to an object, a volume's links, and what lies along a ray |
-//! | `volume`, `surface`, `loads` | What every body has, how it collides, and the forces that scripts put on it |
+//! | `volume`, `surface`, `loads`, `charge` | What every body has, how it collides, and the forces that scripts put on it |
 //! | `components`, `component_store` | What only some volumes have |
 //! | `vertices/` | Soft volumes, particles and skins, and the vertices of rigid volumes |
 //! | `link/` | Anchors, springs, rods, joints and symbolic constraints |
 //! | `field`, `fluid/`, `trajectory/`, `brush/` | Force fields, buoyancy, keyframe animation and brushes |
 //! | `display/` | Appearances, lights, annotations and the camera |
-//! | `settings`, `totals` | The switches and the clock; total energy and momentum |
+//! | `settings`, `totals`, `field_energy` | The switches and the clock; total energy and momentum |
 //! | `props/` | The properties that scripts read and write |
 //!
 //! A file that defines data which `World` or `Volume` holds imports neither of them. The methods that need them are in
@@ -19,11 +19,13 @@
 
 mod brush;
 mod changes;
+mod charge;
 mod component_store;
 mod components;
 mod display;
 mod error;
 mod field;
+mod field_energy;
 mod fluid;
 mod handle;
 mod kinematic;
@@ -49,8 +51,9 @@ mod write_log;
 pub use brush::Brush;
 pub use components::{Components, DistanceLimit, MoveTarget, SpeedLimits, Tether, TorsionSpring, Trail};
 pub use display::{
-    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Light,
-    LightSource, Projection, RenderSettings, TextPosition, View, VisibleShape, palette,
+    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Focus,
+    Lens, Light, LightSource, ParticleSet, Pbr, Projection, RenderSettings, TextPosition, Tone, View, VisibleShape,
+    palette,
 };
 pub use error::WorldError;
 pub use field::Field;
@@ -65,8 +68,8 @@ pub use store::{IdTable, Store};
 pub use surface::{ContactMaterial, Friction, LayerTable, MaterialOverride, MaterialTable, Surface};
 pub use trajectory::{Easing, Repeat, Trajectory};
 pub use vertices::{
-    BuoyancyElement, Gas, MAX_PARTICLES, VertexCluster, VertexEdits, VertexOverrides, Vertices, bend_vector,
-    best_fit_rotation, dihedral_angle, inverse_inertia,
+    BuoyancyElement, Gas, MAX_PARTICLES, ParticleBlend, ParticleTrails, VertexCluster, VertexEdits, VertexOverrides,
+    Vertices, bend_vector, best_fit_rotation, dihedral_angle, inverse_inertia,
 };
 pub use volume::{SleepState, Volume, VolumeKind};
 pub use volume_index::{VolumeBounds, VolumeIndex};
@@ -215,7 +218,8 @@ impl World {
 
     /// The acceleration of a volume in free flight, where the fields push it with `field_force`.
     pub fn free_acc(&self, volume: Handle, field_force: Vec3) -> Vec3 {
-        self.volumes[volume].free_acc(&self.components.loads.get_or_default(volume), field_force, &self.settings)
+        let acc = |loads: &Loads| self.volumes[volume].free_acc(loads, field_force, &self.settings);
+        self.components.loads.get(volume).map_or_else(|| acc(&Loads::default()), acc)
     }
 
     /// Whether two volumes pass through each other unnoticed, because of their groups, their layers or a link.

@@ -300,6 +300,7 @@ impl Tracer<'_> {
                     .call_known(&format!("get${name}"), vec![value.clone()], false)
                     .or_else(|| self.call_known("index$get$", vec![value.clone(), Rc::new(name.into())], false)),
             },
+            Symbol::Map(properties) => properties.iter().find(|it| it.0 == name).map(|it| it.1.clone()),
             _ if ["length", "unit", "len"].contains(&name)
                 && !matches!((target, name), (Symbol::Array(_), "length" | "unit")) =>
             {

@@ -5,6 +5,8 @@ mod appearance;
 mod camera;
 mod deformed;
 mod framing;
+mod particles;
+mod pbr;
 mod render_settings;
 mod view;
 mod visible_shapes;
@@ -12,10 +14,12 @@ mod visible_shapes;
 pub use appearance::{Appearance, palette};
 pub use camera::CameraSetup;
 pub use deformed::{DeformedGeometry, DeformedShape};
+pub use particles::ParticleSet;
+pub use pbr::Pbr;
 pub use render_settings::{
     Align, Annotation, AnnotationShape, Background, Light, LightSource, RenderSettings, TextPosition,
 };
-pub use view::{Projection, View};
+pub use view::{Focus, Lens, Projection, Tone, View};
 pub use visible_shapes::VisibleShape;
 
 use crate::world::{Handle, World};
@@ -39,7 +43,13 @@ impl World {
             // The camera keeps trails in view, so it has to notice that this one changed.
             self.volumes.mark_dirty(handle);
         }
+        for handle in
+            self.select_with_vertices(|volume| volume.particles().is_some_and(|it| it.particles.trails.is_some()))
+        {
+            self.volumes[handle].extend_particle_trails();
+        }
         self.render_settings.framing = self.framing().map(|framing| framing.eased(1.0 / self.settings.fps));
         self.step_camera_spring();
+        self.note_camera();
     }
 }

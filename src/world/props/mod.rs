@@ -11,6 +11,8 @@ mod fluid;
 mod image;
 mod image_motion;
 mod link;
+mod optics;
+mod particles;
 mod prop;
 mod surface;
 mod target;
@@ -55,17 +57,20 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         volume::declare,
         surface::declare,
         vertex::declare,
+        particles::declare,
         link::declare,
         image::declare,
         image_motion::declare,
         brush::declare,
         drivers::declare,
         appearance::declare,
+        optics::declare,
         fluid::declare,
     ] {
         declare(&mut props);
     }
     vertex::extend_to_vertices(&mut props);
+    particles::extend(&mut props);
     let key = |prop: &Prop| (prop.kind, sorted(prop.words.split(' ')).expect("a property has at most six words"));
     let by_words = props.iter().map(key).zip(0..).collect();
     PropTable { props, by_words }

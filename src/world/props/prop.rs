@@ -69,6 +69,8 @@ pub struct PropFlags {
     pub flush_before_read: Option<VertexEdits>,
     pub flush_before_write: Option<VertexEdits>,
     pub drive: Option<Drive>,
+    /// Tells whether an array is a series of the property's values, as opposed to one value.
+    pub is_series: Option<fn(&Value) -> bool>,
     /// A constructor applies this option after all others, unless it is also given one of the options named here.
     pub applied_last_unless: Option<&'static [&'static str]>,
 }
@@ -98,7 +100,8 @@ pub struct Prop {
     /// What `+=` and `.x =` start from, where that is not what a read gives.
     pub(super) get_written: Option<Getter>,
     pub(super) set: Option<Setter>,
-    /// Does what `set` and its `Change` do together, without the allocation.
+    /// Does what `set` and its `Change` do together, without the allocation. It takes no series, and whoever
+    /// changes `set` for other values must remove it.
     pub(super) set_directly: Option<DirectSetter>,
     pub(super) per_vertex: Option<VertexAccessors>,
 }
@@ -118,6 +121,10 @@ impl Prop {
             if target.part == ObjectPart::Whole { "" } else { " " },
             target.object
         )
+    }
+
+    pub fn is_series(&self, value: &Value) -> bool {
+        self.flags.is_series.is_some_and(|is_series| is_series(value))
     }
 
     pub fn is_per_vertex(&self) -> bool {
@@ -151,7 +158,7 @@ impl Prop {
     /// Checks the value and writes it at once. On an error nothing is changed.
     pub fn write(&self, world: &mut World, target: PropTarget, value: &Value) -> Result<(), WorldError> {
         match &self.set_directly {
-            Some(set) if target.part == ObjectPart::Whole => set(self, world, target, value),
+            Some(set) if target.part == ObjectPart::Whole && !self.is_series(value) => set(self, world, target, value),
             _ => self.prepare(world, target, value).map(|change| change(world)),
         }
     }

@@ -9,9 +9,12 @@
 mod access;
 mod cluster;
 mod clustering;
+mod deaths;
 mod elasticity;
 mod emission;
 mod emitter;
+mod particle_traits;
+mod particles;
 mod reshaping;
 mod rigid_fit;
 mod skin_motion;
@@ -19,14 +22,17 @@ mod skinning;
 mod softness;
 mod stages;
 mod thin_buoyancy;
+mod trails;
 
 pub use cluster::VertexCluster;
 pub use emitter::{Emitter, MAX_PARTICLES};
+pub use particle_traits::{ParticleBlend, ParticleTraits};
 pub use reshaping::VertexEdits;
 pub use rigid_fit::{best_fit_rotation, inverse_inertia};
 pub use skinning::Skinning;
 pub use softness::{Gas, Softness, bend_vector, dihedral_angle};
 pub use thin_buoyancy::BuoyancyElement;
+pub use trails::ParticleTrails;
 
 use crate::base::math::{Mat3, Vec3};
 use crate::geometry::{Aabb, Lattice};
@@ -68,6 +74,8 @@ pub struct Vertices {
     /// The relative mass of each vertex, or empty while all masses are equal.
     weights: Vec<f64>,
     total_weight: f64,
+    /// What each vertex has beyond its share of the volume's charge. The list may end early.
+    pub(super) extra_charges: Vec<f64>,
     /// The acceleration of each vertex over the last frame. This list and the next two are either empty or have an
     /// entry for every vertex.
     pub accs: Vec<Vec3>,
@@ -78,12 +86,13 @@ pub struct Vertices {
 
     clusters: cluster::Clusters,
 
-    /// The radius of each vertex, for collision, buoyancy and drawing.
+    /// The radius of each vertex, for collision, buoyancy and drawing, unless a particle has its own.
     pub radius: f64,
     pub collides_with_itself: bool,
     pub softness: Softness,
     pub skinning: Option<Arc<Skinning>>,
     pub emitter: Option<Emitter>,
+    pub particles: ParticleTraits,
     /// Whether the vertices of a rigid volume have ever been moved.
     pub is_reshaped: bool,
     /// Whether vertices have moved since the shape was last rebuilt from them.
@@ -146,6 +155,12 @@ impl Vertices {
 
     pub fn has_equal_masses(&self) -> bool {
         self.weights.is_empty()
+    }
+
+    /// The number of vertices among which the volume's charge is shared.
+    #[inline]
+    pub(super) fn population(&self) -> f64 {
+        self.emitter.as_ref().map_or(self.count() as f64, Emitter::population)
     }
 
     /// The fraction of the volume's mass that a vertex has.
