@@ -111,6 +111,8 @@ fn statements_agree() {
         "let n = 0; while b { n += 1; let n = 5; break; } loop { n += 1; if n > 2 { return [n, a]; } }",
         "let n = 1; try { for i in 0..3 { let n = i; n -= b; } } catch { n += 1; } n",
         "if true { let n = 1; let n = n + 1; const m = n; b = m; } if true { let a = b; } [a, b]",
+        "let n = 1; if a == 0 { let n = 2; return n; } let m = n + 1; if b { return; } if a == 7 { return m; }",
+        "let before = a; a += \"!\"; a += a; [before, a]",
         "a.push(b); a",
         "a.x.push(b); a",
         "[b == \"x\", b != \"y\", b != (), b == 'x', 'a' < 'b']",

@@ -164,6 +164,7 @@ impl Body {
         }
     }
 
+    #[inline(always)]
     fn fixed(position: Vec3, rotation: Quat) -> Self {
         Self {
             position,
@@ -196,6 +197,7 @@ impl Body {
         }
     }
 
+    #[inline(always)]
     fn dynamic(volume: &Volume, loads: &Loads, limits: SpeedLimits, settings: &Settings) -> Self {
         let is_planar = settings.is_on(Switch::Planar);
         let [linear_mask, angular_mask] = free_axes(is_planar);

@@ -10,7 +10,7 @@ use crate::base::math::Vec3;
 use crate::world::VertexEdits;
 use crate::world::props::types::unbounded_vector;
 use crate::world::props::{AddMode, Prop, PropTarget, Value};
-use rhai::{Dynamic, EvalContext};
+use rhai::{Dynamic, EvalContext, ImmutableString};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
@@ -27,6 +27,8 @@ pub struct Assignment {
 
 pub enum Source {
     Term(Term),
+    /// A literal that `+=` appends to a text.
+    Text(ImmutableString),
     /// An array that is written to a property. The `Value` is a list of as many items, which is used again each time.
     List(Vec<Term>, RefCell<Value>),
 }
@@ -35,16 +37,29 @@ pub enum Source {
 struct Writer<'a> {
     assignment: &'a Assignment,
     session: &'a Session,
-    /// This is `None` for a list.
+    /// This is `None` for a list or a text.
     operand: Option<Operand>,
+    appended: Option<&'a str>,
 }
 
 impl Assignment {
     /// Gives `None` if Rhai must do it, and has then changed nothing.
     pub fn perform(&self, session: &Session, context: &mut EvalContext) -> Option<()> {
         let environment = Environment::new(session, context);
+        let mut appended = None;
         let operand = match &self.source {
-            Source::Term(term) => Some(term.evaluate(&environment)?),
+            Source::Term(term) if let Some(operand) = term.evaluate(&environment) => Some(operand),
+            Source::Term(term) => {
+                let (Some(Operator::Add), Key::Name(text)) = (self.operator, term.key(&environment)?) else {
+                    return None;
+                };
+                appended = Some(text);
+                None
+            }
+            Source::Text(text) => {
+                appended = Some(text.clone());
+                None
+            }
             Source::List(terms, list) => {
                 let Value::List(items) = &mut *list.borrow_mut() else { return None };
                 for (item, term) in items.iter_mut().zip(terms) {
@@ -59,7 +74,8 @@ impl Assignment {
                 keys.push(term.key(&environment)?);
             }
         }
-        let writer = Writer { assignment: self, session, operand };
+        let writer =
+            Writer { assignment: self, session, operand, appended: appended.as_ref().map(ImmutableString::as_str) };
         match &self.place.root {
             Root::Phrase(phrase) => writer.write_prop(phrase.prop, phrase.target(&environment)?, steps),
             Root::This => writer.descend(context.this_ptr_mut()?, steps, &keys),
@@ -115,6 +131,10 @@ impl Writer<'_> {
 
     fn store(&self, place: &mut Dynamic) -> Option<()> {
         let registers = &self.session.registers;
+        if let Some(text) = self.appended {
+            place.as_immutable_string_mut().ok()?.make_mut().push_str(text);
+            return Some(());
+        }
         if let Some(push) = self.assignment.push {
             push.unless_hidden(self.session)?;
             place.as_array_mut().ok()?.push(self.operand?.to_dynamic(registers));
@@ -152,7 +172,7 @@ impl Writer<'_> {
     }
 
     fn write_prop(&self, prop: &Prop, target: PropTarget, steps: &[Step]) -> Option<()> {
-        let Self { assignment, session, operand } = *self;
+        let Self { assignment, session, operand, .. } = *self;
         let write = |value: &Value| properties::write(session, prop, target, value);
         let registers = &session.registers;
         let old = || {
@@ -167,6 +187,7 @@ impl Writer<'_> {
         };
         let new = match (assignment.operator, &assignment.source) {
             _ if !steps.is_empty() => self.with_component(old()?, steps)?,
+            (_, Source::Text(_)) => return None,
             (None, Source::List(_, list)) => return write(&list.borrow()),
             (None, Source::Term(_)) => operand?,
             (Some(operator), Source::List(_, list)) => {

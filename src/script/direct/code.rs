@@ -29,9 +29,7 @@ pub enum Code {
     },
     /// Its variables end with it.
     Block(Vec<Code>),
-    Let(ImmutableString, Box<Code>),
-    /// A block that Rhai runs in the present scope, to declare a variable.
-    Declaration(Expr),
+    Let(Box<Declaration>),
     /// A loop, or code that has two owners.
     Other(Rc<dyn Run>),
     LeaveLoop {
@@ -45,6 +43,18 @@ pub struct Attempt<T> {
     pub direct: T,
     misses: Cell<u8>,
     fallback: Code,
+}
+
+/// From outside Rhai, a variable can be added only with a new copy of its name. That is quicker, but reading a number
+/// from a property must not cause an allocation, and so is left to Rhai.
+pub struct Declaration {
+    pub name: ImmutableString,
+    pub value: Rc<Code>,
+    /// The same declaration for Rhai, to be run in the present scope.
+    pub block: Expr,
+    /// False if it reuses the place of an earlier variable, as only Rhai can.
+    pub is_new: bool,
+    pub is_direct: Cell<bool>,
 }
 
 pub struct Operation {
@@ -93,16 +103,7 @@ impl Code {
                 rewind(context, declared);
                 result
             }
-            Self::Let(name, value) => {
-                let value = match value.operand(session, context) {
-                    Ok(operand) => operand.to_dynamic(&session.registers),
-                    Err(code) => code.run(session, context)?.flatten(),
-                };
-                context.scope_mut().extend([(name.as_str(), value)]);
-                Ok(())
-            }
-            #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
-            Self::Declaration(block) => context.eval_expression_tree_raw(&block.into(), false).map(drop),
+            Self::Let(declaration) => declaration.execute(session, context),
             Self::Rhai(expression) => evaluate(context, expression).map(drop),
             _ => self.run(session, context).map(drop),
         }
@@ -145,7 +146,7 @@ impl Run for Code {
                 Some(()) => Ok(Dynamic::UNIT),
                 None => assignment.fallback.run(session, context),
             },
-            Self::Let(..) | Self::Declaration(_) => self.execute(session, context).map(|()| Dynamic::UNIT),
+            Self::Let(_) => self.execute(session, context).map(|()| Dynamic::UNIT),
             Self::Operator(operation) => operation.run(session, context),
             Self::If(parts, position) => {
                 parts[if parts[0].holds(*position, session, context)? { 1 } else { 2 }].run(session, context)
@@ -180,6 +181,24 @@ impl Run for Code {
 #[cold]
 fn not_a_condition(context: &EvalContext, given: &str, position: Position) -> Box<EvalAltResult> {
     EvalAltResult::ErrorMismatchDataType("bool".into(), context.engine().map_type_name(given).into(), position).into()
+}
+
+impl Declaration {
+    fn execute(&self, session: &Session, context: &mut EvalContext) -> Outcome<()> {
+        if !self.is_direct.get() {
+            #[allow(deprecated, reason = "Rhai marks its volatile API so; the version is pinned")]
+            context.eval_expression_tree_raw(&(&self.block).into(), false).map(drop)?;
+            // A vector needs the heap anyway.
+            self.is_direct.set(self.is_new && context.scope().get(&self.name).is_some_and(Dynamic::is_variant));
+            return Ok(());
+        }
+        let value = match self.value.operand(session, context) {
+            Ok(operand) => operand.to_dynamic(&session.registers),
+            Err(code) => code.run(session, context)?.flatten(),
+        };
+        context.scope_mut().extend([(self.name.as_str(), value)]);
+        Ok(())
+    }
 }
 
 impl Operation {

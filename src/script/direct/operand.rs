@@ -9,6 +9,7 @@ use crate::expr::FloatAlgebra;
 use crate::expr::quantity::Quantity;
 use crate::world::props::Value;
 use rhai::{Dynamic, INT};
+use std::any::TypeId;
 
 /// Every variant holds one integer of 64 bits, so that a function returns an operand in two registers. A larger one
 /// would go through memory, where copying it took most of the time.
@@ -86,12 +87,13 @@ impl Operand {
 
     #[inline(never)]
     fn of_variant(value: &Dynamic, registers: &Registers) -> Option<Self> {
-        if let Some(vector) = value.read_lock::<Vec3>() {
-            return Self::from_vector(*vector, registers);
+        let type_id = value.type_id();
+        if type_id == TypeId::of::<Vec3>() {
+            return Self::from_vector(*value.read_lock::<Vec3>()?, registers);
         }
         for_each_kind!(KIND => {
-            if let Some(handle) = value.read_lock::<ScriptHandle<KIND>>() {
-                return registers.add_handle(handle.0).map(Self::Handle);
+            if type_id == TypeId::of::<ScriptHandle<KIND>>() {
+                return registers.add_handle(value.read_lock::<ScriptHandle<KIND>>()?.0).map(Self::Handle);
             }
         });
         None

@@ -222,6 +222,7 @@ fn assign(place: Place, symbol: &str, value: &Expr, uses_table: bool) -> Option<
         Expr::Array(items, _) if may_be_prop => {
             Source::List(terms(items)?, RefCell::new(Value::List(vec![Value::None; items.len()])))
         }
+        Expr::StringConstant(text, _) if operator == Some(Operator::Add) => Source::Text(text.clone()),
         Expr::FnCall(call, _) if internal_name(call) == Some("divisor") => Source::Term(term(call.args.first()?)?),
         _ => Source::Term(term(value)?),
     };

@@ -2,12 +2,15 @@
 //! `translate_statement` and `translate_body`.
 
 use super::super::compile::is_free_of_eval;
-use super::code::{Attempt, Code, Operation};
+use super::code::{Attempt, Code, Declaration, Operation};
 use super::loops::{For, Handover, While};
 use super::terms::{assignment, lowered_operator, term};
 use rhai::{ASTFlags, Expr, FlowControl, Ident, Position, Stmt, StmtBlock};
 use std::num::NonZeroUsize;
 use std::rc::Rc;
+
+/// Each early return that is rewritten nests the rest of the function one level deeper.
+const MAX_EARLY_RETURNS: usize = 16;
 
 #[derive(Default)]
 struct Translator {
@@ -33,7 +36,36 @@ pub fn translate_statement(statement: &Stmt) -> Stmt {
 pub fn translate_body(statements: Vec<Stmt>) -> Option<Code> {
     let mut translator = Translator::default();
     let code = statements.iter().all(is_free_of_eval).then(|| translator.sequence(statements))?;
-    translator.has_translated.then_some(code)
+    translator.has_translated.then(|| without_returns(code, MAX_EARLY_RETURNS))
+}
+
+/// Rewrites the end of a function so that it gives its value without `return`, which travels as an error on the heap.
+/// The statements after `if … { return …; }` become its `else`, up to `depth` times.
+fn without_returns(code: Code, depth: usize) -> Code {
+    match code {
+        Code::Return(value, _) => *value,
+        Code::If(parts, position) => {
+            let [condition, yes, no] = *parts;
+            Code::If(Box::new([condition, without_returns(yes, depth), without_returns(no, depth)]), position)
+        }
+        Code::Block(mut codes) if depth > 0 => {
+            if let Some(at) = codes.iter().position(is_early_return) {
+                let rest = codes.split_off(at + 1);
+                if let Code::If(parts, _) = &mut codes[at] {
+                    parts[2] = Code::Block(rest);
+                }
+            }
+            let last = codes.pop().map(|last| without_returns(last, depth - 1));
+            Code::Block(codes.into_iter().chain(last).collect())
+        }
+        other => other,
+    }
+}
+
+fn is_early_return(code: &Code) -> bool {
+    let Code::If(parts, _) = code else { return false };
+    let last = if let Code::Block(codes) = &parts[1] { codes.last() } else { Some(&parts[1]) };
+    matches!((last, &parts[2]), (Some(Code::Return(..)), Code::Block(otherwise)) if otherwise.is_empty())
 }
 
 fn into_statement(code: Code, position: Position) -> Stmt {
@@ -75,13 +107,14 @@ impl Translator {
     fn declaration(&mut self, (name, value, slot): (Ident, Expr, Option<NonZeroUsize>), position: Position) -> Code {
         let at = value.position();
         let value = self.code(value);
-        // From outside Rhai, a variable can be added only with a new copy of its name. That is quicker, but reading a
-        // property must not cause an allocation. A `slot` is that of a variable which is declared for a second time.
-        if slot.is_none() && !matches!(&value, Code::Term(term) if term.direct.may_read_prop()) {
-            return Code::Let(name.name, Box::new(value));
-        }
-        let statement = Stmt::Var(Box::new((name, value.into_expression(at), slot)), ASTFlags::empty(), position);
-        Code::Declaration(Expr::Stmt(Box::new(StmtBlock::new([statement], position, position))))
+        // A `slot` is that of a variable which is declared for a second time.
+        let is_direct = slot.is_none() && !matches!(&value, Code::Term(term) if term.direct.may_read_prop());
+        let value = Rc::new(value);
+        let marker = Code::Other(value.clone()).into_expression(at);
+        let statement = Stmt::Var(Box::new((name.clone(), marker, slot)), ASTFlags::empty(), position);
+        let block = Expr::Stmt(Box::new(StmtBlock::new([statement], position, position)));
+        let is_new = slot.is_none();
+        Code::Let(Box::new(Declaration { name: name.name, value, block, is_new, is_direct: is_direct.into() }))
     }
 
     fn for_loop(&mut self, name: Ident, mut flow: FlowControl, position: Position) -> Code {
