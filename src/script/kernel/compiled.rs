@@ -10,6 +10,7 @@ use super::trace::{Traced, Tracer};
 use crate::expr::{Node, Tape};
 use rhai::{FnPtr, Module};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// `T` is whatever else the caller learnt from the trace.
 #[derive(Clone)]
@@ -20,7 +21,7 @@ pub struct Kernel<T> {
     /// The index of the failed check among the tape's outputs.
     pub failed_check: usize,
     pub may_fail: bool,
-    fallbacks: Rc<[Fallback]>,
+    fallbacks: Arc<[Fallback]>,
     pub details: T,
 }
 
