@@ -96,13 +96,12 @@ impl Interpreter {
         to_result(self.runtime.run_frames(frames))
     }
 
-    /// Draws the world as it is now.
+    /// Draws the world as it is now. Under `yes rays` that is by path tracing, if there is the memory for it.
     pub fn frame(&self) -> Frame {
         let session = &self.runtime.session;
-        render::draw(
-            &session.sim.borrow(),
-            &render::RenderOptions { chart: Some(&session.chart()), ..Default::default() },
-        )
+        let chart = session.chart();
+        let options = render::RenderOptions { chart: Some(&chart), ..Default::default() };
+        session.draw(&options, 0).unwrap_or_else(|_| render::draw(&session.sim.borrow(), &options))
     }
 }
 

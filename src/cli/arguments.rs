@@ -4,6 +4,7 @@ use super::native::NativeFiles;
 use crate::base::files::extension_of;
 use crate::canvas::Size;
 use crate::output::{FrameSelection, FrameTarget, OutputError, check_plot_name};
+use crate::render::MAX_SAMPLES;
 use crate::script::Config;
 use anyhow::Context;
 use clap::Parser;
@@ -52,6 +53,12 @@ pub struct Arguments {
     /// The size of the frames [default: 1280x720, or that of the image]
     #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Frames")]
     pub size: Option<Size>,
+    /// Draw by path tracing, as `yes rays` does
+    #[arg(long, help_heading = "Frames")]
+    pub rays: bool,
+    /// The paths that are traced for each pixel [default: 64, or the script's `samples`]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)), help_heading = "Frames")]
+    pub samples: Option<u32>,
     /// Keep the frames that are already there, and draw only the missing ones
     #[arg(long, help_heading = "Frames")]
     pub resume: bool,
@@ -135,6 +142,8 @@ impl Arguments {
             frame_limit: self.frames,
             selection: FrameSelection { from: self.from, every: self.every },
             size: self.size,
+            forces_rays: self.rays,
+            samples: self.samples,
             overrides: self.set.clone(),
             seed: self.seed,
             max_memory: self.max_memory,

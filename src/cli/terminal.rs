@@ -1,7 +1,7 @@
 //! `Terminal`: the command line's `Console`. It prints messages without breaking the progress bar or the REPL's prompt.
 
 use crate::script::{Console, StandardStreams, TerminalInfo};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::Sender;
@@ -20,6 +20,8 @@ pub struct Terminal {
     shows_progress: bool,
     started: Cell<Option<Instant>>,
     bar: RefCell<Option<ProgressBar>>,
+    /// When path tracing began in this run, and the frames that it has finished. The bar is then its own.
+    tracing: Cell<Option<(Instant, u64)>>,
     /// While frames run during a prompt, lines are sent here to be printed above it.
     pub above_prompt: RefCell<Option<Sender<String>>>,
 }
@@ -31,6 +33,7 @@ impl Terminal {
             shows_progress: !is_quiet && io::stderr().is_terminal(),
             started: Cell::new(None),
             bar: RefCell::new(None),
+            tracing: Cell::new(None),
             above_prompt: RefCell::new(None),
         }
     }
@@ -87,7 +90,7 @@ impl Console for Terminal {
     }
 
     fn progress(&self, done: u64, total: u64) {
-        if !self.shows_progress {
+        if !self.shows_progress || self.tracing.get().is_some() {
             return;
         }
         let started = self.started.get().unwrap_or_else(Instant::now);
@@ -104,7 +107,33 @@ impl Console for Terminal {
         }
     }
 
+    fn tracing_progress(&self, part: f64, later: u64) {
+        const STEPS: f64 = 1000.0;
+        if !self.shows_progress {
+            return;
+        }
+        let (started, frames) = self.tracing.get().unwrap_or_else(|| {
+            self.end_progress();
+            (Instant::now(), 0)
+        });
+        self.tracing.set(Some((started, frames + part as u64)));
+        let (done, total) = (frames as f64 + part, frames + 1 + later);
+        if done == total as f64 {
+            self.end_progress();
+        } else if started.elapsed() > PROGRESS_DELAY && done > 0.0 {
+            let style =
+                || ProgressStyle::with_template("{wide_bar} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+            let mut bar = self.bar.borrow_mut();
+            let bar = bar.get_or_insert_with(|| ProgressBar::new(STEPS as u64).with_style(style()));
+            let left = Duration::try_from_secs_f64(started.elapsed().as_secs_f64() * (total as f64 / done - 1.0));
+            let left = HumanDuration(left.unwrap_or_default());
+            bar.set_message(format!("tracing frame {} of {total}, {left} left", frames + 1));
+            bar.set_position((STEPS * done / total as f64) as u64);
+        }
+    }
+
     fn end_progress(&self) {
+        self.tracing.set(None);
         self.started.set(None);
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();

@@ -118,6 +118,24 @@ impl Camera {
         self.size.height as f64 / self.focal_length * self.unit
     }
 
+    /// Returns the side in metres of the small squares of the ground's grid, and how strongly they show, from 0 to 1.
+    ///
+    /// As the camera backs away they fade, until the large squares, which have ten times their side, take their place.
+    pub fn grid_spacing(&self) -> (f64, f32) {
+        let order = libm::log10(self.height() / 4.0);
+        (libm::exp10(order.floor()), (1.0 - (order - order.floor())) as f32)
+    }
+
+    /// The distance from the target, in view space, at which a plane's grid has faded by half.
+    pub fn grid_fade_distance(&self) -> f64 {
+        (self.height() / self.unit * 3.0).max(1.8)
+    }
+
+    /// The direction in which the light travels that goes with the camera.
+    pub fn fill_direction(&self) -> Vec3 {
+        (self.forward() - self.axis(0) * 0.5).normalize()
+    }
+
     pub fn center(&self) -> PixelPoint {
         0.5 * PixelPoint::new(self.size.width as f64, self.size.height as f64)
     }

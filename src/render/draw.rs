@@ -11,7 +11,7 @@ use super::{annotations, figure, raster};
 use crate::base::math::Vec3;
 use crate::canvas::{Color, Image, Picture, PixelPoint, Size};
 use crate::frame::Sim;
-use crate::world::{Annotation, Background, Switch, World};
+use crate::world::{Annotation, Background, CameraSetup, Switch, World};
 
 pub const DEFAULT_SIZE: Size = Size { width: 1280, height: 720 };
 const PAPER: Color = Color::hex(0xfc_fcfa);
@@ -58,34 +58,66 @@ pub fn draw(sim: &Sim, options: &RenderOptions) -> Frame {
     } else {
         draw_volumes(sim, marks, options, &mut sketch)
     };
-    if let Some(chart) = options.chart.filter(|_| world.settings.is_on(Switch::Plot)) {
-        plot::inset(chart, size, &mut sketch);
-    }
+    inset_plot(world, options, size, &mut sketch);
     sketch.composite_over(&mut frame);
     frame
+}
+
+pub(super) fn inset_plot(world: &World, options: &RenderOptions, size: Size, sketch: &mut Sketch) {
+    if let Some(chart) = options.chart.filter(|_| world.settings.is_on(Switch::Plot)) {
+        plot::inset(chart, size, sketch);
+    }
+}
+
+/// What any renderer of the volumes starts from.
+pub(super) struct Stage {
+    pub setup: CameraSetup,
+    pub camera: Camera,
+    pub is_figure: bool,
+    pub background: Frame,
+    pub pen: Pen,
+}
+
+impl Stage {
+    pub fn new(world: &World, options: &RenderOptions) -> Self {
+        let ([own_size, size], setup) = (options.sizes(world), world.camera_setup());
+        let camera = Camera::new(&setup, size, &options.orbit);
+        let is_figure = setup.is_flat && camera.is_face_on();
+        let background = background(world, size, is_figure);
+        Self { pen: Pen::on(&background, own_size), setup, camera, is_figure, background }
+    }
+
+    pub fn scene(&self, world: &World, marks: &[Annotation]) -> Scene {
+        // A script that places the eye has composed its own picture, and gets no floor that it did not ask for.
+        Scene::new(world, marks, self.pen.ink, self.setup.eye.is_none().then_some(self.setup.initial_bounds))
+    }
 }
 
 /// Returns the background with a solid scene drawn over it. A figure, and what lies on top of either, go into `sketch`.
 pub(super) fn draw_volumes(sim: &Sim, marks: &[Annotation], options: &RenderOptions, sketch: &mut Sketch) -> Frame {
     let world = &sim.world;
-    let ([own_size, size], setup) = (options.sizes(world), world.camera_setup());
-    let camera = Camera::new(&setup, size, &options.orbit);
-    let is_figure = setup.is_flat && camera.is_face_on();
-    let mut frame = background(world, size, is_figure);
-    let pen = Pen::on(&frame, own_size);
-    if is_figure {
-        figure::draw(world, &camera, &pen, &mut frame, sketch);
+    let mut stage = Stage::new(world, options);
+    if stage.is_figure {
+        figure::draw(world, &stage.camera, &stage.pen, sketch);
     } else {
-        // A script that places the eye has composed its own picture, and gets no floor that it did not ask for.
-        let floor_under = setup.eye.is_none().then_some(setup.initial_bounds);
-        raster::draw(&Scene::new(world, marks, pen.ink, floor_under), &camera, &pen, &mut frame, sketch);
+        raster::draw(&stage.scene(world, marks), &stage.camera, &stage.pen, &mut stage.background, sketch);
     }
-    if world.settings.is_on(Switch::Overlay) {
-        annotations::overlay(sim, &camera, &pen, sketch);
+    annotate(sim, marks, &stage, sketch);
+    stage.background
+}
+
+/// Adds what lies on top of the volumes: the overlay, the labels, arrows and text.
+pub(super) fn annotate(
+    sim: &Sim,
+    marks: &[Annotation],
+    Stage { camera, pen, is_figure, .. }: &Stage,
+    sketch: &mut Sketch,
+) {
+    if sim.world.settings.is_on(Switch::Overlay) {
+        annotations::overlay(sim, camera, pen, sketch);
     }
-    annotations::labels(world, &camera, &pen, sketch);
-    annotations::marks(marks, |point| camera.project(point), is_figure, &pen, sketch);
-    frame
+    annotations::labels(&sim.world, camera, pen, sketch);
+    annotations::marks(marks, |point| camera.project(point), *is_figure, pen, sketch);
 }
 
 fn background_under_images(world: &World, size: Size) -> Option<Picture> {

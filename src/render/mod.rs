@@ -2,7 +2,8 @@
 //!
 //! A frame shows one of three things. Images are composited by `layers`. A flat scene that is seen face on is drawn as
 //! a textbook diagram by `figure`. Anything else is first described as a [`scene::Scene`], which `raster` draws through
-//! a [`Camera`]. Text, arrows and plots are then collected in a `Sketch` and painted on top.
+//! a [`Camera`]. Text, arrows and plots are then collected in a `Sketch` and painted on top. A [`TracedFrame`] draws the
+//! same scene by the path tracer in `rays`.
 //!
 //! Nothing here changes the world, so skipping a frame has no effect on the next.
 
@@ -18,20 +19,24 @@ mod layers;
 mod pen;
 mod plot;
 mod raster;
+mod rays;
 pub mod scene;
 mod sketch;
 mod splat;
 mod srgb;
 mod still;
 mod ticks;
+mod traced;
 
 pub use camera::{Camera, Orbit};
 pub use draw::{DEFAULT_SIZE, RenderOptions, draw, frame_size};
 pub use frame::Frame;
 pub use layers::{appearance, to_frame};
 pub use plot::{Abscissa, Chart, Curve, Look, Moment, Style, picture as plot, svg as plot_as_svg};
+pub use rays::BYTES_PER_PIXEL as TRACED_BYTES_PER_PIXEL;
 pub use srgb::linear;
-pub use still::{shot, with_text};
+pub use still::{shot, traced_shot, with_text};
+pub use traced::TracedFrame;
 
 /// The most paths for each pixel.
 pub const MAX_SAMPLES: u32 = 1 << 16;

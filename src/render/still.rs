@@ -6,35 +6,39 @@ use super::frame::Frame;
 use super::layers::to_frame;
 use super::pen::Pen;
 use super::sketch::Sketch;
+use super::traced::TracedFrame;
 use crate::canvas::{Color, Picture, Size};
 use crate::frame::Sim;
 use crate::world::{Annotation, VertexEdits};
 
 /// Draws the volumes as a frame of this size would show them now, even if the frames show images.
 pub fn shot(sim: &Sim, size: Size) -> Picture {
-    // Applying vertex edits moves centres of mass, so to do it early could change what the script does next.
-    if sim.world.volumes.iter().any(|(_, volume)| volume.has_pending(VertexEdits::Any)) {
-        let mut copy = sim.clone();
-        copy.world.flush_vertex_edits();
-        return shot_as_it_is(&copy, size);
-    }
-    shot_as_it_is(sim, size)
+    with_view_of_shot(sim, size, |sim, marks, options| {
+        let mut sketch = Sketch::default();
+        let mut frame = draw_volumes(sim, marks, options, &mut sketch);
+        sketch.composite_over(&mut frame);
+        frame.to_picture()
+    })
 }
 
-fn shot_as_it_is(sim: &Sim, size: Size) -> Picture {
-    let (world, mut sketch) = (&sim.world, Sketch::default());
+/// Begins the same by path tracing.
+pub fn traced_shot(sim: &Sim, size: Size, seed: i64) -> Option<TracedFrame> {
+    with_view_of_shot(sim, size, |sim, marks, options| TracedFrame::of_volumes(sim, marks, options, seed))
+}
+
+fn with_view_of_shot<R>(sim: &Sim, size: Size, draw: impl FnOnce(&Sim, &[Annotation], &RenderOptions) -> R) -> R {
+    // Applying vertex edits moves centres of mass, so to do it early could change what the script does next.
+    let flushed = sim.world.volumes.iter().any(|(_, volume)| volume.has_pending(VertexEdits::Any)).then(|| {
+        let mut copy = sim.clone();
+        copy.world.flush_vertex_edits();
+        copy
+    });
+    let sim = flushed.as_ref().unwrap_or(sim);
     // The marks of the last frame belong to a shot only if it is a picture of that very frame.
-    let repeats_frame = !world.in_frame && world.displayed_images().is_empty();
+    let (world, repeats_frame) = (&sim.world, !sim.world.in_frame && sim.world.displayed_images().is_empty());
     let marks =
         if repeats_frame { world.render_settings.annotations() } else { &world.render_settings.pending_annotations };
-    let mut frame = draw_volumes(
-        sim,
-        marks,
-        &RenderOptions { size: Some(size), is_deep: true, ..RenderOptions::default() },
-        &mut sketch,
-    );
-    sketch.composite_over(&mut frame);
-    frame.to_picture()
+    draw(sim, marks, &RenderOptions { size: Some(size), is_deep: true, ..RenderOptions::default() })
 }
 
 /// Returns the picture with a text on it, whose place and size are in the picture's pixels.

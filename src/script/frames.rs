@@ -123,7 +123,8 @@ impl Player<'_> {
         recorder.fixed_size().unwrap_or_else(|| render::frame_size(&self.session.world(), self.session.config.size))
     }
 
-    fn draw(&self, size: Size) -> Frame {
+    /// `later` is the number of frames that are still to be drawn in this run.
+    fn draw(&self, size: Size, later: u64) -> Outcome<Frame> {
         let chart = self.session.chart();
         let viewing = RenderOptions {
             size: self.session.config.size,
@@ -131,7 +132,7 @@ impl Player<'_> {
             chart: Some(&chart),
             ..RenderOptions::default()
         };
-        render::draw(&self.session.sim.borrow(), &viewing)
+        self.session.draw(&viewing, later)
     }
 
     /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size share one drawing.
@@ -144,13 +145,15 @@ impl Player<'_> {
             if config.resumes && recorder.keep_existing(number, size) {
                 continue;
             }
+            let to_come = self.end.saturating_sub(number + 1) / config.selection.every.get();
+            let later = if recorder.keeps_last_only() { 0 } else { to_come };
             drop(held);
-            let draw = || match &*playback.crossfade.borrow() {
-                Some(crossfade) => crossfade.apply(number, self.draw(size)),
-                None => self.draw(size),
+            let frame = match (drawn.take().filter(|frame| frame.size() == size), &*playback.crossfade.borrow()) {
+                (Some(known), _) => known,
+                (None, Some(crossfade)) => Arc::new(crossfade.apply(number, self.draw(size, later)?)),
+                (None, None) => Arc::new(self.draw(size, later)?),
             };
-            let known = drawn.take().filter(|frame| frame.size() == size);
-            let timed = self.timed(drawn.insert(known.unwrap_or_else(|| Arc::new(draw()))).clone());
+            let timed = self.timed(drawn.insert(frame).clone());
             shared.lock().as_mut().map_or(Ok(()), |recorder| recorder.write_frame(number, timed)).map_err(fail)?;
         }
         Ok(())
@@ -176,7 +179,7 @@ impl Player<'_> {
         for size in sizes {
             let to_come = (crossfade.numbers.end - number).div_ceil(config.selection.every.get());
             memory.check(to_come.try_into().unwrap_or(usize::MAX), 4 * size.pixels()).map_err(fail)?;
-            crossfade.hold(number, Arc::new(self.draw(size)));
+            crossfade.hold(number, Arc::new(self.draw(size, to_come - 1)?));
         }
         Ok(())
     }

@@ -53,6 +53,9 @@ pub trait Console {
     /// Reports that `done` of `total` frames have been run.
     fn progress(&self, _done: u64, _total: u64) {}
 
+    /// Reports that a part of a frame, from 0 to 1, has been path traced, and how many frames are to be traced after it.
+    fn tracing_progress(&self, _part: f64, _later: u64) {}
+
     fn end_progress(&self) {}
 
     fn terminal_info(&self) -> TerminalInfo {

@@ -9,6 +9,7 @@ mod checkpoint;
 mod compile;
 mod convert;
 mod diagnostic;
+mod drawing;
 mod error;
 mod explain;
 mod file_cache;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct RandomSource {
+    seed: i64,
     generator: Pcg64Mcg,
     noise: Arc<Noise>,
 }
@@ -14,7 +15,11 @@ pub struct RandomSource {
 impl RandomSource {
     pub fn new(seed: i64) -> Self {
         let noise = Noise::new((seed ^ (seed >> 32)) as i32);
-        Self { generator: Pcg64Mcg::seed_from_u64(seed as u64), noise: Arc::new(noise) }
+        Self { seed, generator: Pcg64Mcg::seed_from_u64(seed as u64), noise: Arc::new(noise) }
+    }
+
+    pub fn seed(&self) -> i64 {
+        self.seed
     }
 
     pub fn next_u64(&mut self) -> u64 {

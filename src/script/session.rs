@@ -41,6 +41,9 @@ pub struct Config {
     pub frame_limit: Option<u64>,
     pub selection: FrameSelection,
     pub size: Option<Size>,
+    /// Whether frames are path traced whatever the script says, and with how many paths for each pixel.
+    pub forces_rays: bool,
+    pub samples: Option<u32>,
     /// The name and the unparsed value of each `--set`.
     pub overrides: Vec<(String, String)>,
     pub seed: i64,

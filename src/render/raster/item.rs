@@ -6,13 +6,12 @@
 use super::super::camera::Camera;
 use super::super::pen::Pen;
 use super::super::scene::texture::Texture;
-use super::super::scene::{DrawItem, ItemGeometry, ItemId, LineWidth, LinkGeometry, Material, Scene, Shading};
+use super::super::scene::{DrawItem, ItemGeometry, ItemId, LinkGeometry, Material, Scene, Shading};
 use super::super::srgb::{linear, linear_levels};
-use crate::base::math::{Pose, Vec3, perpendiculars};
+use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
 use crate::geometry::{Aabb, Tessellation};
 use crate::world::{ParticleBlend, ParticleSet};
-use std::f64::consts::TAU;
 
 pub enum RasterGeometry<'a> {
     Ball {
@@ -166,10 +165,7 @@ fn add_item<'a>(items: &mut Vec<RasterItem<'a>>, item: &'a DrawItem, camera: &Ca
             RasterItem::new(geometry, material).with_vertex_colors(&colors)
         })),
         ItemGeometry::Line { points, width, fades } => {
-            let width = RibbonWidth::Pixels(match *width {
-                LineWidth::Pixels(width) => width * pen.zoom,
-                LineWidth::Scaled(width) => pen.pixels(width),
-            });
+            let width = RibbonWidth::Pixels(width.in_pixels(pen));
             items.push(RasterItem::new(
                 RasterGeometry::Ribbon { points: points.clone(), width, fades: *fades },
                 material,
@@ -191,34 +187,14 @@ fn edge_on_line(pose: &Pose, camera: &Camera, pen: &Pen) -> Option<RasterItem<'s
     })
 }
 
-/// Adds a wire, with a knob at each fixed anchor. A spring is coiled if it is large enough on the screen to show that.
 fn add_link(items: &mut Vec<RasterItem>, link: &LinkGeometry, material: &Material, camera: &Camera) {
-    let size = link.size(camera.height());
-    let (points, radius) = if link.is_spring && size * camera.scale_at(link.anchors[0]) > 3.0 {
-        (helix(link.anchors, 0.55 * size), 0.08 * size)
-    } else {
-        (link.path(), 0.07 * size)
-    };
+    let (points, radius) = link.wire(camera.height(), camera.scale_at(link.anchors[0]));
     let wire = RasterGeometry::Ribbon { points, width: RibbonWidth::Radius(radius), fades: false };
     items.push(RasterItem::new(wire, material));
-    for (position, is_fixed) in link.anchors.into_iter().zip(link.is_fixed) {
-        if is_fixed {
-            let knob = RasterGeometry::Ball { pose: Pose { position, ..Pose::IDENTITY }, radius: 0.22 * size };
-            items.push(RasterItem::new(knob, material));
-        }
+    for (position, radius) in link.knobs(camera.height()) {
+        items.push(RasterItem::new(
+            RasterGeometry::Ball { pose: Pose { position, ..Pose::IDENTITY }, radius },
+            material,
+        ));
     }
-}
-
-/// Returns the points of a coil with a short straight lead at each end.
-fn helix([from, to]: [Vec3; 2], radius: f64) -> Vec<Vec3> {
-    const TURNS: usize = 10;
-    const STEPS: usize = 14 * TURNS;
-    let [right, up] = perpendiculars((to - from).try_normalize(0.0).unwrap_or(Vec3::y()));
-    let coil = (0..=STEPS).map(|step| {
-        let fraction = step as f64 / STEPS as f64;
-        let (sin, cos) = libm::sincos(TAU * TURNS as f64 * fraction);
-        from.lerp(&to, 0.08 + 0.84 * fraction)
-            + (right * cos + up * sin) * radius * (40.0 * fraction.min(1.0 - fraction)).min(1.0)
-    });
-    [from].into_iter().chain(coil).chain([to]).collect()
 }

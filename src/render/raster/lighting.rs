@@ -69,8 +69,7 @@ impl Lighting {
         let mut view_lights: Vec<ViewLight> =
             sources.map(|(index, &(source, color))| view_light(source, color, index < MAX_SHADOW_LIGHTS)).collect();
         if let Some(color) = lights.fill {
-            let direction = (camera.forward() - camera.axis(0) * 0.5).normalize();
-            view_lights.push(view_light(LightSource::Directional(direction), color, false));
+            view_lights.push(view_light(LightSource::Directional(camera.fill_direction()), color, false));
         }
         let (sky, ground) = (lights.sky, lights.ground);
         let has_plane = items.iter().any(|item| matches!(item.geometry, RasterGeometry::Plane(_)));

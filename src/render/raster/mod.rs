@@ -56,7 +56,7 @@ pub fn draw(scene: &Scene, camera: &Camera, pen: &Pen, frame: &mut Frame, sketch
         .map(|plane| items[plane.item as usize].shading)
         .any(|it| matches!(it, Shading::Grid | Shading::ShadowCatcher));
     if has_grid && pen.has_room_for_captions() {
-        let (side, strength) = shade::grid_spacing(camera);
+        let (side, strength) = camera.grid_spacing();
         let side = if strength > 0.25 { side } else { 10.0 * side };
         let caption = if side >= 1e5 { format!("grid {side:.0e} m") } else { format!("grid {} m", ShortNumber(side)) };
         let at = PixelPoint::new(pen.pixels(14.0), frame.size.height as f64 - pen.pixels(12.0));

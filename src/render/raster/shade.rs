@@ -14,14 +14,6 @@ use crate::geometry::globe_uv;
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
 
-/// Returns the side in metres of the small squares of the ground's grid, and how strongly they show, from 0 to 1.
-///
-/// As the camera backs away they fade, until the large squares, which have ten times their side, take their place.
-pub fn grid_spacing(camera: &Camera) -> (f64, f32) {
-    let order = libm::log10(camera.height() / 4.0);
-    (libm::exp10(order.floor()), (1.0 - (order - order.floor())) as f32)
-}
-
 /// The map from view space to the local coordinates of a ball or a plane, for its pattern or texture.
 #[derive(Clone, Copy, Default)]
 struct ItemFrame {
@@ -49,7 +41,7 @@ pub struct ShadedColor<S: Simd> {
 
 impl<'a> Shader<'a> {
     pub fn new(items: &'a [RasterItem<'a>], lighting: Lighting, camera: &Camera) -> Self {
-        let (square, fine_grid_strength) = grid_spacing(camera);
+        let (square, fine_grid_strength) = camera.grid_spacing();
         let item_frame = |pose: &Pose, square: f64| {
             let rotation = (camera.axes * pose.rotation.to_rotation_matrix()).transpose();
             let eye = pose.to_local(camera.eye) / square;
@@ -66,7 +58,7 @@ impl<'a> Shader<'a> {
             }
             _ => ItemFrame::default(),
         });
-        let fade_distance_squared = libm::pow((camera.height() / camera.unit * 3.0).max(1.8), 2.0) as f32;
+        let fade_distance_squared = libm::pow(camera.grid_fade_distance(), 2.0) as f32;
         Self { items, frames: frames.collect(), lighting, fine_grid_strength, fade_distance_squared }
     }
 

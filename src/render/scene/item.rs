@@ -1,5 +1,6 @@
 //! [`DrawItem`], one visible object of a scene: its identity, its geometry, its pose and its material.
 
+use super::super::pen::Pen;
 use super::link::LinkGeometry;
 use super::motion::ItemMotion;
 use super::texture::Texture;
@@ -74,6 +75,15 @@ pub enum LineWidth {
     Pixels(f64),
     /// A width that grows with the picture, in pixels of one whose shorter side is 720.
     Scaled(f64),
+}
+
+impl LineWidth {
+    pub(in crate::render) fn in_pixels(self, pen: &Pen) -> f64 {
+        match self {
+            Self::Pixels(width) => width * pen.zoom,
+            Self::Scaled(width) => pen.pixels(width),
+        }
+    }
 }
 
 pub struct Material {

@@ -1,7 +1,8 @@
 //! [`LinkGeometry`], the points through which a link is drawn, in a solid scene or in a figure.
 
-use crate::base::math::Vec3;
+use crate::base::math::{Vec3, perpendiculars};
 use crate::world::{Link, LinkKind, World};
+use std::f64::consts::TAU;
 
 /// A link has no size of its own, so this leaves its thickness to the view.
 pub struct LinkGeometry {
@@ -44,4 +45,38 @@ impl LinkGeometry {
     pub fn size(&self, view_height: f64) -> f64 {
         (0.04 * view_height).min(self.volume_size)
     }
+
+    /// Returns the points and the radius of its wire. A spring is coiled if it is large enough to show that, where a metre
+    /// is `scale` pixels.
+    pub fn wire(&self, view_height: f64, scale: f64) -> (Vec<Vec3>, f64) {
+        let size = self.size(view_height);
+        if self.is_spring && size * scale > 3.0 {
+            (helix(self.anchors, 0.55 * size), 0.08 * size)
+        } else {
+            (self.path(), 0.07 * size)
+        }
+    }
+
+    /// Returns the centre and the radius of the knob at each fixed anchor.
+    pub fn knobs(&self, view_height: f64) -> impl Iterator<Item = (Vec3, f64)> {
+        let radius = 0.22 * self.size(view_height);
+        self.anchors
+            .into_iter()
+            .zip(self.is_fixed)
+            .filter_map(move |(anchor, is_fixed)| is_fixed.then_some((anchor, radius)))
+    }
+}
+
+/// Returns the points of a coil with a short straight lead at each end.
+fn helix([from, to]: [Vec3; 2], radius: f64) -> Vec<Vec3> {
+    const TURNS: usize = 10;
+    const STEPS: usize = 14 * TURNS;
+    let [right, up] = perpendiculars((to - from).try_normalize(0.0).unwrap_or(Vec3::y()));
+    let coil = (0..=STEPS).map(|step| {
+        let fraction = step as f64 / STEPS as f64;
+        let (sin, cos) = libm::sincos(TAU * TURNS as f64 * fraction);
+        from.lerp(&to, 0.08 + 0.84 * fraction)
+            + (right * cos + up * sin) * radius * (40.0 * fraction.min(1.0 - fraction)).min(1.0)
+    });
+    [from].into_iter().chain(coil).chain([to]).collect()
 }

@@ -18,7 +18,7 @@ pub mod texture;
 pub mod water;
 
 pub use build::{Scene, world_radius};
-pub use item::{DrawItem, ItemGeometry, ItemId, LineWidth, Material, Shading};
+pub use item::{DrawItem, ItemGeometry, ItemId, Material, Shading};
 pub use lights::Lights;
 pub use link::LinkGeometry;
 pub use motion::ItemMotion;

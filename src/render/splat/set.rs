@@ -81,6 +81,15 @@ impl<'a> SplatSet<'a> {
         Self { light, max_radius: splat_radius(self.particles).unwrap_or(0.0), has_depth: true, ..self }
     }
 
+    /// Adapts it to a traced scene, whose rays have met all particles but those that add light.
+    pub fn over_traced_scene(self) -> Self {
+        Self {
+            max_radius: if self.blend() == ParticleBlend::Add { f64::INFINITY } else { 0.0 },
+            has_depth: true,
+            ..self
+        }
+    }
+
     pub(super) fn count(&self) -> usize {
         self.particles.centers.len()
     }

@@ -2,14 +2,17 @@
 //! The entry is `Live::draw`.
 
 use super::super::session::Session;
-use super::state::{Live, LiveState, WindowMode};
+use super::state::{Live, LiveState, Refinement, WindowMode};
+use crate::base::interrupt::Interrupted;
 use crate::canvas::Size;
 use crate::render::controls::Controls;
-use crate::render::{self, Frame, RenderOptions};
+use crate::render::{self, Chart, Frame, RenderOptions, TracedFrame};
 use std::time::Duration;
 
 /// A larger window shows a frame of this many pixels, enlarged.
 const MAX_PIXELS: f64 = 2.4e6;
+
+const FIRST_PASS_SAMPLES: u32 = 2;
 
 const HINT_TIME: Duration = Duration::from_secs(4);
 
@@ -21,16 +24,40 @@ pub(super) fn natural_size(session: &Session) -> Size {
 }
 
 impl Live {
-    /// Draws the scene as the user has turned it, at any size.
+    fn options<'a>(&self, session: &Session, size: Size, chart: &'a Chart) -> RenderOptions<'a> {
+        let (orbit, chart) = (self.state.borrow().orbit, Some(chart));
+        RenderOptions { size: session.config.size, surface_size: Some(size), orbit, chart, ..RenderOptions::default() }
+    }
+
+    /// Draws the scene as the user has turned it, at any size, with the quick renderer.
     pub fn picture(&self, session: &Session, size: Size) -> Frame {
-        let options = RenderOptions {
-            size: session.config.size,
-            surface_size: Some(size),
-            orbit: self.state.borrow().orbit,
-            chart: Some(&session.chart()),
-            ..RenderOptions::default()
+        render::draw(&session.sim.borrow(), &self.options(session, size, &session.chart()))
+    }
+
+    /// Traces a little more of the paused frame. Each pass doubles its paths, and is then shown.
+    pub(super) fn refine(&self, session: &Session) -> Result<(), Interrupted> {
+        let refinement = std::mem::replace(&mut self.state.borrow_mut().refinement, Refinement::Done);
+        let (surface, samples) = (self.state.borrow().surface(session), session.ray_samples().unwrap_or(1));
+        let begin = || {
+            session.memory.check(surface.pixels(), render::TRACED_BYTES_PER_PIXEL).ok()?;
+            let chart = session.chart();
+            let mut traced =
+                TracedFrame::new(&session.sim.borrow(), &self.options(session, surface, &chart), session.ray_seed())?;
+            traced.tracer.begin_pass(FIRST_PASS_SAMPLES.min(samples));
+            Some(Box::new(traced))
         };
-        render::draw(&session.sim.borrow(), &options)
+        let traced = if let Refinement::Tracing(traced) = refinement { Some(traced) } else { begin() };
+        let Some(mut traced) = traced else { return Ok(()) };
+        traced.tracer.advance(&session.interrupt)?;
+        if traced.tracer.is_pass_done() {
+            self.present(session, traced.frame());
+            if traced.tracer.samples() >= samples {
+                return Ok(());
+            }
+            traced.tracer.begin_pass(2 * traced.tracer.samples());
+        }
+        self.state.borrow_mut().refinement = Refinement::Tracing(traced);
+        Ok(())
     }
 
     fn draw_for_page(&self, session: &Session) {
@@ -56,9 +83,13 @@ impl Live {
         if self.mode == WindowMode::Page {
             return self.draw_for_page(session);
         }
-        let state = self.state.borrow();
-        let surface = state.surface(session);
-        let mut frame = self.picture(session, surface);
+        self.state.borrow_mut().refinement = Refinement::NotBegun;
+        let surface = self.state.borrow().surface(session);
+        self.present(session, self.picture(session, surface));
+    }
+
+    fn present(&self, session: &Session, mut frame: Frame) {
+        let (state, surface) = (self.state.borrow(), frame.size());
         let shows_hint =
             state.is_paused || state.opened.is_some_and(|opened| session.host.system.now() - opened < HINT_TIME);
         let status = if shows_hint && surface.width >= 400 { state.status(session) } else { String::new() };
@@ -69,6 +100,12 @@ impl Live {
 }
 
 impl LiveState {
+    /// Whether a paused frame is still to be path traced. A page, which alone adapts its resolution, is never.
+    pub(super) fn wants_refinement(&self, session: &Session) -> bool {
+        let is_done = matches!(self.refinement, Refinement::Done);
+        !is_done && self.drag.is_none() && self.resolution.is_none() && session.ray_samples().is_some()
+    }
+
     /// The size at which the frame fills the window.
     pub(super) fn surface(&self, session: &Session) -> Size {
         let own = render::frame_size(&session.world(), session.config.size);

@@ -97,6 +97,8 @@ impl Live {
             drop(state);
             if needs_redraw {
                 self.draw(session);
+            } else if self.state.borrow().wants_refinement(session) {
+                self.refine(session).map_err(|_| Halt::Interrupted)?;
             }
             return Ok(Step::Idle);
         }
@@ -136,7 +138,8 @@ impl LiveState {
     /// Returns `None` while the scene is paused and has nothing to show.
     fn time_until_due(&self, session: &Session) -> Option<Duration> {
         if self.is_paused {
-            return (self.pending_steps > 0 || self.needs_redraw).then_some(Duration::ZERO);
+            return (self.pending_steps > 0 || self.needs_redraw || self.wants_refinement(session))
+                .then_some(Duration::ZERO);
         }
         Some(self.due.map_or(Duration::ZERO, |due| due.saturating_sub(session.host.system.now())))
     }

@@ -57,7 +57,17 @@ pub(in crate::script) struct LiveState {
     /// Only a page has it.
     pub(super) resolution: Option<AdaptiveResolution>,
     pub(super) needs_redraw: bool,
+    pub(super) refinement: Refinement,
     pub(super) opened: Option<Duration>,
+}
+
+/// How far the path tracer has come with the frame that a paused window shows.
+#[derive(Default)]
+pub(super) enum Refinement {
+    #[default]
+    NotBegun,
+    Tracing(Box<render::TracedFrame>),
+    Done,
 }
 
 #[derive(Clone, Copy, Default)]

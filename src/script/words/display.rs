@@ -198,7 +198,7 @@ fn shot(call: &Call) -> Outcome {
         _ => return Err(call.usage_error()),
     };
     session.memory.check(size.pixels(), Picture::BYTES_PER_PIXEL + size_of::<[u8; 4]>()).map_err(fail)?;
-    Ok(Dynamic::from(render::shot(&session.sim.borrow(), size)))
+    session.shot(size).map(Dynamic::from)
 }
 
 fn show(call: &Call) -> Outcome {
@@ -217,7 +217,7 @@ fn show(call: &Call) -> Outcome {
         chart: Some(&chart),
         ..RenderOptions::default()
     };
-    let frame = render::draw(&session.sim.borrow(), &viewing);
+    let frame = session.draw(&viewing, 0)?;
     session.print(&if display.has_graphics {
         terminal::kitty(&frame, width).map_err(fail)?
     } else {
