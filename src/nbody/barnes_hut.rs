@@ -5,9 +5,9 @@
 //! code"). A cell is opened if its error may be more than a small part of the group's own field, as in Springel 2005,
 //! "The cosmological simulation code GADGET-2". That holds the tolerance even where large forces nearly cancel.
 
-use super::interactions::{Interactions, LANES, Scale, Sums};
+use super::interactions::{Interactions, LANES, Multipole, Scale, Sums};
 use super::point::PointSource;
-use super::tree::{Cell, Tree};
+use super::tree::{Cell, Tree, fifth_root};
 use crate::base::interrupt::{Interrupt, Interrupted};
 use crate::base::math::Vec3;
 use crate::base::simd::{dispatch, level};
@@ -16,30 +16,39 @@ use rayon::prelude::*;
 
 /// The most points in a group. Larger groups share a walk among more points, but need more sources.
 const GROUP_POINTS: usize = 8 * LANES;
-/// The groups of one task. Each passes the error that it allows a cell on to the next, so the number is fixed.
+/// The groups of one task. Each passes its field on to the next as an estimate, so the number is fixed.
 const TASK_GROUPS: usize = 32;
-/// The estimate of a group's relative error may be this times tolerance^(4/3). The law is found by trial on spheres,
+/// The estimate of a cell's error, relative to the field, may be this times tolerance^(3/2). The law is found by trial on spheres,
 /// discs, clumps, lines and neutral plasmas.
-const ERROR_BOUND_FACTOR: f64 = 100.0;
-/// A group is summed again, more finely, if its error turns out to be this many times too large.
-const MAX_ERROR_EXCESS: f64 = 2.0;
-const MAX_ATTEMPTS: u32 = 4;
-/// A cell whose radius is more than this times its distance is always opened, since only softening could excuse it.
-const MAX_OPENING_ANGLE: f64 = 2.0;
-/// A cell is never opened at less than this angle, times the cube root of the tolerance. Where the field vanishes, as
+const ERROR_BOUND_FACTOR: f64 = 130.0;
+/// It holds as it is up to this many points, and must be this much tighter if strengths are of both signs.
+const TRIED_POINTS: f64 = 20_000.0;
+const CANCELLING_SHARE: f64 = 0.5;
+/// Beyond this tolerance the law fails, and there is little time left to save.
+const MAX_TOLERANCE: f64 = 0.02;
+/// A group is summed again if its field turns out to be less than this fraction of the estimate.
+const MIN_FIELD_FRACTION: f64 = 0.5;
+/// A quadrupole is left out if its field is below this part of that bound.
+const QUADRUPOLE_SHARE: f64 = 0.06;
+/// This many of a cell's radii are added to the distance at which it is opened.
+const RADIUS_MARGIN: f64 = 0.6;
+/// A cell that is nearer than this many of its radii is always opened, since its series may not converge.
+const MIN_DISTANCE_RADII: f64 = 0.85;
+/// A cell is never opened beyond this many radii, divided by the cube root of the tolerance. Where the field vanishes, as
 /// in a crystal, the sum would else take in every pair.
-const MIN_OPENING_ANGLE: f64 = 0.25;
+const MAX_DISTANCE_RADII: f64 = 4.0;
 
 struct Summation {
     tree: Tree,
     /// The cells whose points share a walk.
     groups: Vec<Cell>,
     scale: Scale,
+    multipoles: Vec<Multipole>,
     has_both_signs: bool,
     softening: f64,
-    /// The estimate of a group's error that is allowed, as a fraction of its field.
+    /// The estimate of a cell's error that is allowed, as a fraction of the field.
     allowed_estimate: f64,
-    min_angle: f64,
+    max_distance_radii: f64,
 }
 
 /// One thread's working memory.
@@ -61,8 +70,8 @@ pub fn forces(
 ) -> Result<Vec<Vec3>, Interrupted> {
     let summation = Summation::new(sources, softening, tolerance);
     let fields = summation.run::<false>(interrupt)?;
-    let Summation { tree: Tree { points, order, cells, moments }, scale, .. } = summation;
-    drop((cells, moments));
+    let Summation { tree: Tree { points, order, cells, .. }, scale, multipoles, .. } = summation;
+    drop((cells, multipoles));
     let (mut forces, unit) = (vec![Vec3::zeros(); points.len()], scale.length * scale.length / scale.strength);
     for ((&[x, y, z, _], point), index) in fields.iter().flatten().zip(points).zip(order) {
         forces[index as usize] = Vec3::new(x.into(), y.into(), z.into()) * (unit * point.strength);
@@ -84,10 +93,11 @@ pub fn pair_sum(sources: Vec<PointSource>, softening: f64, tolerance: f64) -> f6
 
 impl Summation {
     fn new(sources: Vec<PointSource>, softening: f64, tolerance: f64) -> Self {
+        let tolerance = tolerance.min(MAX_TOLERANCE);
         let (least, greatest) = sources
             .iter()
             .fold((0.0f64, 0.0f64), |(least, greatest), it| (least.min(it.strength), greatest.max(it.strength)));
-        let tree = Tree::new(sources);
+        let mut tree = Tree::new(sources);
         let (mut groups, mut radii, mut stack) = (Vec::new(), Vec::new(), vec![0]);
         while let Some(index) = stack.pop() {
             let cell = &tree.cells[index];
@@ -102,14 +112,23 @@ impl Summation {
         let typical = radii.select_nth_unstable_by(middle, f64::total_cmp).1.max(softening);
         let inverse = |size: f64| if size > 0.0 { 1.0 / size } else { 1.0 };
         let length = inverse(if typical > 0.0 { typical } else { tree.cells[0].half.max() });
+        let has_both_signs = least < 0.0 && greatest > 0.0;
+        // In a deep tree, and where charges cancel, more cells are near the bound, and their errors add up.
+        let depth_share = (TRIED_POINTS / tree.points.len() as f64).min(1.0).sqrt().sqrt();
+        let share = depth_share * if has_both_signs { CANCELLING_SHARE } else { 1.0 };
+        let scale = Scale { length, strength: inverse(greatest.max(-least)) };
         Self {
-            scale: Scale { length, strength: inverse(greatest.max(-least)) },
-            has_both_signs: least < 0.0 && greatest > 0.0,
-            min_angle: MIN_OPENING_ANGLE * libm::cbrt(tolerance),
+            scale,
+            multipoles: std::mem::take(&mut tree.moments)
+                .iter()
+                .map(|moments| Multipole::new(moments, scale))
+                .collect(),
+            has_both_signs,
+            max_distance_radii: MAX_DISTANCE_RADII / libm::cbrt(tolerance),
             tree,
             groups,
             softening,
-            allowed_estimate: ERROR_BOUND_FACTOR * tolerance * libm::cbrt(tolerance),
+            allowed_estimate: ERROR_BOUND_FACTOR * tolerance * tolerance.sqrt() * share,
         }
     }
 
@@ -117,17 +136,14 @@ impl Summation {
     fn run<const POTENTIAL: bool>(&self, interrupt: &Interrupt) -> Result<Vec<Vec<[f32; 4]>>, Interrupted> {
         let task = |walker: &mut Walker, groups: &[Cell]| {
             let mut results = Vec::with_capacity(groups.iter().map(|group| group.points().len()).sum());
-            let mut cell_error = f64::INFINITY;
+            let mut estimate = f64::INFINITY;
             for group in groups {
                 interrupt.check()?;
-                for attempt in 1.. {
-                    let [field, total, largest] =
-                        dispatch!(level(), simd => self.sum_group::<_, POTENTIAL>(simd, walker, group, cell_error));
-                    let allowed = self.allowed_estimate * field;
-                    if total > 0.0 {
-                        cell_error = largest * (allowed / total);
-                    }
-                    if total <= MAX_ERROR_EXCESS * allowed || attempt == MAX_ATTEMPTS {
+                loop {
+                    let field =
+                        dispatch!(level(), simd => self.sum_group::<_, POTENTIAL>(simd, walker, group, estimate));
+                    let is_too_coarse = field < MIN_FIELD_FRACTION * std::mem::replace(&mut estimate, field);
+                    if !is_too_coarse {
                         break;
                     }
                 }
@@ -140,39 +156,51 @@ impl Summation {
     }
 
     /// Leaves the sums in the walker. Returns the field F for which a like error E at each target gives a root mean
-    /// square of the relative errors of E/F, and then the two errors of `list_interactions`.
+    /// square of the relative errors of E/F. `estimate` is a guess at that.
     #[inline(always)]
     fn sum_group<S: Simd, const POTENTIAL: bool>(
         &self,
         simd: S,
         walker: &mut Walker,
         group: &Cell,
-        cell_error: f64,
-    ) -> [f64; 3] {
+        estimate: f64,
+    ) -> f64 {
         let targets = &self.tree.points[group.points()];
-        let [total, largest] = self.list_interactions(walker, group, cell_error);
-        let (Walker { interactions, sums, .. }, mut inverse_squares) = (walker, 0.0);
+        self.list_interactions(walker, group, self.allowed_estimate * estimate);
+        let (Walker { interactions, sums, .. }, mut inverse_squares) = (walker, [0.0; LANES]);
         for (batch, sums) in targets.chunks(LANES).zip(sums) {
             *sums = if self.has_both_signs || POTENTIAL {
-                interactions.sum::<S, true, POTENTIAL>(simd, batch, self.softening)
+                interactions.sum::<S, true, POTENTIAL>(simd, batch, &self.multipoles, self.softening)
             } else {
-                interactions.sum::<S, false, false>(simd, batch, self.softening)
+                interactions.sum::<S, false, false>(simd, batch, &self.multipoles, self.softening)
             };
-            for lane in 0..batch.len() {
-                inverse_squares += 1.0 / Vec3::from_fn(|axis, _| sums[axis][lane].into()).norm_squared();
+            for (lane, sum) in inverse_squares.iter_mut().enumerate() {
+                let square = |axis: usize| f64::from(sums[axis][lane]) * f64::from(sums[axis][lane]);
+                *sum += if lane < batch.len() { 1.0 / (square(0) + square(1) + square(2)) } else { 0.0 };
             }
         }
         let unit = self.scale.length * self.scale.length / self.scale.strength;
-        [(targets.len() as f64 / inverse_squares).sqrt() * unit, total, largest]
+        (targets.len() as f64 / inverse_squares.iter().sum::<f64>()).sqrt() * unit
     }
 
-    /// Finds what acts on a group, with no cell that may be more wrong than `cell_error`. Returns the root of the sum
-    /// of the cells' squared errors, and the largest of them.
+    /// The squared distance from a cell's centre beyond which its multipole will do.
+    ///
+    /// The first term that the series leaves out is of the order of the third moment / d⁵, at a distance d. `reach` is the
+    /// allowed error to the power −1/5. A part of the radius is added, to allow for the later terms.
     #[inline(always)]
-    fn list_interactions(&self, walker: &mut Walker, group: &Cell, cell_error: f64) -> [f64; 2] {
+    fn far_square(&self, cell: &Cell, reach: f64) -> f64 {
+        let distance = cell.error_root * reach + RADIUS_MARGIN * cell.radius;
+        let (least, most) = (MIN_DISTANCE_RADII * cell.radius, self.max_distance_radii * cell.radius);
+        let distance = if distance < most { distance } else { most };
+        let distance = if distance > least { distance } else { least };
+        distance * distance - self.softening * self.softening
+    }
+
+    /// Finds what acts on a group. `allowed` bounds the estimate of each cell's error.
+    #[inline(always)]
+    fn list_interactions(&self, walker: &mut Walker, group: &Cell, allowed: f64) {
+        let reach = 1.0 / fifth_root(allowed);
         let (Walker { queue, accepted, leaves, interactions, .. }, cells) = (walker, &self.tree.cells);
-        let (softening, limit) = (self.softening * self.softening, cell_error * cell_error);
-        let (mut total, mut largest) = (0.0, 0.0);
         let (mut next, mut queued, mut accepted_count, mut leaf_count) = (0, 1, 0, 0);
         queue.resize(queue.len().max(1), 0);
         // The walk goes level by level. It writes to all three lists and then counts the entry in one of them, which
@@ -186,39 +214,33 @@ impl Summation {
             for place in level {
                 let index = queue[place];
                 let cell = &cells[index as usize];
-                let [error, angle] = squared_error_and_angle(cell, group, softening);
-                let is_tiny = angle <= self.min_angle * self.min_angle;
-                let is_accurate = (error < limit) & (angle < MAX_OPENING_ANGLE * MAX_OPENING_ANGLE);
-                let (is_accepted, is_leaf) = ((is_accurate | is_tiny) & (cell.count > 2), cell.second_child == 0);
-                let counted = if is_accepted & !is_tiny { error } else { 0.0 };
-                (total, largest) = (total + counted, if counted > largest { counted } else { largest });
+                let (is_far, is_leaf) =
+                    (squared_gap(cell, group) >= self.far_square(cell, reach), cell.second_child == 0);
                 (accepted[accepted_count], leaves[leaf_count]) = (index, index);
                 (queue[queued], queue[queued + 1]) = (index + 1, index + cell.second_child);
-                accepted_count += usize::from(is_accepted);
-                leaf_count += usize::from(!is_accepted & is_leaf);
-                queued += 2 * usize::from(!is_accepted & !is_leaf);
+                accepted_count += usize::from(is_far);
+                leaf_count += usize::from(!is_far & is_leaf);
+                queued += 2 * usize::from(!is_far & !is_leaf);
             }
         }
         interactions.reset(group.middle, self.scale);
+        interactions.reserve_far(accepted_count);
+        let allowed_quadrupole = if self.has_both_signs { 0.0 } else { QUADRUPOLE_SHARE * allowed };
         for &index in &accepted[..accepted_count] {
-            interactions.add_multipole(cells[index as usize].center, &self.tree.moments[index as usize]);
+            let cell = &cells[index as usize];
+            let is_point = cell.quadrupole < allowed_quadrupole * squared_gap(cell, group).powi(2);
+            interactions.add_far(index, cell.center, &self.multipoles[index as usize], is_point);
         }
         for &index in &leaves[..leaf_count] {
-            interactions.add_points(&self.tree.points[cells[index as usize].points()]);
+            let cell = &cells[index as usize];
+            interactions.add_near(index, cell.center, self.far_square(cell, reach), &self.tree.points[cell.points()]);
         }
-        [total.sqrt(), largest.sqrt()]
+        interactions.finish();
     }
 }
 
-/// The squares of a cell's error in the field at a group, and of the angle that it fills from there.
-///
-/// The first term that the series leaves out is of the order of the third moment / d⁵, at a distance d from the cell's
-/// centre. Two factors of d are replaced by the gap between the two boxes, to allow for the later terms.
+/// The squared distance from a cell's centre to a group's box.
 #[inline(always)]
-fn squared_error_and_angle(cell: &Cell, group: &Cell, softening: f64) -> [f64; 2] {
-    let squared = |outside: Vec3| outside.map(|gap| if gap > 0.0 { gap } else { 0.0 }).norm_squared() + softening;
-    let inverse = 1.0 / squared((cell.center - group.middle).abs() - group.half);
-    let gap = squared((cell.middle - group.middle).abs() - group.half - cell.half);
-    let part = cell.error_moment * inverse / gap;
-    [part * part * inverse, cell.half.norm_squared() * inverse]
+fn squared_gap(cell: &Cell, group: &Cell) -> f64 {
+    ((cell.center - group.middle).abs() - group.half).map(|gap| if gap > 0.0 { gap } else { 0.0 }).norm_squared()
 }

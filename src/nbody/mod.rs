@@ -20,7 +20,7 @@ use crate::base::math::Vec3;
 const MAX_EXACT_PAIRS: usize = 1 << 20;
 const MAX_EXACT_TARGETS: usize = 200;
 /// The tree sums in `f32`, whose rounding would exceed a smaller tolerance.
-const MIN_TREE_TOLERANCE: f64 = 1e-4;
+const MIN_TREE_TOLERANCE: f64 = 5e-4;
 
 /// An attraction of `constant` · s₁ · s₂ / (r² + `softening`²) between two sources of strengths s₁ and s₂ at a distance
 /// r. Its direction is softened likewise, so that it is the gradient of Plummer's potential.

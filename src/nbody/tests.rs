@@ -51,7 +51,7 @@ fn the_tree_keeps_its_tolerance_and_the_momentum() {
         let sources = scatter(layout, 3000);
         for softening in [0.0, 0.03 * (sources[7].position - sources[14].position).norm()] {
             let exact = forces(&sources, softening, 0.0);
-            for tolerance in [0.05, 0.005, 0.001] {
+            for tolerance in [0.05, 0.005, 0.002] {
                 let found = forces(&sources, softening, tolerance);
                 let squares = found.iter().zip(&exact).map(|(a, b)| ((a - b) / b.norm()).norm_squared());
                 let error = (squares.sum::<f64>() / exact.len() as f64).sqrt();

@@ -5,7 +5,7 @@ use crate::base::math::Vec3;
 use std::ops::Range;
 
 /// A cell with more points than this is split.
-const LEAF_POINTS: usize = 16;
+pub const LEAF_POINTS: usize = 16;
 /// The error of a flat cell counts this many times more, on top of that of a round one.
 const FLAT_CELL_PENALTY: f64 = 3.0;
 /// The two halves of a cell with more points than this are built side by side.
@@ -21,8 +21,12 @@ pub struct Cell {
     /// The middle of the box around its points, and half the sides of that box.
     pub middle: Vec3,
     pub half: Vec3,
-    /// A measure of the moments that are left out; see `Spread::error_moment`.
-    pub error_moment: f64,
+    /// The fifth root of a bound on its octupole, which is the first moment that is left out.
+    pub error_root: f64,
+    /// The distance from its centre to the farthest corner of its box.
+    pub radius: f64,
+    /// A bound on its quadrupole.
+    pub quadrupole: f64,
     pub first: u32,
     pub count: u32,
     /// Cells lie depth first. This is how far after it its second child is, or 0 for a leaf.
@@ -30,6 +34,14 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// Most of the higher moments cancel in a round cell, but not in a flat one, and the errors of flat cells side by side
+    /// add up. So the bounds on them are weighted by flatness.
+    fn measure(&mut self, spread: &Spread, moments: &Moments) {
+        let weight = 1.0 + FLAT_CELL_PENALTY * spread.flatness(moments);
+        (self.error_root, self.quadrupole) = (fifth_root(spread.cubes * weight), spread.squares * weight * weight);
+        self.radius = ((self.center - self.middle).abs() + self.half).norm();
+    }
+
     pub fn points(&self) -> Range<usize> {
         self.first as usize..(self.first + self.count) as usize
     }
@@ -80,16 +92,20 @@ impl Spread {
         self.cubes += other.cubes + distance * squares;
     }
 
-    /// The sum of the cubes bounds the octupole. In a round cell most of that cancels, but not in a flat one, and the
-    /// errors of flat cells side by side add up. So it is weighted by how far the second moments are from a sphere's.
-    fn error_moment(&self, moments: &Moments) -> f64 {
+    /// From 0, if the second moments are those of a sphere, to 1 if they are those of a sheet or a line.
+    fn flatness(&self, moments: &Moments) -> f64 {
         if self.squares == 0.0 {
             return 0.0;
         }
         let [xx, yy, zz, xy, yz, zx] = moments.second.map(|entry| entry * (3.0 / self.squares));
         let roundness = xx * (yy * zz - yz * yz) + xy * (2.0 * yz * zx - xy * zz) - zx * zx * yy;
-        self.cubes * (1.0 + FLAT_CELL_PENALTY * (1.0 - roundness.abs()).powi(8))
+        (1.0 - roundness.abs()).powi(8)
     }
+}
+
+/// The bits of a number are nearly its logarithm, so this is right within a few hundredths.
+pub fn fifth_root(x: f64) -> f64 {
+    f64::from_bits(x.to_bits() / 5 + 1f64.to_bits() / 5 * 4)
 }
 
 #[derive(Default)]
@@ -216,7 +232,7 @@ impl Cells {
             moments.add_point(strength, offset);
             spread.add(Spread { weight: strength.abs(), ..Spread::default() }, offset.norm());
         }
-        cell.error_moment = spread.error_moment(moments);
+        cell.measure(&spread, moments);
         spread
     }
 
@@ -234,7 +250,7 @@ impl Cells {
             moments.add(&self.moments[index], offset);
             spread.add(part, offset.norm());
         }
-        cell.error_moment = spread.error_moment(&moments);
+        cell.measure(&spread, &moments);
         (self.cells[own], self.moments[own]) = (cell, moments);
         spread
     }
