@@ -98,7 +98,7 @@ pub(super) fn draw_volumes(sim: &Sim, marks: &[Annotation], options: &RenderOpti
     let world = &sim.world;
     let mut stage = Stage::new(world, options);
     if stage.is_figure {
-        figure::draw(world, &stage.camera, &stage.pen, sketch);
+        figure::draw(world, &stage.camera, &stage.pen, &mut stage.background, sketch);
     } else {
         raster::draw(&stage.scene(world, marks), &stage.camera, &stage.pen, &mut stage.background, sketch);
     }

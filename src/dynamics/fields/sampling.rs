@@ -89,9 +89,8 @@ fn apply_to_soft_body(now: &Substep, particles: &mut Particles, number: usize, m
     // The wind meets only one side of a closed surface.
     let drag_area = |vertex: usize| match areas.get(vertex) {
         Some(area) => DragArea::Flat(area * if lattice.is_closed { 0.5 } else { 1.0 }),
-        None => {
-            DragArea::Round(if lattice.is_strand() { 2.0 * radius * lattice.spacing } else { PI * radius * radius })
-        }
+        None if lattice.is_strand() => DragArea::Round(2.0 * radius * lattice.spacing),
+        None => DragArea::Round(PI * soft_body.vertices.radius_of(vertex).powi(2)),
     };
     let add_external = |(vertex, force): (usize, &mut Vec3)| {
         let index = soft_body.range.start + vertex;
