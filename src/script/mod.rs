@@ -10,6 +10,7 @@ mod compile;
 mod convert;
 mod diagnostic;
 mod direct;
+mod drawing;
 mod error;
 mod explain;
 mod file_cache;
