@@ -23,6 +23,7 @@ mod outputs;
 mod pages;
 mod picture_files;
 mod pictures;
+mod rays;
 mod reference;
 #[cfg(unix)]
 mod repl;

@@ -67,3 +67,14 @@ fn blurs_narrow_and_wide() {
          for sigma in [0.6, 2, 9, 400] { let soft = blur(p, sigma); print([soft.mean.r, soft.max.g, soft.mean.a]); }",
     );
 }
+
+#[test]
+fn stars_charges_and_pairs() {
+    assert_same_everywhere(
+        "let points = []; for n in 0..6000 { points.push([random(), random(), random() ** 3]); }
+         let cloud = particles(points, #{ mass: 1, collision: 0 });
+         charge vertex(0..6000) vol(cloud) = |i, p| (i % 2 - 0.5) / 6000;
+         let f = field(#{ mutual: 1, coulomb: 1, magnetic: 2, softening: 0.01, range: 0.05, pair: |a, b| (b.speed - a.speed) * 1e-4 });
+         yes dynamic; run(2); print([energy(), f.energy, momentum().x]);",
+    );
+}
