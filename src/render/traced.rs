@@ -7,6 +7,7 @@ use super::rays::{PathTracer, TraceSettings};
 use super::scene::{DrawItem, ItemGeometry, Scene};
 use super::sketch::Sketch;
 use super::splat::{SplatSet, Splats};
+use super::srgb::linear;
 use crate::frame::Sim;
 use crate::world::{Annotation, ParticleBlend, Switch};
 
@@ -33,6 +34,7 @@ impl TracedFrame {
             seed,
             denoises: world.settings.is_on(Switch::Denoise),
             has_background: world.render_settings.background.is_some(),
+            background_radiance: linear(stage.background.mean_color()),
         };
         let mut scene = stage.scene(world, marks);
         let tracer = PathTracer::new(&scene, [&stage.camera, &opening], &stage.pen, settings);

@@ -210,11 +210,11 @@ impl Bvh {
     #[inline(always)]
     pub fn walk<'a, S: Simd>(&'a self, simd: S, ray: &Ray, stack: &'a mut Stack) -> Walk<'a, S> {
         let (origin, inverse) = (ray.origin, ray.inverse_direction());
-        stack.0[0] = (0, 0.0);
         Walk {
             nodes: &self.nodes,
             stack,
-            length: 1,
+            root: Some(0),
+            length: 0,
             origin: [Wide::splat(simd, origin.0), Wide::splat(simd, origin.1), Wide::splat(simd, origin.2)],
             inverse: [Wide::splat(simd, inverse.0), Wide::splat(simd, inverse.1), Wide::splat(simd, inverse.2)],
             is_reversed: [inverse.0 < 0.0, inverse.1 < 0.0, inverse.2 < 0.0],
@@ -225,6 +225,8 @@ impl Bvh {
 pub struct Walk<'a, S: Simd> {
     nodes: &'a [Node],
     stack: &'a mut Stack,
+    /// The node to start from, until the walk has begun.
+    root: Option<u32>,
     length: usize,
     origin: [Wide<S>; 3],
     inverse: [Wide<S>; 3],
@@ -236,36 +238,50 @@ impl<S: Simd> Walk<'_, S> {
     #[inline(always)]
     pub fn next(&mut self, limit: f32) -> Option<usize> {
         let (simd, stack) = (self.origin[0].simd, &mut self.stack.0);
-        while self.length > 0 {
-            self.length -= 1;
-            let (entry, distance) = stack[self.length % STACK_SIZE];
-            if distance > limit {
-                continue;
-            }
+        let mut next = self.root.take();
+        loop {
+            let entry = match next.take() {
+                Some(entry) => entry,
+                None => {
+                    self.length = self.length.checked_sub(1)?;
+                    let (entry, distance) = stack[self.length % STACK_SIZE];
+                    if distance > limit {
+                        continue;
+                    }
+                    entry
+                }
+            };
             if entry & LEAF != 0 {
                 return Some((entry & !LEAF) as usize);
             }
             let node = &self.nodes[entry as usize];
-            let (mut near, mut far) = (Wide::splat(simd, 0.0), Wide::splat(simd, limit));
+            let mut sides = [[Wide::splat(simd, 0.0); 3]; 2];
             for axis in 0..3 {
                 let side = 2 * axis + usize::from(self.is_reversed[axis]);
-                near = near.at_least((node.sides[side].load(simd) - self.origin[axis]) * self.inverse[axis]);
-                far = far.at_most((node.sides[side ^ 1].load(simd) - self.origin[axis]) * self.inverse[axis]);
+                sides[0][axis] = (node.sides[side].load(simd) - self.origin[axis]) * self.inverse[axis];
+                sides[1][axis] = (node.sides[side ^ 1].load(simd) - self.origin[axis]) * self.inverse[axis];
             }
+            let [near, far] = sides;
+            let near = near[0].at_least(near[1]).at_least(near[2].at_least(0.0));
+            let far = far[0].at_most(far[1]).at_most(far[2].at_most(limit));
             // The margin covers the rounding of the products.
             let near = near * (1.0 - 1e-6);
-            let (mut hits, distances, base) = (near.simd_le(far).to_bitmask(), near.to_array(), self.length);
+            let (mut hits, base) = (near.simd_le(far).to_bitmask(), self.length);
+            let child_in = |lane: usize| node.children[lane] + if node.children[lane] & LEAF == 0 { entry } else { 0 };
+            if hits.is_power_of_two() {
+                next = Some(child_in(hits.trailing_zeros() as usize % LANES));
+                continue;
+            }
+            let distances = near.to_array();
             while hits != 0 {
-                let lane = hits.trailing_zeros() as usize % LANES;
-                let (child, mut place) = (node.children[lane], self.length);
+                let (lane, mut place) = (hits.trailing_zeros() as usize % LANES, self.length);
                 while place > base && stack[(place - 1) % STACK_SIZE].1 < distances[lane] {
                     stack[place % STACK_SIZE] = stack[(place - 1) % STACK_SIZE];
                     place -= 1;
                 }
-                stack[place % STACK_SIZE] = (if child & LEAF == 0 { entry + child } else { child }, distances[lane]);
+                stack[place % STACK_SIZE] = (child_in(lane), distances[lane]);
                 (hits, self.length) = (hits & (hits - 1), self.length + 1);
             }
         }
-        None
     }
 }

@@ -146,7 +146,15 @@ impl Instance {
             }
             Shape::Plane if self.is_two_sided || ray.direction.1 < 0.0 => max(-ray.origin.1 / ray.direction.1, 0.0),
             Shape::Plane => 0.0,
-            _ => return self.intersect_set(simd, &ray, Query { is_two_sided: self.is_two_sided, ..query }, stack, hit),
+            _ => {
+                // With a copy, the caller's hit can stay in registers.
+                let (mut own, query) = (*hit, Query { is_two_sided: self.is_two_sided, ..query });
+                let is_met = self.intersect_set(simd, &ray, query, stack, &mut own);
+                if is_met {
+                    (hit.distance, hit.primitive, hit.weights) = (own.distance, own.primitive, own.weights);
+                }
+                return is_met;
+            }
         };
         let is_nearer = distance > 0.0 && distance < hit.distance;
         if is_nearer {

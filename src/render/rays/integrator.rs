@@ -23,7 +23,7 @@ use fearless_simd::Simd;
 use std::f32::consts::FRAC_1_PI;
 
 /// A path that carries less than this part of its first light may be ended.
-const ROULETTE_THROUGHPUT: f32 = 0.3;
+const ROULETTE_THROUGHPUT: f32 = 0.75;
 /// After this many bounces any path may be ended, so that one in a white room ends too.
 const SURE_BOUNCES: u32 = 16;
 const LATE_SURVIVAL: f32 = 0.9;
@@ -42,7 +42,8 @@ pub enum Backdrop {
     Sky,
     /// The background, unless the ray was refracted: the sky is then seen, as it is in reflections.
     BackgroundBeforeSky,
-    Background,
+    /// The background, which has this mean radiance. Mirrors show it overhead, since the ambient light alone looks dull.
+    Background(Rgb),
 }
 
 pub struct Integrator<'a> {
@@ -85,6 +86,12 @@ fn power_heuristic(own: f32, other: f32) -> f32 {
 }
 
 impl Path {
+    /// Whether it has come by a caustic, or has been split so often that it is one of few.
+    #[inline(always)]
+    fn is_rare(&self) -> bool {
+        self.density == 0.0 && (self.blurs > 0 || self.bounces > 2)
+    }
+
     /// The weight of light that the ray meets, if a shadow ray would find it with the density that `sought` gives.
     #[inline(always)]
     fn weight(&self, sought: impl FnOnce() -> f32) -> f32 {
@@ -93,13 +100,13 @@ impl Path {
 }
 
 impl Integrator<'_> {
-    /// Adds light that has come along the path, after `blurs` surfaces have blurred it.
+    /// Adds light that has come along the path, after `blurs` surfaces have blurred it. It `is_rare` if few paths find it.
     #[inline(always)]
-    fn add(&self, sums: &mut PixelSums, light: Rgb, blurs: u32, is_caustic: bool) {
+    fn add(&self, sums: &mut PixelSums, light: Rgb, blurs: u32, is_rare: bool) {
         let peak = light.largest();
         // This also drops a NaN, which would spread through the denoiser.
         if peak > 0.0 && light.mean() < f32::INFINITY {
-            let limit = self.max_indirect.filter(|&limit| (is_caustic || blurs > 1) && peak > limit);
+            let limit = self.max_indirect.filter(|&limit| (is_rare || blurs > 1) && peak > limit);
             *(if blurs == 0 { &mut sums.direct } else { &mut sums.scattered }) +=
                 limit.map_or(light, |it| light * (it / peak));
         }
@@ -123,28 +130,25 @@ impl Integrator<'_> {
         };
         let mut passes = 0;
         loop {
-            let Some(hit) = scene.nearest(simd, &path.ray, path.kind, time, &mut self.stacks) else {
+            // These are drawn first, so that the processor works them out while it waits for the search.
+            let [u, v, light_u, light_v, lobe, light, roulette, next_coverage] = sampler.next(simd);
+            let mut hit = Hit::default();
+            if !scene.nearest(simd, (&path.ray, path.kind, time), &mut self.stacks, &mut hit) {
                 return self.leave(&path, sums);
-            };
+            }
             let instance = &scene.instances[hit.instance as usize];
             let (material, point) =
                 (&instance.material, SurfacePoint::new(instance, &path.ray, &hit, time, &scene.plane_style));
             path.length += hit.distance;
             let is_catching = path.kind == RayKind::Camera && matches!(material.role, Role::ShadowOnly | Role::Floor);
             if is_catching {
-                self.catch_shadow(simd, &path, &point, sampler.next(simd), sums);
+                self.catch_shadow(simd, &path, &point, [u, v, light_u, light_v, light], sums);
                 if material.role == Role::ShadowOnly {
                     return self.leave(&path, sums);
                 }
             }
             if (is_catching || coverage >= point.alpha) && passes < MAX_PASSES {
-                if !is_catching {
-                    coverage = if passes % 4 == 3 {
-                        sampler.next(simd)[0]
-                    } else {
-                        (coverage - point.alpha) / (1.0 - point.alpha)
-                    };
-                }
+                coverage = next_coverage;
                 (path.ray.origin, passes) = (point.origin(false), passes + 1);
                 continue;
             }
@@ -154,10 +158,9 @@ impl Integrator<'_> {
                 return self.add(sums, path.throughput * point.color, path.blurs, false);
             }
             if material.glow > 0.0 {
-                self.meet_emitter(&path, &hit, &point, sums);
+                self.meet_emitter(&path, hit, &point, sums);
             }
 
-            let [u, v, light_u, light_v, lobe, light, roulette, next_coverage] = sampler.next(simd);
             let min_roughness = if self.max_indirect.is_some() && path.blurs > 0 { INDIRECT_ROUGHNESS } else { 0.0 };
             let bsdf = Bsdf::new(material, &point, -path.ray.direction, min_roughness);
             if path.blurs == 0 {
@@ -215,19 +218,22 @@ impl Integrator<'_> {
         let sees_background = match self.backdrop {
             Backdrop::Sky => false,
             Backdrop::BackgroundBeforeSky => path.bounces == 0,
-            Backdrop::Background => path.kind == RayKind::Camera,
+            Backdrop::Background(_) => path.kind == RayKind::Camera,
         };
         if sees_background {
             sums.through += path.throughput;
             return;
         }
-        let (radiance, density) = self.scene.lights.environment.radiance(path.ray.direction);
+        let (mut radiance, density) = self.scene.lights.environment.radiance(path.ray.direction);
+        if let (Backdrop::Background(mean), 0) = (self.backdrop, path.blurs) {
+            radiance = radiance.zip(mean * min(1.0 + 4.0 * path.ray.direction.1, 1.0), max);
+        }
         let weight = if density > 0.0 {
             path.weight(|| density * self.scene.lights.chance(LightId::Sky, &path.last))
         } else {
             1.0
         };
-        self.add(sums, path.throughput * radiance * weight, path.blurs, path.blurs > 0 && path.density == 0.0);
+        self.add(sums, path.throughput * radiance * weight, path.blurs, path.is_rare());
     }
 
     /// Adds the suns and lamps that the ray passes before its `end`.
@@ -246,17 +252,16 @@ impl Integrator<'_> {
         }
     }
 
-    fn meet_emitter(&self, path: &Path, hit: &Hit, point: &SurfacePoint, sums: &mut PixelSums) {
+    fn meet_emitter(&self, path: &Path, hit: Hit, point: &SurfacePoint, sums: &mut PixelSums) {
         let (lights, instance) = (&self.scene.lights, &self.scene.instances[hit.instance as usize]);
         let sought = |number: u32| {
             let (from, number) = (path.last.position, number as usize);
-            let hit = Hit { distance: (point.position - from).norm(), ..*hit };
+            let hit = Hit { distance: (point.position - from).norm(), ..hit };
             lights.chance(LightId::Emitter(number), &path.last)
                 * lights.emitters[number].density(instance, from, path.ray.direction, &hit, path.time)
         };
         let weight = path.weight(|| instance.emitter.map_or(0.0, sought));
-        let is_caustic = path.blurs > 0 && path.density == 0.0;
-        self.add(sums, path.throughput * point.color * (instance.material.glow * weight), path.blurs, is_caustic);
+        self.add(sums, path.throughput * point.color * (instance.material.glow * weight), path.blurs, path.is_rare());
     }
 
     #[inline(always)]
@@ -305,10 +310,10 @@ impl Integrator<'_> {
         simd: S,
         path: &Path,
         point: &SurfacePoint,
-        random: [f32; 8],
+        random: [f32; 5],
         sums: &mut PixelSums,
     ) {
-        let [u, v, light_u, light_v, choice, ..] = random;
+        let [u, v, light_u, light_v, choice] = random;
         let (scene, at) = (self.scene, Receiver { position: point.origin(true), normal: point.normal });
         let ((sin, cos), out, up) = (sin_cos_turns(u), v.sqrt(), (1.0 - v).sqrt());
         let direction = Basis::around(point.normal).to_world(Float3(out * cos, out * sin, up));

@@ -74,12 +74,28 @@ impl Film {
         guides
     }
 
+    /// The third greatest value among a pixel's eight neighbours. Along an edge, that is one on the pixel's own side.
+    fn brightness_around(&self, layer: &[f32], at: usize) -> f32 {
+        let (Size { width, height }, mut greatest) = (self.size, [0.0; 3]);
+        let (x, y) = (at % width, at / width);
+        for row in y.saturating_sub(1)..(y + 2).min(height) {
+            for column in (x.saturating_sub(1)..(x + 2).min(width)).filter(|&column| (column, row) != (x, y)) {
+                let ([first, second, third], value) = (greatest, layer[row * width + column]);
+                greatest = [max(first, value), max(second, min(first, value)), max(third, min(second, value))];
+            }
+        }
+        greatest[2]
+    }
+
     /// The light that falls on what each pixel shows, which is its scattered light divided by its albedo.
     fn denoised_illumination(&self) -> Vec<Rgb> {
         let raw = self.layer(|sums| sums.scattered.mean() / self.albedo(sums).mean());
         let mut variance = self.variance(|at, totals| totals.scattered - raw[at] * totals.albedo);
         let albedos = smoothed(self.size, &self.layer(|sums| self.albedo(sums).mean().powi(2)));
         variance.iter_mut().zip(albedos).for_each(|(variance, albedo)| *variance /= albedo);
+        // Bright paths in both halves hide each other. A pixel that outshines most of its neighbours is noise all the same.
+        let excess = self.indexed(|at, _| max(raw[at] - self.brightness_around(&raw, at), 0.0));
+        variance.iter_mut().zip(excess).for_each(|(variance, excess)| *variance += min(excess * excess, 1e30));
         let scattered = (0..3).map(|channel| self.layer(|sums| sums.scattered.to_array()[channel]));
         let layers = scattered.chain((0..3).map(|channel| self.layer(|sums| self.albedo(sums).to_array()[channel])));
         let key = |it: &[Layer], at: usize| (it[0][at] + it[1][at] + it[2][at]) / (it[3][at] + it[4][at] + it[5][at]);

@@ -114,23 +114,24 @@ impl TracedScene {
             };
             let instance = &self.instances[index as usize];
             let query = Query { time, is_two_sided: false, takes_any: SHADOW };
-            let mut own = *hit;
-            if instance.met_by & kind as u8 == 0 || !instance.intersect(simd, ray, query, inner, &mut own) {
+            let limit = hit.distance;
+            if instance.met_by & kind as u8 == 0 || !instance.intersect(simd, ray, query, inner, hit) {
                 continue;
             }
-            found = Found::Surface;
-            if !SHADOW {
-                *hit = Hit { instance: index, ..own };
-            } else if instance.stops & kind as u8 != 0 {
+            (found, hit.instance) = (Found::Surface, index);
+            if SHADOW && instance.stops & kind as u8 != 0 {
                 return Found::Barrier;
+            } else if SHADOW {
+                hit.distance = limit;
             }
         }
     }
 
+    /// Sets `hit` to the nearest surface, and returns whether there is any.
     #[inline(always)]
-    pub fn nearest<S: Simd>(&self, simd: S, ray: &Ray, kind: RayKind, time: f32, stacks: &mut Stacks) -> Option<Hit> {
-        let mut hit = Hit { distance: MAX_DISTANCE, ..Hit::default() };
-        (self.search::<S, false>(simd, (ray, kind, time), stacks, &mut hit) == Found::Surface).then_some(hit)
+    pub fn nearest<S: Simd>(&self, simd: S, ray: (&Ray, RayKind, f32), stacks: &mut Stacks, hit: &mut Hit) -> bool {
+        hit.distance = MAX_DISTANCE;
+        self.search::<S, false>(simd, ray, stacks, hit) == Found::Surface
     }
 
     /// The same, but compiled once for each instruction set, for the callers that are not worth a copy.
@@ -146,7 +147,8 @@ impl TracedScene {
         simd.vectorize(
             #[inline(always)]
             || {
-                let hit = self.nearest(simd, ray, kind, time, stacks)?;
+                let mut hit = Hit::default();
+                self.nearest(simd, (ray, kind, time), stacks, &mut hit).then_some(())?;
                 Some((
                     hit,
                     SurfacePoint::new(&self.instances[hit.instance as usize], ray, &hit, time, &self.plane_style),

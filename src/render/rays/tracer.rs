@@ -25,7 +25,7 @@ pub const BYTES_PER_PIXEL: usize = size_of::<PixelSums>() + 28 * size_of::<f32>(
 const BAND_PATHS: usize = 1 << 16;
 const TASK_PATHS: usize = 1 << 10;
 /// Where bias is allowed, one path adds at most this many times white by way of a matt surface.
-const MAX_INDIRECT: f32 = 12.0;
+const MAX_INDIRECT: f32 = 8.0;
 /// Nothing counts as opaque behind this many clear or translucent surfaces.
 const MAX_CLEAR_LAYERS: usize = 16;
 /// The opacity of a full shadow on the built-in floor.
@@ -35,7 +35,9 @@ const FLOOR_SHADOW: f32 = 0.5;
 pub struct TraceSettings {
     pub seed: i64,
     pub denoises: bool,
+    /// Whether the script has chosen a background, and the mean radiance of the one that the frame has.
     pub has_background: bool,
+    pub background_radiance: [f32; 3],
 }
 
 pub struct PathTracer {
@@ -59,7 +61,7 @@ impl PathTracer {
             backdrop: match (scene.lights.panorama.is_some(), settings.has_background) {
                 (true, false) => Backdrop::Sky,
                 (true, true) => Backdrop::BackgroundBeforeSky,
-                (false, _) => Backdrop::Background,
+                (false, _) => Backdrop::Background(settings.background_radiance.into()),
             },
             max_indirect: settings.denoises.then_some(MAX_INDIRECT / gain),
             film: Film { size, pixels: vec![PixelSums::default(); size.pixels()], samples: 0 },

@@ -2,7 +2,9 @@
 import "../modules/light" as light;
 
 fn stage() { reset(); sky("black"); ground(#{ color: 1, shine: 0 }); light::look_down(); }
-let lamp = #{ color: 1, glow: 4, shine: 0 };
+// A lamp of this radiance that reflects next to nothing.
+fn dark(radiance) { #{ color: 0.04, glow: radiance * 12.92 / 0.04, shine: 0 } }
+let lamp = dark(4);
 
 // A sun, and a lamp at any distance, give their colour times the cosine.
 for source in [#{ direction: [1, -1, 0] }, #{ position: [3, 3, 0] }, #{ position: [0, 300, 300] }] {
@@ -16,8 +18,6 @@ let s = 0.5 / sqrt(0.25 + 1);
 for make in [|| box(1, 0.001, 1, lamp + #{ position: [0, 1.0005, 0] }), || grid(4, 4, 1, 1, lamp + #{ position: [0, 1, 0] })] {
     stage();
     make.call();
-    // The lamp also reflects the floor's light, so it is made dark and bright at once.
-    for v in volumes() { if v.glow > 0 { v.color = 0.04; v.glow = 4 * 12.92 / 0.04; } }
     assert_near(light::radiance(8, 256), 4 * 4 / PI * s * atan(s), 0.01);
 }
 
@@ -26,10 +26,10 @@ let places = [];
 for n in 0..30 { places.push(vec(cos(n * TAU / 30), 2, sin(n * TAU / 30))); }
 let expected = 30 * 100 * 0.05 ** 2 / 5 * 2 / sqrt(5);
 stage();
-for at in places { ball(0.05, #{ position: at, color: 1, glow: 100, shine: 0 }); }
+for at in places { ball(0.05, dark(100) + #{ position: at }); }
 assert_near(light::radiance(8, 256), expected, 0.02 * expected);
 stage();
-particles(places, #{ radius: 0.05, color: 1, glow: 100, shine: 0 });
+particles(places, dark(100) + #{ radius: 0.05 });
 assert_near(light::radiance(8, 256), expected, 0.02 * expected);
 
 // A sky that is white within the angle θ of the zenith gives sin²θ, and a small bright patch of it is found without noise.
@@ -44,7 +44,7 @@ for rows in [16, 2] {
 // A translucent sheet lets through the part that its alpha leaves.
 stage();
 light(#{ direction: [0, -1, 0] });
-box(1, 0.01, 1, #{ position: [0, 50, 0], color: [0, 0, 0, 0.25], shine: 0 }).position = [0, 2, 0];
+box(1, 0.01, 1, #{ position: [0, 2, 0], color: [0, 0, 0, 0.25], shine: 0 });
 assert_near(light::radiance(8, 256), 0.75, 0.01);
 
 // A catcher shows a shadow as alpha, and nothing else.
