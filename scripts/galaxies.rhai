@@ -4,8 +4,8 @@
 //     simrun scripts/galaxies.rhai --set stars=200000 --out galaxies.mp4
 
 let count = div(param("stars", 30000), 2);
-const CORE = 0.7;
-const DISC = 0.3;
+const CORE = 0.55;
+const DISC = 0.45;
 const SCALE = 0.32;
 const SOFTENING = 0.12;
 
@@ -34,11 +34,11 @@ fn galaxy(center, travel, axis, inner, outer) {
     particles([center], #{ mass: CORE, speed: travel, radius: 0.03, color: inner, blend: "add" });
 }
 
-galaxy(vec(-2.6, 0, -0.9), vec(0.36, 0, -0.06), vec(0, -1, 0.15).unit(), "#ffd9a0", "#6f9dff");
-galaxy(vec(2.6, 0, 0.9), vec(-0.36, 0, 0.06), vec(0.3, -1, -0.5).unit(), "#ffc890", "#ff7fa8");
+galaxy(vec(-2.1, 0, -0.7), vec(0.17, 0, -0.07), vec(0, -1, 0.15).unit(), "#ffd9a0", "#6f9dff");
+galaxy(vec(2.1, 0, 0.7), vec(-0.17, 0, 0.07), vec(0.3, -1, -0.5).unit(), "#ffc890", "#ff7fa8");
 field(#{ mutual: 1, softening: SOFTENING });
 
 background("#04050c");
 view(#{ eye: [0, 10, 5], aim: [0, 0, 0] });
 yes dynamic; no collision; dynamic(1);
-interaction(1200);
+interaction(840);
