@@ -41,7 +41,7 @@ mod wave;
 pub use brush::{BrushTip, PixelPoint};
 pub use channel::Layer;
 pub use color::Color;
-pub use file::{Flaw, ProfileUse, load};
+pub use file::{Flaw, ProfileUse, load, load_outlines};
 pub use flow::Flow;
 pub use font::{Font, FontFile};
 pub use heightfield::HeightWindow;

@@ -98,6 +98,11 @@ fn decompose(shape: &Shape, decomposition: Decomposition, depth: f64) -> Vec<Con
                 solids.into_iter().map(solid).collect()
             }
         }
+        ShapeKind::Extrusion(ref extrusion) => {
+            let hull = (decomposition == Decomposition::Hull).then(|| Polytope::new(&extrusion.points())).flatten();
+            let depth = if decomposition == Decomposition::Planar { depth } else { extrusion.depth };
+            hull.map_or_else(|| extrusion.prisms(depth).map(solid).collect(), |hull| vec![solid(hull)])
+        }
         ShapeKind::Compound(ref parts) => parts
             .iter()
             .flat_map(|part| {

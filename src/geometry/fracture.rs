@@ -9,7 +9,7 @@ use super::facets::{Facets, HalfSpace, in_order_around};
 use super::mass;
 use super::placed::PlacedShape;
 use super::polytope::Polytope;
-use super::shape::Shape;
+use super::shape::{Shape, ShapeKind};
 use crate::base::math::{Pose, Vec3};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -187,11 +187,12 @@ fn make_convex(parts: &mut Vec<Part>, max_count: usize, tolerance: f64) {
 }
 
 /// Breaks solids that are not compounds into about `count` fragments in all, which are smaller near `focus`. Returns none
-/// if they have no inside. `random` gives numbers from 0 up to 1.
+/// if they have no inside. `random` gives numbers from 0 up to 1. If `is_planar`, extrusions are cut straight through.
 pub fn fracture(
     solids: &[(&Shape, Pose)],
     count: usize,
     focus: Option<Vec3>,
+    is_planar: bool,
     random: &mut dyn FnMut() -> f64,
 ) -> Vec<Fragment> {
     let whole = |(source, (shape, _)): (usize, &(&Shape, Pose))| {
@@ -211,7 +212,8 @@ pub fn fracture(
     let total: f64 = wholes.iter().map(|whole| whole.volume).sum();
     let mut parts = Vec::new();
     for (whole, (shape, pose)) in wholes.iter().zip(solids) {
-        let local = |site: &Vec3| pose.to_local(*site).component_mul(&Vec3::new(1.0, 1.0, f64::from(!shape.is_flat())));
+        let is_flat = shape.is_flat() || (is_planar && matches!(shape.kind, ShapeKind::Extrusion(_)));
+        let local = |site: &Vec3| pose.to_local(*site).component_mul(&Vec3::new(1.0, 1.0, f64::from(!is_flat)));
         let sites: Vec<Vec3> = sites.iter().map(local).collect();
         parts.extend((0..count).filter_map(|own| Part::new(whole.source, cell(&whole.facets, &sites, own))));
     }

@@ -4,6 +4,7 @@
 //! shapes are in `measure.rs`.
 
 use super::common::FLAT_DEPTH;
+use super::extrusion::Extrusion;
 use super::mesh::Mesh;
 use super::polyline::Polyline;
 use super::polytope::Polytope;
@@ -83,13 +84,21 @@ pub(super) fn of_mesh(mesh: &Mesh) -> (Vec3, MassProperties) {
 }
 
 pub(super) fn of_polygon(polyline: &Polyline) -> (Vec3, MassProperties) {
-    let origin = polyline.points[0];
+    of_prism(polyline.edges(), FLAT_DEPTH)
+}
+
+pub(super) fn of_extrusion(solid: &Extrusion) -> (Vec3, MassProperties) {
+    of_prism(solid.edges(), solid.depth)
+}
+
+/// The `edges` lie in the plane z = 0, and those of a hole run the other way round.
+fn of_prism(edges: impl Iterator<Item = [Vec3; 2]>, depth: f64) -> (Vec3, MassProperties) {
+    let mut edges = edges.peekable();
+    let origin = edges.peek().map_or(Vec3::zeros(), |ends| ends[0]);
     let mut integrals = MassIntegrals::about(origin);
-    polyline
-        .edges()
-        .for_each(|[a, b]| integrals.add_simplex([origin, a, b], 0.5 * (a - origin).cross(&(b - origin)).z));
-    let volume = integrals.amount.abs() * FLAT_DEPTH;
-    integrals.finish(volume, FLAT_DEPTH)
+    edges.for_each(|[a, b]| integrals.add_simplex([origin, a, b], 0.5 * (a - origin).cross(&(b - origin)).z));
+    let volume = integrals.amount.abs() * depth;
+    integrals.finish(volume, depth)
 }
 
 pub(super) fn of_chain(polyline: &Polyline) -> (Vec3, MassProperties) {

@@ -49,6 +49,11 @@ impl Shape {
             ShapeKind::Torus { ring, tube } => (ring + tube, *tube),
             ShapeKind::Hull(hull) => (farthest(&hull.points), half_thickness),
             ShapeKind::Mesh(mesh) => (farthest(&mesh.points), half_thickness),
+            ShapeKind::Extrusion(solid) => {
+                // The area over the perimeter is half the width of a stroke.
+                let perimeter: f64 = solid.edges().map(|[a, b]| (b - a).norm()).sum();
+                (farthest(&solid.points()), half_thickness.min(mass.volume / (solid.depth * perimeter)))
+            }
             ShapeKind::Compound(parts) => {
                 parts.iter().fold((0.0, f64::INFINITY), |(bounding_radius, size): (f64, f64), part| {
                     (
@@ -113,6 +118,7 @@ impl ShapeKind {
             Self::Box { .. } | Self::Plane | Self::Rect { .. } | Self::Chain(_) => Curvature::Flat,
             Self::Hull(hull) => by_corners(&hull.points),
             Self::Mesh(mesh) => by_corners(&mesh.points),
+            Self::Extrusion(solid) => by_corners(&solid.points()),
             Self::Polygon(polyline) => by_corners(&polyline.points),
             Self::Compound(parts) => parts.iter().map(|part| part.shape.curvature).max().unwrap_or(Curvature::Flat),
             _ => Curvature::Round,
@@ -166,6 +172,7 @@ impl MassProperties {
                 mass::of_solid(&hull.points, &hull.triangles).map_or(principal(0.0, [1.0; 3]), |(_, mass)| mass)
             }
             ShapeKind::Mesh(ref mesh) => mass::of_mesh(mesh).1,
+            ShapeKind::Extrusion(ref solid) => mass::of_extrusion(solid).1,
             ShapeKind::Polygon(ref polyline) => mass::of_polygon(polyline).1,
             ShapeKind::Chain(ref polyline) => mass::of_chain(polyline).1,
             ShapeKind::Compound(ref parts) => {

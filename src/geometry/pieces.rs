@@ -12,11 +12,11 @@ use parry3d_f64::query::Ray;
 pub enum Decomposition {
     /// The usual one, in which a mesh is its triangles.
     Exact,
-    /// For `yes planar`: a disc is a ball, and other flat shapes are too deep ever to be pushed out along z.
+    /// For `yes planar`: a disc is a ball, and other flat shapes and extrusions are too deep ever to be pushed out along z.
     Planar,
     /// A mesh is a few convex solids, for two that are too deep in each other for their surfaces to tell the way out.
     Solid,
-    /// A mesh or a torus is its convex hull, which is all of it that a plane can touch.
+    /// A mesh, an extrusion or a torus is its convex hull, which is all of it that a plane can touch.
     Hull,
 }
 

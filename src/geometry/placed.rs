@@ -2,7 +2,7 @@
 
 use super::polyline::Polyline;
 use super::polytope::Polytope;
-use super::{Mesh, Part, Shape, ShapeError, ShapeKind, mass};
+use super::{Extrusion, Mesh, Part, Shape, ShapeError, ShapeKind, mass};
 use crate::base::math::{Pose, Quat, Vec3};
 use std::sync::Arc;
 
@@ -42,6 +42,11 @@ impl PlacedShape {
     pub fn mesh(mesh: Mesh) -> Self {
         let center = mass::of_mesh(&mesh).0;
         Self::at(center, ShapeKind::Mesh(mesh.translated(-center)))
+    }
+
+    pub fn extrusion(solid: Extrusion) -> Self {
+        let center = mass::of_extrusion(&solid).0;
+        Self::at(center, ShapeKind::Extrusion(Arc::new(solid.translated(-center))))
     }
 
     pub fn polygon(points: &[Vec3]) -> Result<Self, ShapeError> {

@@ -81,6 +81,27 @@ impl Polytope {
                 triangles.iter().filter_map(face).collect()
             }
         };
+        Some(Self::with_faces(points, triangles, faces))
+    }
+
+    /// Extrudes a strictly convex polygon, which runs counter-clockwise in the plane z = 0, to both sides along z.
+    pub fn prism(outline: &[Vec3], depth: f64) -> Self {
+        let count = outline.len() as u32;
+        let points = [0.5, -0.5].iter().flat_map(|side| outline.iter().map(move |at| at + Vec3::z() * side * depth));
+        let walls = (0..count).map(|from| {
+            let to = (from + 1) % count;
+            let normal = (outline[to as usize] - outline[from as usize]).cross(&Vec3::z()).normalize();
+            Face { normal, corners: [count + from, count + to, to, from].into() }
+        });
+        let front = Face { normal: Vec3::z(), corners: (0..count).collect() };
+        let back = Face { normal: -Vec3::z(), corners: (count..2 * count).rev().collect() };
+        let faces: Vec<Face> = [front, back].into_iter().chain(walls).collect();
+        let fans = faces.iter().map(|face| &face.corners);
+        let triangles = fans.flat_map(|fan| fan[1..].windows(2).map(|side| [fan[0], side[0], side[1]])).collect();
+        Self::with_faces(points.collect(), triangles, faces)
+    }
+
+    fn with_faces(points: Vec<Vec3>, triangles: Vec<[u32; 3]>, faces: Vec<Face>) -> Self {
         let mut faces_at = vec![SmallVec::new(); points.len()];
         for (index, face) in faces.iter().enumerate() {
             face.corners.iter().for_each(|&corner| faces_at[corner as usize].push(index as u32));
@@ -95,7 +116,7 @@ impl Polytope {
             starts = std::array::from_fn(|cell| farthest_of(&points, toward(cell)) as u32);
         }
         let center = points.iter().sum::<Vec3>() / points.len() as f64;
-        Some(Self { points, triangles, faces, center, faces_at, neighbors, starts })
+        Self { points, triangles, faces, center, faces_at, neighbors, starts }
     }
 
     pub fn translated(mut self, by: Vec3) -> Self {

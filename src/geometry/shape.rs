@@ -3,6 +3,7 @@
 //! `Shape::new` is in `measure.rs`. The opening of `mod.rs` lists the places that a new kind of shape touches.
 
 use super::aabb::Aabb;
+use super::extrusion::Extrusion;
 use super::lattice::Lattice;
 use super::mass::MassProperties;
 use super::mesh::Mesh;
@@ -50,6 +51,7 @@ pub enum ShapeKind {
     },
     Hull(Arc<Polytope>),
     Mesh(Mesh),
+    Extrusion(Arc<Extrusion>),
     Compound(Vec<Part>),
     /// A half-space, which is solid below y = 0.
     Plane,
@@ -191,6 +193,7 @@ impl Shape {
             ShapeKind::Torus { .. } => "torus",
             ShapeKind::Hull(_) => "hull",
             ShapeKind::Mesh(_) => "mesh",
+            ShapeKind::Extrusion(_) => "outline",
             ShapeKind::Compound(_) => "compound",
             ShapeKind::Plane => "plane",
             ShapeKind::Disc { .. } => "disc",

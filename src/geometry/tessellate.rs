@@ -86,6 +86,7 @@ impl Tessellation {
             }
             ShapeKind::Hull(ref hull) => result = Self::smoothed(&hull.points, &hull.triangles, &[]),
             ShapeKind::Mesh(ref mesh) => result = Self::smoothed(&mesh.points, &mesh.triangles, &mesh.uvs),
+            ShapeKind::Extrusion(ref solid) => result = solid.tessellation(),
             ShapeKind::Compound(_) | ShapeKind::PointCloud { .. } => {}
         }
         result

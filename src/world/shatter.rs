@@ -1,6 +1,6 @@
 //! [`World::shatter`] replaces a rigid volume by its fragments, which take over its look, its mass and its motion.
 
-use super::{Appearance, Buoyancy, Handle, Volume, World, WorldError};
+use super::{Appearance, Buoyancy, Handle, Switch, Volume, World, WorldError};
 use crate::base::math::{Mat3, Pose, Vec3};
 use crate::geometry::{Fragment, Shape, ShapeKind, fracture};
 
@@ -88,7 +88,8 @@ impl World {
             return Err(refusal(reason));
         }
         let solids: Vec<_> = primitives.iter().map(|primitive| (primitive.shape, primitive.pose)).collect();
-        let fragments = fracture(&solids, count, focus.map(|focus| focus - whole.position), random);
+        let is_planar = self.settings.is_on(Switch::Planar);
+        let fragments = fracture(&solids, count, focus.map(|focus| focus - whole.position), is_planar, random);
         if fragments.is_empty() {
             return Err(refusal("it is too thin"));
         }

@@ -21,6 +21,10 @@ pub enum LoadError {
     PatternSize(BadSize),
     #[error("SVG files lie too deep within each other")]
     NestedSvgs,
+    #[error("it is not an SVG file; trace a picture in a drawing program first")]
+    NotSvg,
+    #[error("it has more than {shapes} shapes or {points} points, which is too many for solids")]
+    TooIntricate { shapes: usize, points: usize },
     #[error("{0}")]
     Size(#[from] BadSize),
     #[error("{0}")]

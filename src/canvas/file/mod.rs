@@ -72,6 +72,16 @@ pub fn load(
     Ok(Loaded { picture: loaded.picture.scaled(size), ..loaded })
 }
 
+/// Reads the shapes of an SVG file as areas.
+pub fn load_outlines(files: &dyn Files, path: &Path, memory: &Budget) -> Result<svg::Drawing, LoadError> {
+    memory.check(files.metadata(path)?.len as usize, 1)?;
+    match find_format(files.open(path)?.fill_buf()?, path) {
+        Ok(Format::Svg) => svg::Drawing::of(&svg::parse_shapes(&files.read(path)?)?),
+        Err(LoadError::Empty) => Err(LoadError::Empty),
+        _ => Err(LoadError::NotSvg),
+    }
+}
+
 fn size_at_width([own_width, own_height]: [f64; 2], width: Option<u64>) -> Result<Size, BadSize> {
     let whole = |side: f64| (side.round() as u64).max(1);
     match width {

@@ -87,6 +87,7 @@ impl Lattice {
             }
             ShapeKind::Torus { ring, tube } => Self::torus(ring, tube),
             ShapeKind::Hull(ref hull) => Self::new(hull.points.clone(), Vec::new(), hull.triangles.clone(), Vec::new()),
+            ShapeKind::Extrusion(ref solid) => Self::new(solid.points(), Vec::new(), solid.triangles(), Vec::new()),
             ShapeKind::Mesh(ref mesh) => {
                 Self::new(mesh.points.clone(), Vec::new(), mesh.triangles.clone(), mesh.uvs.clone())
             }

@@ -39,7 +39,10 @@ impl FigureRenderer<'_> {
                     if part.is_colored { part.color } else { ink },
                 );
             }
-            ShapeKind::Mesh(_) | ShapeKind::Torus { .. } => {
+            ShapeKind::Extrusion(solid) if is_upright => {
+                path_through(solid.contours().map(|contour| contour.map(|point| self.to_pixel(pose.apply(point)))))
+            }
+            ShapeKind::Mesh(_) | ShapeKind::Extrusion(_) | ShapeKind::Torus { .. } => {
                 let (corners, triangles) = (corners(), &part.shape.tessellation().triangles);
                 return self.paint(triangles_path(&corners, triangles), part, texture);
             }

@@ -3,14 +3,18 @@
 //! Text in a script's own font goes through `shaping.rs`. The built-in font is set letter by letter, so that labels and
 //! running numbers hold still, unless a line has letters that would be unreadable that way.
 
+mod letters;
+mod pen;
 mod shaping;
 #[cfg(test)]
 mod tests;
 
 use crate::canvas::Font;
+pub use letters::letters;
+use pen::GlyphPen;
 use skrifa::font::glyph::outline::DrawOptions;
 use skrifa::instance::{LocationRef, Size};
-use skrifa::{DrawMemory, FontRef, GlyphId, MetadataProvider, PathSink};
+use skrifa::{DrawMemory, FontRef, GlyphId, MetadataProvider};
 use tiny_skia::PathBuilder;
 
 /// The distance from one baseline to the next, as a multiple of the font size.
@@ -19,35 +23,6 @@ pub const LEADING: f32 = 1.25;
 pub const ASCENT: f32 = 0.98;
 /// The characters of a line beyond these are left out.
 const MAX_CHARACTERS: usize = 4096;
-
-/// Copies the outline of a glyph into a path, with its origin at (x, y) and its y axis flipped to run down.
-struct GlyphPen<'a> {
-    path: &'a mut PathBuilder,
-    x: f32,
-    y: f32,
-}
-
-impl PathSink for GlyphPen<'_> {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.path.move_to(self.x + x, self.y - y);
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.path.line_to(self.x + x, self.y - y);
-    }
-
-    fn quad_to(&mut self, x0: f32, y0: f32, x: f32, y: f32) {
-        self.path.quad_to(self.x + x0, self.y - y0, self.x + x, self.y - y);
-    }
-
-    fn curve_to(&mut self, x0: f32, y0: f32, x1: f32, y1: f32, x: f32, y: f32) {
-        self.path.cubic_to(self.x + x0, self.y - y0, self.x + x1, self.y - y1, self.x + x, self.y - y);
-    }
-
-    fn close(&mut self) {
-        self.path.close();
-    }
-}
 
 struct Glyph<'a> {
     font: &'a Font,
@@ -71,7 +46,7 @@ impl<'a> Line<'a> {
         let mut line = Self { glyphs: Vec::new(), size, width: 0.0 };
         match font.or_else(|| shaping::is_needed(&text).then(Font::built_in)) {
             Some(font) => {
-                for run in shaping::shape(&text, font) {
+                for run in shaping::shape(&text, font, &[]) {
                     line.add_run(&run);
                 }
             }

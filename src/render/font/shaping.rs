@@ -4,7 +4,7 @@
 //! bidirectional algorithm (UAX #9), then by script (UAX #24), and last where the font lacks a glyph.
 
 use crate::canvas::Font;
-use harfrust::{Buffer, Direction, Script, ShapeOptions, ShaperFont};
+use harfrust::{Buffer, Direction, Feature, Script, ShapeOptions, ShaperFont};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use unicode_bidi::ParagraphBidiInfo;
@@ -13,6 +13,8 @@ use unicode_bidi::ParagraphBidiInfo;
 pub struct Run<'a> {
     pub font: &'a Font,
     pub buffer: Buffer,
+    /// The byte of the line from which the clusters of its glyphs count.
+    pub start: usize,
 }
 
 /// A part of a line that has one direction and one script.
@@ -38,7 +40,7 @@ pub fn is_needed(line: &str) -> bool {
 }
 
 /// Returns the runs of a line from left to right. Its first letter decides the direction of the whole.
-pub fn shape<'a>(line: &str, font: &'a Font) -> Vec<Run<'a>> {
+pub fn shape<'a>(line: &str, font: &'a Font, features: &[Feature]) -> Vec<Run<'a>> {
     if line.is_empty() {
         return Vec::new();
     }
@@ -47,7 +49,7 @@ pub fn shape<'a>(line: &str, font: &'a Font) -> Vec<Run<'a>> {
         let whole = Item { is_rtl: levels[bytes.start].is_rtl(), bytes, script: None };
         whole.split_by_script(line)
     });
-    items.flat_map(|item| item.shape_with_fallback(line, font)).collect()
+    items.flat_map(|item| item.shape_with_fallback(line, font, features)).collect()
 }
 
 impl Item {
@@ -75,8 +77,8 @@ impl Item {
     }
 
     /// A cluster, such as a letter with its marks, goes to the built-in font as a whole if any glyph of it is missing.
-    fn shape_with_fallback<'a>(&self, line: &str, font: &'a Font) -> Vec<Run<'a>> {
-        let run = self.shape(line, font);
+    fn shape_with_fallback<'a>(&self, line: &str, font: &'a Font, features: &[Feature]) -> Vec<Run<'a>> {
+        let run = self.shape(line, font, features);
         let mut is_missing = BTreeMap::<usize, bool>::new();
         for glyph in run.buffer.glyph_infos() {
             *is_missing.entry(self.bytes.start + glyph.cluster as usize).or_default() |= glyph.glyph_id == 0;
@@ -88,12 +90,12 @@ impl Item {
         starts.dedup_by_key(|(_, is_missing)| *is_missing);
         let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([self.bytes.end]);
         let runs = starts.iter().zip(ends).map(|(&(start, is_missing), end)| {
-            Self { bytes: start..end, ..*self }.shape(line, if is_missing { Font::built_in() } else { font })
+            Self { bytes: start..end, ..*self }.shape(line, if is_missing { Font::built_in() } else { font }, features)
         });
         self.in_visual_order(runs.collect())
     }
 
-    fn shape<'a>(&self, line: &str, font: &'a Font) -> Run<'a> {
+    fn shape<'a>(&self, line: &str, font: &'a Font, features: &[Feature]) -> Run<'a> {
         let mut buffer = Buffer::new();
         buffer.push_str(&line[self.bytes.clone()]);
         // With the text around it, a letter joins its neighbour even if another font draws that one.
@@ -101,9 +103,9 @@ impl Item {
         buffer.set_post_context(&line[self.bytes.end..]);
         buffer.set_direction(if self.is_rtl { Direction::RightToLeft } else { Direction::LeftToRight });
         buffer.set_script(self.script);
-        if harfrust::shape(&ShaperFont::new(&font.0), &mut buffer, ShapeOptions::new()).is_err() {
+        if harfrust::shape(&ShaperFont::new(&font.0), &mut buffer, ShapeOptions::new().features(features)).is_err() {
             buffer.clear();
         }
-        Run { font, buffer }
+        Run { font, buffer, start: self.bytes.start }
     }
 }

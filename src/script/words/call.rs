@@ -239,6 +239,18 @@ impl Options<'_> {
         Ok(from_handle(addition.handle))
     }
 
+    /// Adds several objects with the same options, and returns an array of their handles. An `id` is that of the first, and
+    /// the others count on from it. On an error the world is unchanged.
+    pub fn create_each<O: Object>(mut self, objects: Vec<O>) -> Outcome {
+        let (first_id, session, mut added) = (self.take("id", ID)?, self.call.session, Vec::new());
+        let outcome = objects.into_iter().zip(0..).try_for_each(|(object, index)| {
+            let addition = session.world_mut().add(first_id.map(|id| id + index), object).map_err(fail)?;
+            self.write::<O>(added.push_mut(addition).handle)
+        });
+        outcome.inspect_err(|_| added.drain(..).rev().for_each(|addition| session.world_mut().undo_add(addition)))?;
+        Ok(Dynamic::from_array(added.iter().map(|addition| from_handle(addition.handle)).collect()))
+    }
+
     /// Applies these options to an existing object. On an error the object is unchanged.
     pub fn update<O: Object + Clone>(self, handle: Handle) -> Outcome<()> {
         let session = self.call.session;

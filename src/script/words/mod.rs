@@ -16,6 +16,7 @@ mod collisions;
 mod constraints;
 mod display;
 mod eval;
+mod extrusions;
 mod fit;
 mod fluids;
 mod frame;
@@ -74,6 +75,7 @@ pub const SECTIONS: &[Section] = &[
     Section { title: "The frame", words: frame::WORDS },
     Section { title: "Objects", words: objects::WORDS },
     Section { title: "Volumes", words: volumes::WORDS },
+    Section { title: "Letters and outlines", words: extrusions::WORDS },
     Section { title: "Vertices, fields and trajectories", words: soft::WORDS },
     Section { title: "Links", words: links::WORDS },
     Section { title: "Symbolic constraints", words: constraints::WORDS },
@@ -106,8 +108,19 @@ pub fn find(name: &str) -> Option<&'static Word> {
 }
 
 /// The words whose names scripts often give to functions of their own.
-const COMMON_NAMES: [&str; 9] =
-    ["sum", "mean", "deviation", "random_normal", "scientific", "table", "fit", "plot", "histogram"];
+const COMMON_NAMES: [&str; 11] = [
+    "sum",
+    "mean",
+    "deviation",
+    "random_normal",
+    "scientific",
+    "table",
+    "fit",
+    "plot",
+    "histogram",
+    "letters",
+    "outlines",
+];
 
 /// Whether the script has a function that this call may be meant for. `rows.map(sum)` first tries `row.sum()`, which
 /// finds the word. Only if that is missing does Rhai go on to the script's `sum(row)`, and then to `sum(row, index)`.

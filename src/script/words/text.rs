@@ -11,7 +11,7 @@ use crate::world::props::types::*;
 use crate::world::{Align, AnnotationShape, TextPosition};
 use rhai::{Dynamic, Map};
 
-const ALIGN: Choice<Align> = Choice(&[("left", Align::Left), ("center", Align::Center), ("right", Align::Right)]);
+pub const ALIGN: Choice<Align> = Choice(&[("left", Align::Left), ("center", Align::Center), ("right", Align::Right)]);
 
 pub fn text(call: &Call) -> Outcome {
     let count = call.positional_count();
@@ -40,14 +40,15 @@ pub fn text(call: &Call) -> Outcome {
 }
 
 /// Takes the options `font`, `face` and `axes`.
-fn take_font(call: &Call, options: &mut Options) -> Outcome<Option<Font>> {
+pub fn take_font(call: &Call, options: &mut Options) -> Outcome<Option<Font>> {
     let (name, face) = (options.take("font", Optional(TEXT))?.flatten(), options.take("face", TEXT)?);
     let axes = options.take_exactly("axes").map(|axes| read_axes(call, &axes)).transpose()?;
     let Some(name) = name else {
         return match face.is_some() || axes.is_some() {
-            true => Err(fail(
-                "the options `face` and `axes` of `text` need a `font`, as the built-in one has only one face",
-            )),
+            true => Err(fail(format!(
+                "the options `face` and `axes` of `{}` need a `font`, as the built-in one has only one face",
+                call.word.name()
+            ))),
             false => Ok(None),
         };
     };
@@ -67,7 +68,8 @@ fn take_font(call: &Call, options: &mut Options) -> Outcome<Option<Font>> {
 fn read_axes(call: &Call, axes: &Dynamic) -> Outcome<Vec<(String, f64)>> {
     let map = axes.read_lock::<Map>().ok_or_else(|| {
         fail(format!(
-            "the option `axes` of `text` cannot be {}: expected a map such as #{{ wght: 700 }}",
+            "the option `axes` of `{}` cannot be {}: expected a map such as #{{ wght: 700 }}",
+            call.word.name(),
             to_value(axes)
         ))
     })?;

@@ -1,10 +1,11 @@
 //! Draws SVG files with resvg; the entries are `Resources::parse` and `draw`.
 //!
 //! `document.rs` reads the XML, `resources.rs` supplies the font and the pictures that it refers to, and `layers.rs`
-//! estimates the memory that drawing takes.
+//! estimates the memory that drawing takes. `outlines.rs` reads its shapes as areas, for solids.
 
 mod document;
 mod layers;
+mod outlines;
 mod resources;
 
 use super::error::LoadError;
@@ -12,7 +13,8 @@ use super::raster;
 use crate::base::files::extension_of;
 use crate::base::memory::Budget;
 use crate::canvas::{Picture, Plane, Size};
-pub use resources::Resources;
+pub use outlines::Drawing;
+pub use resources::{Resources, parse_shapes};
 use resvg::usvg::Tree;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;

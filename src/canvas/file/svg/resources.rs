@@ -52,6 +52,13 @@ impl FontResolver for BuiltInFont {
     }
 }
 
+/// Parses an SVG without its pictures.
+pub fn parse_shapes(bytes: &[u8]) -> Result<Tree, LoadError> {
+    let image_href =
+        ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
+    document::parse(bytes, &Resolvers { image_href, font: &BuiltInFont })
+}
+
 impl<'a> Resources<'a> {
     /// `path` is that of the SVG.
     pub fn new(files: &'a dyn Files, path: &'a Path, read_picture: ReadPicture<'a>) -> Self {
