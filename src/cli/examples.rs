@@ -47,6 +47,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "slingshot",
     "smoke",
     "sparks",
+    "title",
     "walker",
     "wind_tunnel",
     "wrecking_ball"

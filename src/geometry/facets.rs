@@ -3,7 +3,7 @@
 
 use super::aabb::Aabb;
 use super::polytope::Polytope;
-use super::tessellation::{Corner, Tessellation, box_uv};
+use super::tessellation::{Corner, Tessellation, box_uv, has_area};
 use crate::base::math::{Vec3, perpendiculars};
 use smallvec::SmallVec;
 
@@ -32,6 +32,8 @@ pub struct Facet {
     /// They run counter-clockwise as seen from outside.
     pub corners: SmallVec<[Corner; 4]>,
     pub normal: Vec3,
+    /// The triangle of the whole that it is a part of, unless a cut made it.
+    pub origin: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -56,15 +58,16 @@ fn cut((inside, depth): (&Corner, f64), (outside, height): (&Corner, f64)) -> Co
 impl Facets {
     /// The triangles must enclose a solid, and may face out or in.
     pub fn new(surface: &Tessellation, texture_box: Aabb) -> Self {
-        let facet = |triangle: &[u32; 3]| {
+        let facet = |(triangle, index): (&[u32; 3], u32)| {
             let corners @ [a, b, c] = triangle.map(|corner| surface.corners[corner as usize]);
             Some(Facet {
                 normal: (b.point - a.point).cross(&(c.point - a.point)).try_normalize(0.0)?,
                 corners: corners[..].into(),
+                origin: Some(index),
             })
         };
         let mut solid =
-            Self { list: surface.triangles.iter().filter_map(facet).collect(), is_convex: false, texture_box };
+            Self { list: surface.triangles.iter().zip(0..).filter_map(facet).collect(), is_convex: false, texture_box };
         if solid.volume() < 0.0 {
             for facet in &mut solid.list {
                 facet.corners.reverse();
@@ -115,7 +118,7 @@ impl Facets {
     /// The part of the solid that lies within a half-space.
     pub fn within(&self, space: HalfSpace) -> Self {
         let (mut list, mut rim) = (Vec::with_capacity(self.list.len() + 1), Vec::new());
-        for Facet { corners, normal } in &self.list {
+        for Facet { corners, normal, origin } in &self.list {
             let (mut kept, mut ends) = (SmallVec::new(), [None; 2]);
             let mut from = (&corners[corners.len() - 1], space.height(corners[corners.len() - 1].point));
             for to in corners.iter().map(|corner| (corner, space.height(corner.point))) {
@@ -132,13 +135,17 @@ impl Facets {
             }
             rim.extend(ends[0].zip(ends[1]).map(<[Vec3; 2]>::from));
             if kept.len() > 2 {
-                list.push(Facet { corners: kept, normal: *normal });
+                list.push(Facet { corners: kept, normal: *normal, origin: *origin });
             }
         }
         let corner =
             |point: Vec3| Corner { point, normal: space.normal, uv: box_uv(point, space.normal, &self.texture_box) };
         let mut add = |points: &[Vec3]| {
-            list.push(Facet { corners: points.iter().copied().map(corner).collect(), normal: space.normal })
+            list.push(Facet {
+                corners: points.iter().copied().map(corner).collect(),
+                normal: space.normal,
+                origin: None,
+            })
         };
         if !self.is_convex {
             fill_with_trapezoids(&rim, space.normal, add);
@@ -148,8 +155,9 @@ impl Facets {
         Self { list, ..*self }
     }
 
-    /// The triangles, in a frame whose origin is at `origin`.
-    pub fn tessellation(&self, origin: Vec3) -> Tessellation {
+    /// The triangles, in a frame whose origin is at `origin`, and for each the triangle of the whole that it is a part of.
+    pub fn tessellation(&self, origin: Vec3) -> (Tessellation, Vec<Option<u32>>) {
+        let mut origins = Vec::new();
         let mut surface = Tessellation { is_solid: true, ..Tessellation::default() };
         for facet in &self.list {
             let (first, count) = (surface.corners.len() as u32, facet.corners.len() as u32);
@@ -159,10 +167,11 @@ impl Facets {
                 ..*corner
             };
             surface.corners.extend(facet.corners.iter().map(placed));
-            surface.triangles.extend((2..count).map(|last| [first, first + last - 1, first + last]));
+            let fan = (2..count).map(|last| [first, first + last - 1, first + last]);
+            surface.triangles.extend(fan.filter(|triangle| has_area(&surface.corners, triangle)));
+            origins.resize(surface.triangles.len(), facet.origin);
         }
-        surface.drop_slivers();
-        surface
+        (surface, origins)
     }
 }
 

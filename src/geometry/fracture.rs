@@ -34,6 +34,8 @@ pub struct Fragment {
     pub placed: PlacedShape,
     /// The fraction of that solid's volume that it has.
     pub fraction: f64,
+    /// For each of its triangles, the one of that solid which it is a part of, unless a cut made it.
+    pub origins: Vec<Option<u32>>,
 }
 
 /// A part of a solid, in that solid's frame.
@@ -115,12 +117,13 @@ impl Part {
             PlacedShape::polytope(self.hull)?
         };
         let (center, Aabb { min, max }) = (local.pose.position, self.facets.texture_box);
-        let shape =
-            local.shape.drawn_as(self.facets.tessellation(center), Aabb { min: min - center, max: max - center });
+        let (surface, origins) = self.facets.tessellation(center);
+        let shape = local.shape.drawn_as(surface, Aabb { min: min - center, max: max - center });
         Some(Fragment {
             source: self.source,
             placed: PlacedShape { shape, pose: pose.then(&local.pose) },
             fraction: self.volume / whole_volume,
+            origins,
         })
     }
 }

@@ -37,14 +37,16 @@ pub(super) fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
 impl Mesh {
     /// Triangulates the faces, welds points that coincide, and drops degenerate triangles and unused points.
     pub fn new(points: &[Vec3], faces: impl IntoIterator<Item = impl AsRef<[usize]>>) -> Result<Self, ShapeError> {
-        Self::textured(points, &[], faces)
+        Self::textured(points, &[], faces, |_, _| {})
     }
 
-    /// Like `new`, with texture coordinates. `uvs` is ignored unless it has one entry for each point.
+    /// Like `new`, with texture coordinates. `uvs` is ignored unless it has one entry for each point. `note` is told
+    /// of each triangle that is kept: the number of its face, and the indices of its corners in `points`.
     pub(super) fn textured(
         points: &[Vec3],
         uvs: &[Uv],
         faces: impl IntoIterator<Item = impl AsRef<[usize]>>,
+        mut note: impl FnMut(usize, [usize; 3]),
     ) -> Result<Self, ShapeError> {
         if let Some(index) = points.iter().position(|point| !point.iter().all(|x| x.abs() <= 1e15)) {
             return Err(ShapeError(format!("point {index} of the mesh is not finite")));
@@ -79,6 +81,7 @@ impl Mesh {
                         })
                     });
                     mesh.triangles.push(triangle);
+                    note(number, indices.map(|corner| face.as_ref()[corner]));
                     mesh.uvs
                         .extend((uvs.len() == points.len()).then(|| indices.map(|corner| uvs[face.as_ref()[corner]])));
                 }

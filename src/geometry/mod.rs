@@ -49,7 +49,9 @@ pub use aabb::Aabb;
 pub use common::{FLAT_DEPTH, ShapeError, Uv, from_parry, to_parry};
 pub use convex::{ConvexPiece, Core, Polygon, Rim};
 pub use extrusion::{Extrusion, Plotter, Region, Vec2};
-pub use file::load_mesh;
+pub use file::{
+    AlphaMode, ColorSpace, MaterialSpec, MeshError, MeshMaterials, TextureSource, load_mesh, read_named_file,
+};
 pub use fracture::{Fragment, fracture};
 pub use immersion::{Immersion, Waterline};
 pub use lattice::{Lattice, enclosed_volume};

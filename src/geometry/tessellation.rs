@@ -43,6 +43,11 @@ pub(super) fn box_uv(point: Vec3, normal: Vec3, aabb: &Aabb) -> Uv {
     }
 }
 
+pub(super) fn has_area(corners: &[Corner], triangle: &[u32; 3]) -> bool {
+    let [a, b, c] = triangle.map(|corner| corners[corner as usize].point);
+    (b - a).cross(&(c - a)) != Vec3::zeros()
+}
+
 impl Tessellation {
     /// Blends the normals of the faces that meet at a point, but not across a crease. `uvs` may be empty.
     pub fn smoothed(points: &[Vec3], triangles: &[[u32; 3]], uvs: &[[Uv; 3]]) -> Self {
@@ -90,9 +95,6 @@ impl Tessellation {
 
     /// Drops the triangles without area, which a round shape has at its poles.
     pub fn drop_slivers(&mut self) {
-        self.triangles.retain(|triangle| {
-            let [a, b, c] = triangle.map(|corner| self.corners[corner as usize].point);
-            (b - a).cross(&(c - a)) != Vec3::zeros()
-        });
+        self.triangles.retain(|triangle| has_area(&self.corners, triangle));
     }
 }

@@ -23,6 +23,11 @@ impl<T, Setting> Default for FileCache<T, Setting> {
 impl<T: Clone, Setting: PartialEq> FileCache<T, Setting> {
     const CAPACITY: usize = 16;
 
+    /// Forgets the entries that depend on some other file which has changed.
+    pub fn retain(&mut self, is_current: impl Fn(&T) -> bool) {
+        self.0.retain(|(_, loaded)| is_current(loaded));
+    }
+
     pub fn get_or_load(
         &mut self,
         files: &dyn Files,

@@ -20,6 +20,7 @@ mod kernel;
 pub mod live;
 mod lower;
 mod merge;
+mod mesh_file;
 mod module_cache;
 mod modules;
 mod number;
@@ -47,6 +48,7 @@ mod working_copy;
 
 pub use diagnostic::{Diagnostic, Failure};
 pub use host::{Console, Host, StandardStreams, TerminalInfo};
+pub use mesh_file::MeshFile;
 pub use outputs::Outputs;
 pub use runtime::Runtime;
 pub use session::{Config, Session};

@@ -6,6 +6,7 @@ use super::file_cache::FileCache;
 use super::globals::Globals;
 use super::host::Host;
 use super::live::Live;
+use super::mesh_file::MeshFile;
 use super::module_cache::Modules;
 use super::outputs::Outputs;
 use super::params::Params;
@@ -22,7 +23,6 @@ use crate::base::math::Vec3;
 use crate::base::memory::Budget;
 use crate::canvas::{FontFile, Size};
 use crate::frame::{Sim, Timings};
-use crate::geometry::PlacedShape;
 use crate::output::{FrameSelection, FrameTarget, OutputError, Recorder};
 use crate::render::Chart;
 use crate::symbolic::Program;
@@ -79,7 +79,7 @@ pub struct Session {
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
     /// The shapes of mesh files, by their scale. Volumes that share one also share the cost of its convex decomposition.
-    pub(super) meshes: RefCell<FileCache<PlacedShape, Vec3>>,
+    pub(super) meshes: RefCell<FileCache<MeshFile, (Vec3, bool)>>,
     pub(super) fonts: RefCell<FileCache<FontFile>>,
     /// The compiled symbolic constraints, by their source text.
     pub(super) programs: RefCell<BTreeMap<String, Arc<Program>>>,

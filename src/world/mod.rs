@@ -51,9 +51,9 @@ mod write_log;
 pub use brush::Brush;
 pub use components::{Components, DistanceLimit, MoveTarget, SpeedLimits, Tether, TorsionSpring, Trail};
 pub use display::{
-    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Focus,
-    Lens, Light, LightSource, ParticleSet, Pbr, Projection, RenderSettings, TextPosition, Tone, View, VisibleShape,
-    palette,
+    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape,
+    FileMaterials, FileTexture, Focus, Lens, Light, LightSource, ParticleSet, Pbr, Projection, RenderSettings,
+    TextPosition, Tone, View, VisibleShape, palette,
 };
 pub use error::WorldError;
 pub use field::Field;

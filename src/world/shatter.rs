@@ -3,6 +3,7 @@
 use super::{Appearance, Buoyancy, Handle, Switch, Volume, World, WorldError};
 use crate::base::math::{Mat3, Pose, Vec3};
 use crate::geometry::{Fragment, Shape, ShapeKind, fracture};
+use std::sync::Arc;
 
 /// A part of a volume that is not itself a compound.
 struct Primitive<'a> {
@@ -24,6 +25,7 @@ impl<'a> Primitive<'a> {
                 color: if whole.texture.is_some() { whole.color } else { whole.color.or(own.color) },
                 texture: whole.texture.or(own.texture),
                 pbr: whole.pbr.or(own.pbr),
+                file_materials: own.file_materials.clone().or(whole.file_materials.clone()),
                 is_visible: own.is_visible.filter(|is_visible| !is_visible).or(whole.is_visible),
                 omits_outline: whole.omits_outline || own.omits_outline,
                 ..own
@@ -96,10 +98,15 @@ impl World {
         let share_of = |fragment: &Fragment| fragment.fraction * primitives[fragment.source].share;
         let total: f64 = fragments.iter().map(share_of).sum();
         let piece = |fragment: Fragment| {
-            let (own, share) = (&primitives[fragment.source].appearance, share_of(&fragment) / total);
+            let (Primitive { appearance: own, shape, pose, .. }, share) =
+                (&primitives[fragment.source], share_of(&fragment) / total);
+            let file_materials = (own.file_materials.as_ref())
+                .filter(|materials| materials.triangle_count() == shape.tessellation().triangles.len())
+                .map(|materials| Arc::new(materials.of_fragment(&fragment, shape.tessellation(), pose)));
             let mut piece = whole.fragment(fragment.placed, share);
-            let color = own.color.or_else(|| own.texture.is_none().then(|| whole.color(handle)));
-            *piece.appearance_mut() = Appearance { color, label: None, parts: Vec::new(), ..*own };
+            let color =
+                own.color.or_else(|| (own.texture.is_none() && file_materials.is_none()).then(|| whole.color(handle)));
+            *piece.appearance_mut() = Appearance { color, file_materials, label: None, parts: Vec::new(), ..*own };
             (piece.position, piece.unwrapped_angle) = (piece.position + whole.position, whole.unwrapped_angle);
             piece
         };

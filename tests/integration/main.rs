@@ -19,6 +19,7 @@ mod long_runs;
 mod media;
 mod meshes;
 mod modules;
+mod outlines;
 mod outputs;
 mod pages;
 mod picture_files;

@@ -6,13 +6,13 @@ use super::super::report::to_failure;
 use super::super::summary;
 use crate::base::files::{FileKind, FileReader, Files, Metadata, extension_of};
 use crate::base::locked::Locked;
+use crate::base::math::Vec3;
 use crate::base::memory::Budget;
 use crate::base::memory_files::{MemoryFiles, normalize};
 use crate::canvas::{self, ProfileUse};
-use crate::geometry::load_mesh;
 use crate::page::SceneFile;
 use crate::script::syntax::{StringConstant, string_constants};
-use crate::script::{Config, Console, Failure, Host, Runtime, Source};
+use crate::script::{Config, Console, Failure, Host, MeshFile, Runtime, Source};
 use anyhow::Context;
 use bytesize::ByteSize;
 use std::collections::BTreeSet;
@@ -116,7 +116,7 @@ impl TrackedFiles {
                 let places = [source.folder().unwrap_or(Path::new("")).join(&name), name.into()];
                 let Some(path) = places.iter().find(|path| self.kind(path) == Some(FileKind::File)) else { continue };
                 if has_extension(path, &MESH_EXTENSIONS) && !self.read.lock().contains(&normalize(path)) {
-                    load_mesh(self, path, memory).ok();
+                    MeshFile::load(self, path, Vec3::repeat(1.0), source.text.contains("materials"), memory).ok();
                 } else if is_imported || is_table || is_plain_input(path) {
                     self.open(path).ok();
                 }

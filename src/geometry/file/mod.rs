@@ -1,10 +1,13 @@
-//! Reads the faces and texture coordinates of OBJ, STL and glTF files; the entry is `load_mesh`.
+//! Reads the faces, texture coordinates and materials of OBJ, STL and glTF files; the entry is `load_mesh`.
 //!
-//! Each reader looks only at what shapes the surface. Exporters often write faulty normals, materials and other such
-//! parts, and a file is not refused for a part that is never used.
+//! Unless it is asked for materials, each reader looks only at what shapes the surface. Exporters often write faulty
+//! normals, materials and other such parts, and a file is not refused for those.
 
 mod error;
 mod gltf;
+mod material;
+mod mtl;
+mod named;
 mod number;
 mod obj;
 mod soup;
@@ -13,10 +16,18 @@ mod stl;
 use super::Mesh;
 use crate::base::files::{Files, extension_of};
 use crate::base::memory::Budget;
-use error::MeshError;
+pub use error::MeshError;
+pub use material::{AlphaMode, ColorSpace, MaterialSpec, MeshMaterials, TextureSource};
+pub use named::read_named_file;
 use std::path::Path;
 
-pub fn load_mesh(files: &dyn Files, path: &Path, memory: &Budget) -> Result<Mesh, MeshError> {
+/// The materials are empty unless `has_materials`.
+pub fn load_mesh(
+    files: &dyn Files,
+    path: &Path,
+    has_materials: bool,
+    memory: &Budget,
+) -> Result<(Mesh, MeshMaterials), MeshError> {
     /// Roughly the bytes of memory that loading takes for each byte of the file.
     const BYTES_NEEDED: usize = 8;
     let length = files.metadata(path)?.len;
@@ -25,9 +36,9 @@ pub fn load_mesh(files: &dyn Files, path: &Path, memory: &Budget) -> Result<Mesh
         return Err(MeshError::Empty);
     }
     let soup = match extension_of(path).as_str() {
-        "obj" => obj::read(&files.read(path)?)?,
+        "obj" => obj::read(files, path, has_materials, memory)?,
         "stl" => stl::read(&files.read(path)?)?,
-        "gltf" | "glb" => gltf::read(files, path, memory)?,
+        "gltf" | "glb" => gltf::read(files, path, has_materials, memory)?,
         _ => return Err(MeshError::UnknownFormat),
     };
     soup.into_mesh()

@@ -1,6 +1,7 @@
 //! `PolygonSoup`, the loose faces that the readers collect. `PolygonSoup::into_mesh` welds them.
 
 use super::error::MeshError;
+use super::material::MeshMaterials;
 use crate::base::math::Vec3;
 use crate::geometry::tessellation::box_uv;
 use crate::geometry::{Aabb, Mesh, Uv};
@@ -14,6 +15,10 @@ pub struct PolygonSoup {
     /// NaN stands for coordinates that are missing. The list ends with the last corner that has any.
     uvs: Vec<Uv>,
     faces: Vec<Range<usize>>,
+    /// The colour of each corner, and the material of each face. Each list ends with the last that has one.
+    colors: Vec<Option<[f32; 4]>>,
+    face_materials: Vec<Option<u32>>,
+    pub materials: MeshMaterials,
 }
 
 const MISSING: Uv = [f64::NAN; 2];
@@ -27,6 +32,23 @@ impl PolygonSoup {
         self.points.push(point);
     }
 
+    /// Gives a colour to the corner that was pushed last.
+    pub fn color_corner(&mut self, color: Option<[f32; 4]>) {
+        if color.is_some_and(|levels| levels.iter().all(|level| level.is_finite())) {
+            self.colors.resize(self.points.len() - 1, None);
+            self.colors.push(color);
+        }
+    }
+
+    /// Ends a face that has one of `materials`, or none.
+    pub fn end_face_with(&mut self, material: Option<u32>) {
+        if material.is_some() {
+            self.face_materials.resize(self.faces.len(), None);
+            self.face_materials.push(material);
+        }
+        self.end_face();
+    }
+
     /// Returns the number of corners that were pushed since the last face ended.
     pub fn pending_corners(&self) -> usize {
         self.points.len() - self.faces.last().map_or(0, |face| face.end)
@@ -36,7 +58,7 @@ impl PolygonSoup {
         self.faces.push(self.points.len() - self.pending_corners()..self.points.len());
     }
 
-    pub fn into_mesh(mut self) -> Result<Mesh, MeshError> {
+    pub fn into_mesh(mut self) -> Result<(Mesh, MeshMaterials), MeshError> {
         if self.faces.is_empty() {
             return Err(MeshError::NoFaces);
         }
@@ -44,7 +66,13 @@ impl PolygonSoup {
             self.fill_missing_uvs();
         }
         let faces = self.faces.into_iter().map(SmallVec::<[usize; 4]>::from_iter);
-        Ok(Mesh::textured(&self.points, &self.uvs, faces)?)
+        let (colors, mut materials) = (self.colors, self.materials);
+        let has_look = !colors.is_empty() || !materials.list.is_empty();
+        let mesh = Mesh::textured(&self.points, &self.uvs, faces, |face, corners| {
+            materials.of_triangle.extend(has_look.then(|| self.face_materials.get(face).copied().flatten()));
+            materials.vertex_colors.extend((!colors.is_empty()).then(|| corners.map(|corner| *colors.get(corner)?)));
+        })?;
+        Ok((mesh, materials))
     }
 
     /// Maps the faces that lack texture coordinates as those of a mesh without any are mapped.

@@ -49,7 +49,7 @@ pub fn draw(world: &World, camera: &Camera, pen: &Pen, frame: &mut Frame, sketch
         });
         let sets: Vec<_> = sets.collect();
         if sets.is_empty() {
-            run.iter().for_each(|part| figure.shape(part, textures.get(world, part.texture)));
+            run.iter().for_each(|part| figure.shape(part, textures.of_shape(world, part)));
         } else {
             std::mem::take(figure.sketch).composite_over(frame);
             Splats::new(sets).draw(frame);

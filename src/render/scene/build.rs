@@ -101,7 +101,7 @@ impl<'a> SceneBuilder<'a> {
     }
 
     fn add_part(&mut self, id: ItemId, part: VisibleShape, motion: Option<Box<ItemMotion>>) {
-        let texture = self.textures.get(self.world, part.texture);
+        let texture = self.textures.of_shape(self.world, &part);
         // The built-in patterns are only for shapes to which the script gave neither a colour, a texture nor a material.
         let is_plain = !part.is_colored && texture.is_none() && part.pbr == Pbr::default();
         let mut vertex_colors = Vec::new();
@@ -110,8 +110,8 @@ impl<'a> SceneBuilder<'a> {
                 vertex_colors = colors;
                 match geometry {
                     DeformedGeometry::Surface(mesh) => {
-                        let is_closed = part.shape.lattice().is_closed;
-                        (ItemGeometry::Mesh(mesh), if is_closed { Shading::Glossy } else { Shading::Matte })
+                        let is_glossy = part.is_patch || part.shape.lattice().is_closed;
+                        (ItemGeometry::Mesh(mesh), if is_glossy { Shading::Glossy } else { Shading::Matte })
                     }
                     DeformedGeometry::Polylines(points, polylines) => {
                         (ItemGeometry::Rope { points, polylines, radius }, Shading::Glossy)

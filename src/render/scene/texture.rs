@@ -7,7 +7,7 @@ use super::super::frame::Frame;
 use super::super::layers::{appearance, to_frame};
 use super::super::srgb::TABLES;
 use crate::canvas::Size;
-use crate::world::{Handle, World};
+use crate::world::{FileTexture, Handle, VisibleShape, World};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -21,21 +21,35 @@ pub struct Texture {
 
 /// The textures of one frame, so that volumes can share them.
 #[derive(Default)]
-pub struct TextureCache(BTreeMap<Handle, Arc<Texture>>);
+pub struct TextureCache(BTreeMap<Handle, Arc<Texture>>, FileTextures);
+
+/// The textures of mesh files, by their addresses. Each entry holds its source, so that no other can take that address.
+type FileTextures = BTreeMap<*const FileTexture, (Arc<FileTexture>, Arc<Texture>)>;
 
 thread_local! {
     /// The textures of the frame before. Most images do not change, and making their mipmaps again would take longer
     /// than drawing a small frame.
     static PREVIOUS: RefCell<BTreeMap<Handle, Arc<Texture>>> = RefCell::default();
+    static PREVIOUS_OF_FILES: RefCell<FileTextures> = RefCell::default();
 }
 
 impl Drop for TextureCache {
     fn drop(&mut self) {
         PREVIOUS.set(std::mem::take(&mut self.0));
+        PREVIOUS_OF_FILES.set(std::mem::take(&mut self.1));
     }
 }
 
 impl TextureCache {
+    pub fn of_shape(&mut self, world: &World, shape: &VisibleShape) -> Option<Arc<Texture>> {
+        let Some(source) = &shape.file_texture else { return self.get(world, shape.texture) };
+        let address = Arc::as_ptr(source);
+        let make =
+            || (source.clone(), Arc::new(Texture::new(Frame::new(source.size, source.rgba.clone()), source.is_smooth)));
+        let find = || PREVIOUS_OF_FILES.with_borrow_mut(|all| all.remove(&address)).unwrap_or_else(make);
+        Some(self.1.entry(address).or_insert_with(find).1.clone())
+    }
+
     pub fn get(&mut self, world: &World, handle: Option<Handle>) -> Option<Arc<Texture>> {
         let (handle, image) = (handle?, world.images.get(handle?)?);
         let make = || {

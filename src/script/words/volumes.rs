@@ -1,10 +1,11 @@
 //! The words that make volumes from primitive shapes, points, mesh files or other volumes.
 
+use super::super::mesh_file::MeshFile;
 use super::super::{Outcome, fail};
 use super::call::Options;
 use super::{Call, Word, word};
 use crate::base::math::Vec3;
-use crate::geometry::{Lattice, Mesh, Part, PlacedShape, ShapeError, ShapeKind, load_mesh};
+use crate::geometry::{Lattice, Mesh, Part, PlacedShape, ShapeError, ShapeKind};
 use crate::world::props::Value;
 use crate::world::props::types::*;
 use crate::world::{Buoyancy, Handle, Vertices, Volume, VolumeKind};
@@ -87,7 +88,8 @@ pub const WORDS: &[Word] = &[
         mesh,
         "Makes a volume from a surface, which is read from an OBJ, STL or glTF file, or given as points and faces. \
          Each face is an array of indices into the points. The surface may be concave or open, even if the volume is \
-         dynamic. The option `scale` multiplies the coordinates of its points.",
+         dynamic. The option `scale` multiplies the coordinates of its points. With `materials: true`, it has the \
+         colours, textures and materials that the file gives it.",
         "mesh([[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]], [[0, 3, 2, 1]]);",
     ),
     word(
@@ -221,15 +223,10 @@ fn chain(call: &Call) -> Outcome {
 fn mesh(call: &Call) -> Outcome {
     let mut options = call.options(call.positional_count())?;
     let scale = options.take("scale", SCALE)?.unwrap_or(Vec3::repeat(1.0));
-    let placed = match (call.value(0), call.positional_count()) {
+    match (call.value(0), call.positional_count()) {
         (Value::Text(name), 1) => {
-            let (path, files) = (call.find_file(&name)?, &*call.session.host.files);
-            let load = || {
-                load_mesh(files, &path, &call.session.memory)
-                    .map(|mesh| PlacedShape::mesh(mesh.scaled(scale)))
-                    .map_err(|error| fail(format!("cannot read {}: {error}", path.display())))
-            };
-            call.session.meshes.borrow_mut().get_or_load(files, &path, scale, load)?
+            let has_materials = options.take("materials", BOOL)?.unwrap_or(false);
+            options.create(read_mesh(call, &name, scale, has_materials)?)
         }
         (_, 2) => {
             let face = |(number, face): (usize, &Value)| {
@@ -245,11 +242,34 @@ fn mesh(call: &Call) -> Outcome {
             let mut volume = Volume::new(PlacedShape::mesh(Mesh::new(&points, &faces).map_err(fail)?));
             let lattice = Lattice::of_faces(points.iter().map(|point| point - volume.position).collect(), &faces);
             volume.kind = VolumeKind::Rigid(Some(Box::new(Vertices::new(std::sync::Arc::new(lattice)))));
-            return options.create(volume);
+            options.create(volume)
         }
-        _ => return Err(call.usage_error()),
+        _ => Err(call.usage_error()),
+    }
+}
+
+fn read_mesh(call: &Call, name: &str, scale: Vec3, has_materials: bool) -> Outcome<Volume> {
+    let (path, session, files) = (call.find_file(name)?, call.session, &*call.session.host.files);
+    let load = || {
+        MeshFile::load(files, &path, scale, has_materials, &session.memory)
+            .map_err(|error| fail(format!("cannot read {}: {error}", path.display())))
     };
-    options.create(Volume::new(placed))
+    session.meshes.borrow_mut().retain(|known| known.is_current(files));
+    let file = session.meshes.borrow_mut().get_or_load(files, &path, (scale, has_materials), load)?;
+    if let Some(watch) = &session.config.watch {
+        file.named_files.iter().for_each(|(path, _)| watch.note_read(path));
+    }
+    if !file.problems.is_empty() || (has_materials && file.materials.is_none()) {
+        session.warn_once("mesh materials", call.context.call_position(), || match &file.problems[..] {
+            [] => format!("{} has no materials and no vertex colours", path.display()),
+            problems => format!("{} is drawn without {}", path.display(), problems.join(", ")),
+        });
+    }
+    let mut volume = Volume::new(file.placed);
+    if file.materials.is_some() {
+        volume.appearance_mut().file_materials = file.materials;
+    }
+    Ok(volume)
 }
 
 fn compound(call: &Call) -> Outcome {

@@ -4,6 +4,7 @@
 mod appearance;
 mod camera;
 mod deformed;
+mod file_materials;
 mod framing;
 mod particles;
 mod pbr;
@@ -14,6 +15,7 @@ mod visible_shapes;
 pub use appearance::{Appearance, palette};
 pub use camera::CameraSetup;
 pub use deformed::{DeformedGeometry, DeformedShape};
+pub use file_materials::{FileMaterials, FileTexture};
 pub use particles::ParticleSet;
 pub use pbr::Pbr;
 pub use render_settings::{

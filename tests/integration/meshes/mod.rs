@@ -2,6 +2,7 @@
 
 mod gltf;
 mod gltf_file;
+mod materials;
 mod model;
 mod obj;
 mod stl;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const DRACO: &str = "KHR_draco_mesh_compression";
 
@@ -114,18 +114,21 @@ impl<'a> Asset<'a> {
         Ok(bytes)
     }
 
-    fn load(&self, uri: &str) -> Result<Vec<u8>, MeshError> {
+    /// Returns `None` for an address on a network.
+    pub fn path_of(&self, uri: &str) -> Option<PathBuf> {
+        let name = uri.strip_prefix("file://").or(uri.strip_prefix("file:")).unwrap_or(uri);
+        (!name.contains("://")).then(|| self.folder.join(&*urlencoding::decode(name).unwrap_or(name.into())))
+    }
+
+    pub fn load(&self, uri: &str) -> Result<Vec<u8>, MeshError> {
         if let Some(data) = uri.strip_prefix("data:") {
             let encoded = data.split_once(',').map_or(data, |(_, encoded)| encoded);
             let decoded = STANDARD_PAD_INDIFFERENT.decode(encoded);
             return decoded.map_err(|_| MeshError::Gltf("an embedded buffer is not valid Base64".into()));
         }
-        let name = uri.strip_prefix("file://").or(uri.strip_prefix("file:")).unwrap_or(uri);
-        if name.contains("://") {
-            let cause = io::Error::other("simrun reads only local files");
-            return Err(MeshError::Buffer { path: name.into(), cause });
-        }
-        let path = self.folder.join(&*urlencoding::decode(name).unwrap_or(name.into()));
+        let remote =
+            || MeshError::Buffer { path: uri.into(), cause: io::Error::other("simrun reads only local files") };
+        let path = self.path_of(uri).ok_or_else(remote)?;
         let unreadable = |cause| MeshError::Buffer { path: path.clone(), cause };
         let metadata = self.files.metadata(&path).map_err(unreadable)?;
         if metadata.kind != FileKind::File {

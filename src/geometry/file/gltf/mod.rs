@@ -5,6 +5,7 @@
 
 mod accessor;
 mod asset;
+mod material;
 mod primitive;
 mod scene;
 mod schema;
@@ -16,13 +17,14 @@ use crate::base::files::Files;
 use crate::base::math::Vec3;
 use crate::base::memory::Budget;
 use asset::Asset;
+use material::Materials;
 use primitive::{Corner, read_corners, triangle_count};
 use scene::{Instances, PlacedNode, Transform, shown_nodes, world_transforms};
 use schema::{Integer, Node};
 use skin::{Influences, Skin};
 use std::path::Path;
 
-pub fn read(files: &dyn Files, path: &Path, memory: &Budget) -> Result<PolygonSoup, MeshError> {
+pub fn read(files: &dyn Files, path: &Path, has_materials: bool, memory: &Budget) -> Result<PolygonSoup, MeshError> {
     let bytes = files.read(path)?;
     let mut asset = Asset::open(&bytes, path.parent().unwrap_or(Path::new("")), files, memory)?;
     // A file may hold meshes alone, for use in other scenes.
@@ -34,9 +36,9 @@ pub fn read(files: &dyn Files, path: &Path, memory: &Budget) -> Result<PolygonSo
     check_memory(&asset, &nodes)?;
     let has_skin = nodes.iter().any(|placed| placed.node.skin.is_some());
     let joints = if has_skin { world_transforms(&asset.document)? } else { Vec::new() };
-    let mut soup = PolygonSoup::default();
+    let (mut soup, mut materials) = (PolygonSoup::default(), has_materials.then(Materials::default));
     for placed in &nodes {
-        add_node(&mut soup, &asset, placed, &joints)?;
+        add_node(&mut soup, &asset, placed, &joints, &mut materials)?;
     }
     Ok(soup)
 }
@@ -61,25 +63,28 @@ fn add_node(
     asset: &Asset,
     &PlacedNode { node, transform, .. }: &PlacedNode,
     world_transforms: &[Option<Transform>],
+    materials: &mut Option<Materials>,
 ) -> Result<(), MeshError> {
     let Some(mesh) = node.mesh else { return Ok(()) };
     let mesh = mesh.look_up(&asset.document.meshes, "mesh")?;
     let skin = node.skin.map(|skin| Skin::new(asset, skin, world_transforms)).transpose()?;
     let instances = Instances::of(asset, node)?;
     for primitive in &mesh.primitives {
-        let corners = read_corners(asset, primitive, node.weights.as_ref().unwrap_or(&mesh.weights))?;
+        let corners =
+            read_corners(asset, primitive, node.weights.as_ref().unwrap_or(&mesh.weights), materials.is_some())?;
         if corners.is_empty() {
             continue;
         }
+        let material = materials.as_mut().and_then(|it| it.index_of(asset, primitive, &mut soup.materials));
         if let Some(skin) = &skin
             && let Some(points) = posed(&corners, skin, &Influences::of(asset, &primitive.attributes)?, &transform)?
         {
-            add_triangles(soup, &corners, &points, skin.is_mirrored());
+            add_triangles(soup, &corners, &points, skin.is_mirrored(), material);
             continue;
         }
         for instance in 0..instances.count() {
             let transform = transform * instances.transform(instance)?;
-            add_triangles(soup, &corners, &transformed(&corners, &transform), transform.determinant() < 0.0);
+            add_triangles(soup, &corners, &transformed(&corners, &transform), transform.determinant() < 0.0, material);
         }
     }
     Ok(())
@@ -108,10 +113,19 @@ fn posed(
     Ok((!is_rigid).then_some(points))
 }
 
-fn add_triangles(soup: &mut PolygonSoup, corners: &[Corner], points: &[Vec3], is_mirrored: bool) {
+fn add_triangles(
+    soup: &mut PolygonSoup,
+    corners: &[Corner],
+    points: &[Vec3],
+    is_mirrored: bool,
+    material: Option<u32>,
+) {
     let order = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
     for first in (0..corners.len()).step_by(3) {
-        order.iter().for_each(|corner| soup.push_corner(points[first + corner], corners[first + corner].uv));
-        soup.end_face();
+        for index in order.map(|corner| first + corner) {
+            soup.push_corner(points[index], corners[index].uv);
+            soup.color_corner(corners[index].color);
+        }
+        soup.end_face_with(material);
     }
 }

@@ -3,13 +3,16 @@
 use super::super::error::MeshError;
 use super::accessor::Accessor;
 use super::asset::{Asset, DRACO};
+use super::material::shown_texture;
 use super::schema::{Document, Integer, Primitive, TextureTransform};
 use crate::base::math::Vec3;
 use crate::geometry::Uv;
 use serde::Deserialize;
+use serde_json::Value;
 
 const POSITION: &str = "POSITION";
-const TEXCOORD: &str = "TEXCOORD_0";
+const COLOR: &str = "COLOR_0";
+const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 
 #[derive(Clone, Copy)]
 enum Topology {
@@ -90,7 +93,7 @@ fn dequantization(document: &Document, primitive: &Primitive) -> Option<TextureT
     ];
     let material = document.materials.get(Integer::deserialize(&primitive.material).ok()?.0)?;
     let texture = TEXTURES.iter().find_map(|path| material.pointer(path))?;
-    TextureTransform::deserialize(texture.pointer("/extensions/KHR_texture_transform")?).ok()
+    TextureTransform::deserialize(&texture["extensions"][TEXTURE_TRANSFORM]).ok()
 }
 
 fn transform_uv(transform: &TextureTransform, [u, v]: Uv) -> Uv {
@@ -105,10 +108,17 @@ pub struct Corner {
     pub vertex: usize,
     pub point: Vec3,
     pub uv: Option<Uv>,
+    pub color: Option<[f32; 4]>,
 }
 
-/// Returns three corners for each triangle. `weights` are those of the morph targets.
-pub fn read_corners(asset: &Asset, primitive: &Primitive, weights: &[f64]) -> Result<Vec<Corner>, MeshError> {
+/// Returns three corners for each triangle. `weights` are those of the morph targets. With `has_materials`, the corners
+/// have their colours, and the texture coordinates that the material's texture takes.
+pub fn read_corners(
+    asset: &Asset,
+    primitive: &Primitive,
+    weights: &[f64],
+    has_materials: bool,
+) -> Result<Vec<Corner>, MeshError> {
     let Some(topology) = Topology::of(primitive) else { return Ok(Vec::new()) };
     let Some(positions) = Morphed::<3>::new(asset, primitive, POSITION, weights)? else { return Ok(Vec::new()) };
     if primitive.extensions.contains_key(DRACO) && !positions.base.has_data() {
@@ -117,9 +127,22 @@ pub fn read_corners(asset: &Asset, primitive: &Primitive, weights: &[f64]) -> Re
     asset.check_extensions(&primitive.extensions)?;
     let indices = primitive.indices.map(|index| Accessor::<1>::new(asset, index)).transpose()?;
     // The shape does not depend on the texture coordinates, so faulty ones count as missing.
-    let uvs = Morphed::<2>::new(asset, primitive, TEXCOORD, weights).ok().flatten();
+    let material = Integer::deserialize(&primitive.material).ok().filter(|_| has_materials);
+    let texture = material.map_or(&Value::Null, |material| shown_texture(&asset.document.materials[material.0]));
+    let own_transform = &texture["extensions"][TEXTURE_TRANSFORM];
+    let set = own_transform["texCoord"].as_u64().or(texture["texCoord"].as_u64()).unwrap_or(0);
+    let uvs = Morphed::<2>::new(asset, primitive, &format!("TEXCOORD_{set}"), weights).ok().flatten();
     let is_quantized = uvs.as_ref().is_some_and(|uvs| uvs.base.is_quantized());
-    let uv_transform = is_quantized.then(|| dequantization(&asset.document, primitive)).flatten();
+    let uv_transform = TextureTransform::deserialize(own_transform)
+        .ok()
+        .or_else(|| is_quantized.then(|| dequantization(&asset.document, primitive)).flatten());
+    let colors = primitive.attributes.get(COLOR).filter(|_| has_materials);
+    let rgb = colors.and_then(|&colors| Accessor::<3>::new(asset, colors).ok());
+    let rgba = colors.and_then(|&colors| Accessor::<4>::new(asset, colors).ok());
+    let color = |vertex: usize| {
+        let opaque = || rgb.as_ref()?.get(vertex).ok().map(|[r, g, b]| [r, g, b, 1.0]);
+        rgba.as_ref().and_then(|rgba| rgba.get(vertex).ok()).or_else(opaque).map(|levels| levels.map(|it| it as f32))
+    };
 
     let corner = |place: usize| {
         let vertex = match &indices {
@@ -128,7 +151,7 @@ pub fn read_corners(asset: &Asset, primitive: &Primitive, weights: &[f64]) -> Re
         };
         let uv = uvs.as_ref().and_then(|uvs| uvs.get(vertex).ok());
         let uv = uv.map(|uv| uv_transform.as_ref().map_or(uv, |transform| transform_uv(transform, uv)));
-        Ok(Corner { vertex, point: positions.get(vertex)?.into(), uv })
+        Ok(Corner { vertex, point: positions.get(vertex)?.into(), uv, color: color(vertex) })
     };
     let places = (0..triangle_count(&asset.document, primitive)?).flat_map(|triangle| topology.corners(triangle));
     places.map(corner).collect()

@@ -1,5 +1,5 @@
 //! The parts of glTF's JSON that shape a surface, with the names that the specification gives them. All other parts are
-//! skipped, so nothing in them can get a file refused.
+//! skipped or left untyped, so nothing in them can get a file refused.
 
 use super::super::error::MeshError;
 use serde::Deserialize;
@@ -41,6 +41,9 @@ pub struct Document {
     pub meshes: Vec<Mesh>,
     pub skins: Vec<Skin>,
     pub materials: Value,
+    pub textures: Value,
+    pub samplers: Value,
+    pub images: Value,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
