@@ -87,7 +87,8 @@ impl Polytope {
     /// Extrudes a strictly convex polygon, which runs counter-clockwise in the plane z = 0, to both sides along z.
     pub fn prism(outline: &[Vec3], depth: f64) -> Self {
         let count = outline.len() as u32;
-        let points = [0.5, -0.5].iter().flat_map(|side| outline.iter().map(move |at| at + Vec3::z() * side * depth));
+        let points =
+            [0.5, -0.5].into_iter().flat_map(|side: f64| outline.iter().map(move |at| at + Vec3::z() * side * depth));
         let walls = (0..count).map(|from| {
             let to = (from + 1) % count;
             let normal = (outline[to as usize] - outline[from as usize]).cross(&Vec3::z()).normalize();
