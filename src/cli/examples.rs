@@ -47,6 +47,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "slingshot",
     "smoke",
     "sparks",
+    "still_life",
     "title",
     "walker",
     "wind_tunnel",

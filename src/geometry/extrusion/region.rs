@@ -82,7 +82,7 @@ impl Region {
 
     /// What none of the `others` covers. Two curves that were drawn to meet are not flattened alike, and the slivers that
     /// this leaves between them are dropped.
-    pub fn difference<'a>(&self, others: impl IntoIterator<Item = &'a Self>) -> Self {
+    pub fn difference<'a>(&'a self, others: impl IntoIterator<Item = &'a Self>) -> Self {
         /// As a fraction of the region's size: the mean width of a sliver.
         const SLIVER_WIDTH: f64 = 2e-4;
         let clip = others.into_iter().flat_map(Self::contours);

@@ -81,6 +81,15 @@ impl<'a> SplatSet<'a> {
         Self { light, max_radius: splat_radius(self.particles).unwrap_or(0.0), has_depth: true, ..self }
     }
 
+    /// Adapts it to a traced scene, whose rays have met all particles but those that add light.
+    pub fn over_traced_scene(self) -> Self {
+        Self {
+            max_radius: if self.blend() == ParticleBlend::Add { f64::INFINITY } else { 0.0 },
+            has_depth: true,
+            ..self
+        }
+    }
+
     pub(super) fn count(&self) -> usize {
         self.particles.centers.len()
     }
@@ -150,7 +159,9 @@ impl<'a> SplatSet<'a> {
             Some(sample) => {
                 let sample = trails.samples.get(sample)?;
                 let left = 1.0 - trails.place_of(sample);
-                Some((self.camera.to_view(sample.position(index)?), TRAIL_OPACITY * left * left))
+                // The eye sees faint light on a dark ground better than faint paint on a light one.
+                let fade = if self.blend() == ParticleBlend::Add { left * left } else { left };
+                Some((self.camera.to_view(sample.position(index)?), TRAIL_OPACITY * fade))
             }
         };
         let mut points = ((stretch - 1) * STRETCH..=stretch * STRETCH).map_while(point);
