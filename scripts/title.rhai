@@ -28,8 +28,8 @@ ground(#{ color: "#101218", roughness: 0.15, friction: 0.4 });
 gravity(4.9);
 
 let gold = letters(gold_text, #{
-    depth: 0.24, align: "center", at: [0, 3, 0],
-    color: "#ffd27a", metal: 1, roughness: 0.22, density: 19300, bounce: 0.25, dynamic: 0,
+    depth: 0.24, align: "center", at: [0, 3.2, 0],
+    color: "#ffd27a", metal: 1, roughness: 0.22, density: 19300, bounce: 0.2, dynamic: 0,
 });
 let glass = letters(glass_text, #{
     depth: 0.2, align: "center", at: [0, 1.35, 0],
@@ -42,12 +42,12 @@ fn F2() {
     for (letter, i) in gold {
         let age = time - 0.1 * i;
         // Once it has bounced it stays, or the round letters would roll away.
-        letter.dynamic = if age >= 0 && age < 1.75 { 1 } else { 0 };
+        letter.dynamic = if age >= 0 && age < 1.9 { 1 } else { 0 };
     }
     for (letter, i) in glass {
         if !exists(letter) || letter.dynamic == 1 { continue; }
         let left = 1 - easing::ease_out(clamp((time - 1.0 - 0.08 * i) / 1.1, 0, 1), 3);
-        move_to(letter, homes[i] + vec(0, 2.2 * left, 0), [0, 2.5 * left, 0]);
+        move_to(letter, homes[i] + vec(0, 2.8 * left, 0), [0, 2.5 * left, 0]);
         if time > 3.0 + 0.13 * i {
             letter.dynamic = 1;
             letter.speed = vec(0, -1.5, 0.15);
@@ -69,7 +69,7 @@ fn on_contact(hit) {
     }
 }
 
-for letter in glass { letter.position += vec(0, 2.2, 0); }
+for letter in glass { letter.position += vec(0, 2.8, 0); }
 view(#{ fov: 28, aperture: 0.07, shutter: 0.5, bloom: 0.12, tone: "film" });
 yes dynamic;
 interaction(390);
