@@ -41,7 +41,9 @@ fn frames_are_the_same_on_any_threads_and_however_the_work_is_split() {
 fn a_plain_scene_is_about_as_bright_as_in_the_quick_renderer_and_a_figure_stays_a_figure() {
     let solids = "ball(0.5, #{ mass: 1 }); cube(0.8, #{ position: [1.2, 0, 0] });";
     let flat = "disc(1); yes planar;";
-    for scene in [solids, &format!("{solids} ground(#{{ position: [0, -0.5, 0] }});"), &format!("{solids} light();"), flat] {
+    for scene in
+        [solids, &format!("{solids} ground(#{{ position: [0, -0.5, 0] }});"), &format!("{solids} light();"), flat]
+    {
         let scratch = Scratch::default();
         let code = format!("{scene} print(shot(64, 36).mean.g); yes rays; samples(8); print(shot(64, 36).mean.g);");
         let levels: Vec<f64> = scratch.eval(&code, &[]).succeeds().lines().map(|line| line.parse().unwrap()).collect();

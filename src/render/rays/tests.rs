@@ -44,7 +44,8 @@ fn the_hierarchy_finds_the_nearest_of_moving_spheres_however_they_lie() {
                 meet_sphere(&Ray { origin, ..ray }, spheres.radii[index as usize], false)
             };
             let expected = (0..count).map(meet).filter(|&distance| distance > 0.0).fold(1e9, f32::min);
-            let (mut hit, query) = (Hit { distance: 1e9, ..Hit::default() }, Query { time, is_two_sided: false, takes_any: false });
+            let (mut hit, query) =
+                (Hit { distance: 1e9, ..Hit::default() }, Query { time, is_two_sided: false, takes_any: false });
             dispatch!(level(), simd => spheres.intersect(simd, &ray, query, &mut Stack::default(), &mut hit));
             assert!((hit.distance - expected).abs() < 1e-3, "{count}: {} against {expected}", hit.distance);
         }
@@ -69,8 +70,19 @@ fn bsdf_of(roughness: f32, metal: f32, to_eye: Float3) -> Bsdf {
     };
     let placement = Placement { position: Float3::ZERO, basis: Basis::of(Quat::identity()) };
     let shape = Shape::Plane;
-    let floor = Instance { shape, placement, is_turned: false, motion: None, met_by: 0, stops: 0, is_two_sided: false, emitter: None, material };
-    let style = PlaneStyle { square: 1.0, fine_strength: 0.0, fade_distance_squared: 1.0, pixel: [0.0; 2], eye: to_eye };
+    let floor = Instance {
+        shape,
+        placement,
+        is_turned: false,
+        motion: None,
+        met_by: 0,
+        stops: 0,
+        is_two_sided: false,
+        emitter: None,
+        material,
+    };
+    let style =
+        PlaneStyle { square: 1.0, fine_strength: 0.0, fade_distance_squared: 1.0, pixel: [0.0; 2], eye: to_eye };
     let (ray, hit) = (Ray { origin: to_eye, direction: -to_eye }, Hit { distance: 1.0, ..Hit::default() });
     Bsdf::new(&floor.material, &SurfacePoint::new(&floor, &ray, &hit, 0.0, &style), to_eye, 0.0)
 }

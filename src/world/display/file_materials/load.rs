@@ -82,7 +82,9 @@ fn to_linear(levels: &[f64], space: ColorSpace) -> Vec3 {
 }
 
 fn to_color(light: Vec3, alpha: f64) -> Color {
-    Color { rgb: light.map(|light| srgb::to_level(light.min(1.0))).into(), alpha: Some(alpha).filter(|&it| it < 1.0) }
+    // The curve rounds white to just below 1.
+    let level = |light: f64| if light < 1.0 - 1e-12 { srgb::to_level(light) } else { 1.0 };
+    Color { rgb: light.map(level).into(), alpha: Some(alpha).filter(|&it| it < 1.0) }
 }
 
 /// The mean of each channel over some triangles, as stored, from the texel at the middle of each.
