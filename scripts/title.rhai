@@ -9,7 +9,7 @@ import "easing" as easing;
 
 let glass_text = param("glass", "GLASS");
 let gold_text = param("gold", "& GOLD");
-let shards = param("shards", 8, #{ min: 2, max: 40 });
+let shards = param("shards", 6, #{ min: 2, max: 40 });
 
 // A dark studio with three soft lights: a long one overhead, a warm one behind the camera, and a cool one at the side.
 fn soft_light(x, y, center_x, center_y, half_width, half_height) {
@@ -28,27 +28,36 @@ ground(#{ color: "#101218", roughness: 0.15, friction: 0.4 });
 gravity(4.9);
 
 let gold = letters(gold_text, #{
-    depth: 0.24, align: "center", at: [0, 3.2, 0],
-    color: "#ffd27a", metal: 1, roughness: 0.22, density: 19300, bounce: 0.2, dynamic: 0,
+    depth: 0.24, align: "center", at: [0, 0.01, 0],
+    color: "#ffd27a", metal: 1, roughness: 0.22,
 });
 let glass = letters(glass_text, #{
     depth: 0.2, align: "center", at: [0, 1.35, 0],
     color: "#e4f6ff", glass: 1.5, density: 2500, bounce: 0.3, friction: 0.3, dynamic: 0,
 });
-let homes = glass.map(|letter| letter.position);
+let gold_homes = gold.map(|letter| letter.position);
+let glass_homes = glass.map(|letter| letter.position);
 
-// The glass is lowered from above the frame, hangs for a moment, and is let go from left to right.
-fn F2() {
-    for (letter, i) in gold {
-        let age = time - 0.1 * i;
-        // Once it has bounced it stays, or the round letters would roll away.
-        letter.dynamic = if age >= 0 && age < 1.9 { 1 } else { 0 };
+// The height of something that is dropped from 3.2 m, and keeps a quarter of its speed in each bounce. The gold follows
+// this as scenery, since free letters would topple.
+fn dropped(age) {
+    let half = sqrt(2 * 3.2 / 4.9);
+    let since_top = max(age, 0);
+    while since_top > half && half > 0.01 {
+        since_top -= 1.25 * half;
+        half *= 0.25;
     }
+    max(0.5 * 4.9 * (half ** 2 - since_top ** 2), 0)
+}
+
+// The glass is lowered from above the frame, hangs for a moment, and is let go from right to left.
+fn F2() {
+    for (letter, i) in gold { move_to(letter, gold_homes[i] + vec(0, dropped(time + 0.3 - 0.1 * i), 0)); }
     for (letter, i) in glass {
         if !exists(letter) || letter.dynamic == 1 { continue; }
         let left = 1 - easing::ease_out(clamp((time - 1.0 - 0.08 * i) / 1.1, 0, 1), 3);
-        move_to(letter, homes[i] + vec(0, 2.8 * left, 0), [0, 2.5 * left, 0]);
-        if time > 3.0 + 0.13 * i {
+        move_to(letter, glass_homes[i] + vec(0, 2.8 * left, 0), [0, 2.5 * left, 0]);
+        if time > 3.0 + 0.11 * (glass.len() - 1 - i) {
             letter.dynamic = 1;
             letter.speed = vec(0, -1.5, 0.15);
             letter.speed_rota = vec(0.5, random(-0.6, 0.6), random(-0.6, 0.6));
@@ -69,6 +78,7 @@ fn on_contact(hit) {
     }
 }
 
+for letter in gold { letter.position += vec(0, 3.2, 0); }
 for letter in glass { letter.position += vec(0, 2.8, 0); }
 view(#{ fov: 28, aperture: 0.07, shutter: 0.5, bloom: 0.12, tone: "film" });
 yes dynamic;
