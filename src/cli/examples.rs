@@ -48,6 +48,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "smoke",
     "sparks",
     "still_life",
+    "title",
     "walker",
     "wind_tunnel",
     "wrecking_ball"
