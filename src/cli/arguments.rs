@@ -3,7 +3,7 @@
 use super::native::NativeFiles;
 use crate::base::files::extension_of;
 use crate::canvas::Size;
-use crate::output::{FrameSelection, FrameTarget, OutputError, check_plot_name};
+use crate::output::{Depth, FrameSelection, FrameTarget, OutputError, check_plot_name};
 use crate::script::Config;
 use anyhow::Context;
 use clap::Parser;
@@ -37,7 +37,7 @@ pub struct Arguments {
     #[arg(long, requires = "scene", conflicts_with_all = ["interactive", "check"])]
     pub watch: bool,
 
-    /// Write frames: to a folder, a pattern such as shot_####.png, one .png for the last frame, or a .gif, .mp4, .webm or .mov film; or a .html page that plays the scene
+    /// Write frames: to a folder, a pattern such as shot_####.png (or .jpg or .exr), one such file for the last frame, or a .gif, .mp4, .webm or .mov film; or a .html page that plays the scene
     #[arg(long, value_name = "PATH", help_heading = "Frames", value_parser = clap::builder::PathBufValueParser::new().try_map(Destination::parse))]
     pub out: Option<Destination>,
     /// Run exactly N frames in all: the script is cut short, or the loop goes on after it
@@ -52,6 +52,9 @@ pub struct Arguments {
     /// The size of the frames [default: 1280x720, or that of the image]
     #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Frames")]
     pub size: Option<Size>,
+    /// The bits in each channel of PNG frames: 8 or 16
+    #[arg(long, value_name = "BITS", default_value = "8", value_parser = parse_depth, help_heading = "Frames")]
+    pub depth: Depth,
     /// Keep the frames that are already there, and draw only the missing ones
     #[arg(long, help_heading = "Frames")]
     pub resume: bool,
@@ -135,6 +138,7 @@ impl Arguments {
             frame_limit: self.frames,
             selection: FrameSelection { from: self.from, every: self.every },
             size: self.size,
+            depth: self.depth,
             overrides: self.set.clone(),
             seed: self.seed,
             max_memory: self.max_memory,
@@ -151,6 +155,10 @@ fn parse_size(text: &str) -> anyhow::Result<Size> {
         .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
     let (width, height) = sides.ok_or_else(|| anyhow::anyhow!("expected a width and a height, such as 1280x720"))?;
     Ok(Size::new(width, height)?)
+}
+
+fn parse_depth(text: &str) -> anyhow::Result<Depth> {
+    text.parse().ok().and_then(Depth::of_bits).context("expected 8 or 16")
 }
 
 fn parse_seconds(text: &str) -> anyhow::Result<Duration> {

@@ -112,7 +112,7 @@ impl<'a> Launcher<'a> {
         runtime.session.memory.check(frame, size_of::<[u8; 4]>()).context("cannot draw at this --size")?;
         csv.iter().chain(plot).try_for_each(|file| output::check_writable(&**files, file))?;
         *runtime.session.outputs.main_recorder.lock() =
-            out.map(|target| runtime.session.open_recorder(target)).transpose()?;
+            out.map(|target| runtime.session.open_recorder(target, self.arguments.depth)).transpose()?;
         let traces = &mut *runtime.session.outputs.traces.lock();
         traces.table = csv.as_deref().map(|path| CsvTable::new(files.clone(), path));
         let size = size.unwrap_or(crate::render::DEFAULT_SIZE);

@@ -13,6 +13,6 @@ pub mod table;
 
 pub use error::{Cause, MediaError};
 pub use film::{
-    Chroma, Film, FilmSource, FrameStream, NoVideoDecoder, Planar, RawFrame, Timeline, VideoDecoder, YCbCr, to_picture,
+    Chroma, Film, FilmSource, FrameStream, NoVideoDecoder, Planar, RawFrame, Timeline, VideoDecoder, YCbCr,
 };
 pub use sound::{Analysis, Cue, Sound, SoundTrack};

@@ -5,7 +5,7 @@
 use super::error::OutputError;
 use super::film::{FilmFormat, TimedFrame};
 use super::gif::Gif;
-use super::still::save;
+use super::still::save_frame;
 use crate::base::files::Files;
 use crate::render::Frame;
 use std::io;
@@ -68,7 +68,7 @@ struct InlineSequence(Arc<dyn Files>);
 
 impl SequenceWriter for InlineSequence {
     fn submit(&mut self, frame: Arc<Frame>, path: PathBuf) -> Result<(), OutputError> {
-        save(&*self.0, &frame, &path)
+        save_frame(&*self.0, &frame, &path)
     }
 
     fn drain(&mut self) -> Result<(), OutputError> {

@@ -4,7 +4,7 @@
 use super::encoders::{Encoders, FilmWriter, SequenceWriter};
 use super::error::OutputError;
 use super::film::{FilmFormat, TimedFrame};
-use super::still::{is_intact_png, save};
+use super::still::{Depth, is_intact, save_frame};
 use super::target::FrameTarget;
 use crate::base::files::Files;
 use crate::canvas::Size;
@@ -54,10 +54,18 @@ pub struct Recorder {
     target: FrameTarget,
     sink: Sink,
     pub frames_written: u64,
+    /// Whether its frames must keep their levels.
+    pub is_deep: bool,
 }
 
 impl Recorder {
-    pub fn open(files: Arc<dyn Files>, encoders: Arc<dyn Encoders>, target: FrameTarget) -> Result<Self, OutputError> {
+    pub fn open(
+        files: Arc<dyn Files>,
+        encoders: Arc<dyn Encoders>,
+        target: FrameTarget,
+        depth: Depth,
+    ) -> Result<Self, OutputError> {
+        let is_deep = depth.is_deep_in(&target.path_of(0))?;
         if let FrameTarget::Film(path, format) = &target {
             encoders.check_format(*format).map_err(OutputError::io(path))?;
         }
@@ -69,7 +77,7 @@ impl Recorder {
             FrameTarget::Last(_) => Sink::Last(None),
             FrameTarget::Film(_, format) => Sink::Film(format, None),
         };
-        Ok(Self { files, encoders, target, sink, frames_written: 0 })
+        Ok(Self { files, encoders, target, sink, frames_written: 0, is_deep })
     }
 
     pub fn target(&self) -> &FrameTarget {
@@ -81,9 +89,10 @@ impl Recorder {
     }
 
     /// For `--resume`: counts the frame as written, and returns true, if its file exists, is intact and has this
-    /// size.
+    /// size and depth.
     pub fn keep_existing(&mut self, number: u64, size: Size) -> bool {
-        let is_there = self.sequence().is_some_and(|target| is_intact_png(&*self.files, &target.path_of(number), size));
+        let is_there =
+            self.sequence().is_some_and(|target| is_intact(&*self.files, &target.path_of(number), size, self.is_deep));
         self.frames_written += u64::from(is_there);
         is_there
     }
@@ -130,7 +139,7 @@ impl Recorder {
         match &mut self.sink {
             Sink::Files(encoder) => encoder.drain(),
             Sink::Last(latest) => {
-                latest.take().map_or(Ok(()), |frame| save(&*self.files, &frame, &self.target.path_of(0)))
+                latest.take().map_or(Ok(()), |frame| save_frame(&*self.files, &frame, &self.target.path_of(0)))
             }
             Sink::Film(..) | Sink::FailedFilm(_) => Ok(()),
         }

@@ -29,9 +29,11 @@ const OTHER_FORMATS: [&str; 5] = [
     "3g2 3gp apng asf avi flv h264 h265 hevc m2ts m2v m4v mjpeg mjpg mkv mng mpeg mpg mts mxf ogg ogv qt swf vob \
      wmv y4m",
     "doc docx eps epub htm html mhtml odp odt pdf ppt pptx svg svgz tex xhtml",
-    "avif bmp dds dpx exr hdr heic heif ico jp2 jpeg jpg jxl pbm pgm pnm ppm psd qoi tga tif tiff webp",
+    "avif bmp dds dpx hdr heic heif ico jp2 jxl pbm pgm pnm ppm psd qoi tga tif tiff webp",
     "csv json lottie mp3 npy npz rhai tsv txt wav xls xlsx zip",
 ];
+
+const FRAME_EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "exr"];
 
 impl FrameTarget {
     pub fn parse(files: &dyn Files, path: &Path) -> Result<Self, OutputError> {
@@ -48,7 +50,8 @@ impl FrameTarget {
             return Ok(Self::Film(path.into(), format));
         }
         let is_other_format = OTHER_FORMATS.iter().flat_map(|list| list.split(' ')).any(|other| other == extension);
-        if is_folder || (extension != "png" && !name.contains('#') && !is_other_format) {
+        let is_picture = FRAME_EXTENSIONS.contains(&extension.as_str());
+        if is_folder || (!is_picture && !name.contains('#') && !is_other_format) {
             return Ok(Self::Sequence {
                 folder: path.into(),
                 prefix: "frame_".into(),
@@ -56,11 +59,11 @@ impl FrameTarget {
                 suffix: ".png".into(),
             });
         }
-        if extension != "png" {
+        if !is_picture {
             return Err(OutputError::rejected(
                 path,
-                "frames go to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4, .webm or \
-                 .mov film; for a folder of this name, end it with /",
+                "frames go to a folder, a pattern such as shot_####.png or one file in .png, .jpg or .exr, or a \
+                 .gif, .mp4, .webm or .mov film; for a folder of this name, end it with /",
             ));
         }
         let Some((before, suffix)) = name.rsplit_once('#') else { return Ok(Self::Last(path.into())) };
@@ -144,6 +147,7 @@ mod tests {
         assert_eq!(path("a#b/shot_####_x.PNG"), Some("a#b/shot_0012_x.PNG".into()));
         assert_eq!(path("#.png"), Some("12.png".into()));
         assert_eq!(path("last.png"), Some("last.png".into()));
-        assert_eq!(path("shot_###.jpg"), None);
+        assert_eq!(path("shot_###.exr"), Some("shot_012.exr".into()));
+        assert_eq!(path("shot_###.bmp"), None);
     }
 }

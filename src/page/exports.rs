@@ -59,7 +59,12 @@ impl Exports {
 
     pub fn start_film(&mut self, session: &Session, live: &Live) -> Result<(), OutputError> {
         let target = FrameTarget::Film(FILM.into(), FilmFormat::Gif);
-        self.film = Some(Recorder::open(self.files.clone(), Arc::new(InlineEncoders(self.files.clone())), target)?);
+        self.film = Some(Recorder::open(
+            self.files.clone(),
+            Arc::new(InlineEncoders(self.files.clone())),
+            target,
+            output::Depth::Eight,
+        )?);
         self.add_to_film(session, live)
     }
 

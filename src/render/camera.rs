@@ -39,6 +39,8 @@ pub struct Camera {
     pub lens: Lens,
     /// The depth that is in focus, in units of view space.
     pub focus_depth: f64,
+    /// How many pixels the optical axis lies from the middle of the frame.
+    pub shift: PixelPoint,
 }
 
 /// Returns the axes of a camera that looks along `forward` with y up, or with -z up if it looks straight down.
@@ -87,6 +89,7 @@ impl Camera {
         Self {
             lens: shot.lens,
             focus_depth: if projection == Projection::Perspective { focus_depth.max(NEAR_PLANE) } else { focus_depth },
+            shift: PixelPoint::zeros(),
             eye,
             axes,
             unit,
@@ -119,7 +122,7 @@ impl Camera {
     }
 
     pub fn center(&self) -> PixelPoint {
-        0.5 * PixelPoint::new(self.size.width as f64, self.size.height as f64)
+        0.5 * PixelPoint::new(self.size.width as f64, self.size.height as f64) + self.shift
     }
 
     pub fn to_view(&self, point: Vec3) -> Vec3 {

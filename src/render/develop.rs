@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::srgb::TABLES;
 use crate::base::memory::Budget;
-use crate::canvas::srgb::to_level;
+use crate::canvas::srgb::{to_level, to_linear};
 use crate::canvas::{Picture, Plane, Size};
 use crate::world::{Lens, Tone};
 use rayon::prelude::*;
@@ -29,7 +29,18 @@ impl Exposure {
             self.bloom(lens.bloom as f32);
         }
         let Self { size, mut pixels } = self;
-        pixels.par_iter_mut().zip(background.pixels()).for_each(|(pixel, &behind)| {
+        let levels = background.levels.as_ref().map(Picture::planes);
+        pixels.par_iter_mut().zip(background.pixels()).enumerate().for_each(|(at, (pixel, bytes))| {
+            let behind = match &levels {
+                Some([r, g, b, alpha]) if pixel[3] < 1.0 => {
+                    let [r, g, b] = [r, g, b].map(|plane| to_linear(plane.at(at).into()) as f32);
+                    [r, g, b, alpha.at(at).min(1.0)]
+                }
+                _ => {
+                    let [r, g, b] = [0, 1, 2].map(|channel| TABLES.light[usize::from(bytes[channel])]);
+                    [r, g, b, f32::from(bytes[3]) / 255.0]
+                }
+            };
             let toned = if lens.tone == Tone::Film { with_film_tone(*pixel) } else { *pixel };
             *pixel = straight_over(toned, behind);
         });
@@ -89,10 +100,10 @@ fn with_film_tone([r, g, b, alpha]: [f32; 4]) -> [f32; 4] {
 }
 
 /// Returns linear light with straight alpha. Light over a transparent background raises the alpha, or it would be lost.
-fn straight_over([r, g, b, alpha]: [f32; 4], behind: [u8; 4]) -> [f32; 4] {
-    let share = (1.0 - alpha).max(0.0) * f32::from(behind[3]) / 255.0;
-    let sum = |light: f32, channel: usize| light.max(0.0) + TABLES.light[usize::from(behind[channel])] * share;
+fn straight_over([r, g, b, alpha]: [f32; 4], behind: [f32; 4]) -> [f32; 4] {
+    let share = (1.0 - alpha).max(0.0) * behind[3];
+    let sum = |light: f32, channel: usize| light.max(0.0) + behind[channel] * share;
     let [r, g, b] = [sum(r, 0), sum(g, 1), sum(b, 2)];
-    let alpha = if behind[3] == 255 { 1.0 } else { (alpha + share).max(r.max(g).max(b)).min(1.0) };
+    let alpha = if behind[3] == 1.0 { 1.0 } else { (alpha + share).max(r.max(g).max(b)).min(1.0) };
     if alpha > 0.0 { [r / alpha, g / alpha, b / alpha, alpha] } else { [0.0; 4] }
 }

@@ -9,6 +9,7 @@ use super::scene::Scene;
 use super::sketch::Sketch;
 use super::{annotations, figure, raster};
 use crate::base::math::Vec3;
+use crate::canvas::srgb::to_level;
 use crate::canvas::{Color, Image, Picture, PixelPoint, Size};
 use crate::frame::Sim;
 use crate::world::{Annotation, Background, Switch, World};
@@ -29,6 +30,8 @@ pub struct RenderOptions<'a> {
     pub chart: Option<&'a Chart>,
     /// Whether the frame should also keep its levels unrounded and unclamped.
     pub is_deep: bool,
+    /// Whether a plain solid scene, and the background, may stay in bytes all the same, as they do in a `shot`.
+    pub may_round: bool,
 }
 
 /// Returns the size of the frames, to which a script's pixel coordinates refer.
@@ -37,6 +40,10 @@ pub fn frame_size(world: &World, requested: Option<Size>) -> Size {
 }
 
 impl RenderOptions<'_> {
+    fn needs_fine_levels(&self) -> bool {
+        self.is_deep && !self.may_round
+    }
+
     /// Returns the size to which the script's pixels refer, and the size to draw at.
     fn sizes(&self, world: &World) -> [Size; 2] {
         let own_size = frame_size(world, self.size);
@@ -49,7 +56,7 @@ pub fn draw(sim: &Sim, options: &RenderOptions) -> Frame {
     let ([own_size, size], marks) = (options.sizes(world), world.render_settings.annotations());
     let images: Vec<&Image> = world.displayed_images().into_iter().map(|handle| &world.images[handle]).collect();
     let mut frame = if let Some(bottom) = images.first().map(|image| image.size()) {
-        let frame = layers::draw(&images, background_under_images(world, size), size);
+        let frame = layers::draw(&images, background_under_images(world, size), size, options.is_deep);
         let stretch =
             PixelPoint::new(size.width as f64 / bottom.width as f64, size.height as f64 / bottom.height as f64);
         let project = |point: Vec3| Some(point.xy().add_scalar(0.5).component_mul(&stretch));
@@ -62,6 +69,9 @@ pub fn draw(sim: &Sim, options: &RenderOptions) -> Frame {
         plot::inset(chart, size, &mut sketch);
     }
     sketch.composite_over(&mut frame);
+    if options.is_deep && !frame.has_levels() {
+        frame.levels = Some(frame.to_picture());
+    }
     frame
 }
 
@@ -71,14 +81,20 @@ pub(super) fn draw_volumes(sim: &Sim, marks: &[Annotation], options: &RenderOpti
     let ([own_size, size], setup) = (options.sizes(world), world.camera_setup());
     let camera = Camera::new(&setup, size, &options.orbit);
     let is_figure = setup.is_flat && camera.is_face_on();
-    let mut frame = background(world, size, is_figure);
+    let mut frame = background(world, size, is_figure, options.needs_fine_levels() && !is_figure);
     let pen = Pen::on(&frame, own_size);
     if is_figure {
         figure::draw(world, &camera, &pen, &mut frame, sketch);
     } else {
         // A script that places the eye has composed its own picture, and gets no floor that it did not ask for.
         let floor_under = setup.eye.is_none().then_some(setup.initial_bounds);
-        raster::draw(&Scene::new(world, marks, pen.ink, floor_under), &camera, &pen, &mut frame, sketch);
+        let take = raster::Take {
+            opening: &Camera::new(&world.camera_setup_at_opening(&setup), size, &options.orbit),
+            shows_sky: world.render_settings.background.is_none(),
+            is_deep: options.is_deep,
+            is_always_exposed: options.needs_fine_levels(),
+        };
+        raster::draw(&Scene::new(world, marks, pen.ink, floor_under), &camera, &take, &pen, &mut frame, sketch);
     }
     if world.settings.is_on(Switch::Overlay) {
         annotations::overlay(sim, &camera, &pen, sketch);
@@ -95,11 +111,22 @@ fn background_under_images(world: &World, size: Size) -> Option<Picture> {
     }
 }
 
-fn background(world: &World, size: Size, is_figure: bool) -> Frame {
-    match world.render_settings.background {
-        Some(Background::Color(color)) => Frame::filled(size, |_| color),
-        Some(Background::Image(image)) if world.exists(image) => layers::draw(&[&world.images[image]], None, size),
-        _ if is_figure => Frame::filled(size, |_| PAPER),
-        _ => Frame::filled(size, |down| SKY[0].towards(SKY[1], (1.6 * down).min(1.0))),
+fn background(world: &World, size: Size, is_figure: bool, is_deep: bool) -> Frame {
+    let filled = |color: &dyn Fn(f64) -> Color| match is_deep {
+        true => Frame::filled_with_levels(size, color),
+        false => Frame::filled(size, color),
+    };
+    match (world.render_settings.background, &world.render_settings.sky) {
+        (Some(Background::Color(color)), _) => filled(&|_| color),
+        (Some(Background::Image(image)), _) if world.exists(image) => {
+            layers::draw(&[&world.images[image]], None, size, is_deep)
+        }
+        _ if is_figure => filled(&|_| PAPER),
+        // The sky will cover this, but its mean colour chooses the ink.
+        (None, Some(sky)) => {
+            let [r, g, b] = sky.level_within(1).texels[0].map(|light| to_level(light.into()));
+            Frame::filled(size, |_| Color::rgba([r, g, b, 1.0]))
+        }
+        _ => filled(&|down| SKY[0].towards(SKY[1], (1.6 * down).min(1.0))),
     }
 }

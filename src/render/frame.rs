@@ -2,6 +2,7 @@
 
 use crate::canvas::{Color, Picture, Plane, Size};
 use rayon::prelude::*;
+use std::iter::repeat_n;
 
 /// One displayed frame.
 #[derive(Clone, Debug)]
@@ -51,6 +52,33 @@ impl Frame {
         let rows = frame.pixels_mut().chunks_mut(size.width).enumerate();
         rows.for_each(|(y, row)| row.fill(color(y as f64 / size.height as f64).to_bytes()));
         frame
+    }
+
+    /// As `filled`, and keeps the colours unrounded too.
+    pub(super) fn filled_with_levels(size: Size, color: &dyn Fn(f64) -> Color) -> Self {
+        let rows: Vec<Color> = (0..size.height).map(|y| color(y as f64 / size.height as f64)).collect();
+        let plane = |channel: usize| {
+            let level = |color: &Color| color.rgb.get(channel).copied().unwrap_or(color.opacity()) as f32;
+            match rows.iter().all(|color| level(color) == level(&rows[0])) {
+                true => Plane::Flat(level(&rows[0])),
+                false => rows.iter().flat_map(|color| repeat_n(level(color), size.width)).collect::<Vec<_>>().into(),
+            }
+        };
+        Self::filled(size, color).with_levels(Picture::rgba(size, [0, 1, 2, 3].map(plane)))
+    }
+
+    pub(crate) fn has_levels(&self) -> bool {
+        self.levels.is_some()
+    }
+
+    /// Red, green, blue and straight alpha in 16 bits each, with the high byte first.
+    pub(crate) fn rgba16(&self) -> Vec<u8> {
+        let Some(planes) = self.levels.as_ref().map(Picture::planes) else {
+            return self.rgba.iter().flat_map(|&byte| [byte; 2]).collect();
+        };
+        let word = |level: f32| ((level * 65535.0 + 0.5) as u16).to_be_bytes();
+        let pixels = (0..self.size.pixels()).map(|at| planes.each_ref().map(|plane| word(plane.at(at))));
+        pixels.collect::<Vec<_>>().into_flattened().into_flattened()
     }
 
     pub(crate) fn size(&self) -> Size {

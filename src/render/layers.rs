@@ -6,8 +6,9 @@ use crate::canvas::{ALPHA, Blend, Border, Image, Layer, Picture, Plane, Size, Ta
 use rayon::prelude::*;
 
 /// Draws the images, which are listed bottom first, over a backdrop if there is one.
-pub(super) fn draw(images: &[&Image], backdrop: Option<Picture>, size: Size) -> Frame {
+pub(super) fn draw(images: &[&Image], backdrop: Option<Picture>, size: Size, is_deep: bool) -> Frame {
     if let ([only], None) = (images, &backdrop)
+        && !is_deep
         && size == only.size()
         && only.opacity == 1.0
         && only.refract == 0.0
@@ -21,7 +22,8 @@ pub(super) fn draw(images: &[&Image], backdrop: Option<Picture>, size: Size) -> 
     });
     let backdrop = backdrop.iter().map(|backdrop| (fit(backdrop, 1.0, size), Blend::Over));
     let planes = backdrop.chain(layers).reduce(|(under, _), (top, blend)| (composite(under, top, blend, size), blend));
-    to_frame(&Picture::rgba(size, planes.map_or([Plane::ZERO; 4], |(planes, _)| planes)))
+    let picture = Picture::rgba(size, planes.map_or([Plane::ZERO; 4], |(planes, _)| planes));
+    if is_deep { to_deep_frame(picture) } else { to_frame(&picture) }
 }
 
 /// Returns how an image looks: its colours, or if it has `refract`, its rest picture as seen through the waves.
@@ -35,6 +37,11 @@ pub fn appearance(image: &Image) -> Picture {
 
 pub fn to_frame(picture: &Picture) -> Frame {
     quantize(picture.size, picture.planes().each_ref().map(|plane| [plane, &Plane::ZERO]))
+}
+
+/// Makes a frame that keeps the picture's levels besides its bytes.
+pub fn to_deep_frame(picture: Picture) -> Frame {
+    to_frame(&picture).with_levels(picture)
 }
 
 /// The pixel at p shows the rest picture at p + refract·∇h. The height h is the mean displacement of the dynamic

@@ -28,7 +28,7 @@ mod ticks;
 pub use camera::{Camera, Orbit};
 pub use draw::{DEFAULT_SIZE, RenderOptions, draw, frame_size};
 pub use frame::Frame;
-pub use layers::{appearance, to_frame};
+pub use layers::{appearance, to_deep_frame, to_frame};
 pub use plot::{Abscissa, Chart, Curve, Look, Moment, Style, picture as plot, svg as plot_as_svg};
 pub use srgb::linear;
 pub use still::{shot, with_text};

@@ -30,7 +30,7 @@ fn shot_as_it_is(sim: &Sim, size: Size) -> Picture {
     let mut frame = draw_volumes(
         sim,
         marks,
-        &RenderOptions { size: Some(size), is_deep: true, ..RenderOptions::default() },
+        &RenderOptions { size: Some(size), is_deep: true, may_round: true, ..RenderOptions::default() },
         &mut sketch,
     );
     sketch.composite_over(&mut frame);

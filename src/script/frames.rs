@@ -12,7 +12,7 @@ use super::{Outcome, fail, kernel};
 use crate::base::interrupt::Interrupt;
 use crate::base::locked::Locked;
 use crate::base::math::{Pose, Vec3};
-use crate::canvas::Size;
+use crate::canvas::{Picture, Size};
 use crate::dynamics::FieldQuery;
 use crate::frame::{Callback, Event, FrameCallbacks, FrameError, Sim, Timings};
 use crate::media::Cue;
@@ -123,33 +123,34 @@ impl Player<'_> {
         recorder.fixed_size().unwrap_or_else(|| render::frame_size(&self.session.world(), self.session.config.size))
     }
 
-    fn draw(&self, size: Size) -> Frame {
+    fn draw(&self, size: Size, is_deep: bool) -> Frame {
         let chart = self.session.chart();
         let viewing = RenderOptions {
             size: self.session.config.size,
             surface_size: Some(size),
             chart: Some(&chart),
+            is_deep,
             ..RenderOptions::default()
         };
         render::draw(&self.session.sim.borrow(), &viewing)
     }
 
-    /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size share one drawing.
+    /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size and depth share one drawing.
     pub fn record(&self, number: u64, is_wanted: impl Fn(&Recorder) -> bool) -> Outcome<()> {
         let (Session { config, outputs, playback, .. }, mut drawn) = (self.session, None::<Arc<Frame>>);
         for shared in outputs.recorders().into_iter().filter(|_| config.selection.contains(number)) {
             let mut held = shared.lock();
             let Some(recorder) = held.as_mut().filter(|recorder| is_wanted(recorder)) else { continue };
-            let size = self.size_for(recorder);
+            let (size, is_deep) = (self.size_for(recorder), recorder.is_deep);
             if config.resumes && recorder.keep_existing(number, size) {
                 continue;
             }
             drop(held);
             let draw = || match &*playback.crossfade.borrow() {
-                Some(crossfade) => crossfade.apply(number, self.draw(size)),
-                None => self.draw(size),
+                Some(crossfade) => crossfade.apply(number, self.draw(size, is_deep)),
+                None => self.draw(size, is_deep),
             };
-            let known = drawn.take().filter(|frame| frame.size() == size);
+            let known = drawn.take().filter(|frame| frame.size() == size && frame.has_levels() == is_deep);
             let timed = self.timed(drawn.insert(known.unwrap_or_else(|| Arc::new(draw()))).clone());
             shared.lock().as_mut().map_or(Ok(()), |recorder| recorder.write_frame(number, timed)).map_err(fail)?;
         }
@@ -168,15 +169,17 @@ impl Player<'_> {
     /// Draws the present frame for each output, as the one into which frame `number` will dissolve.
     fn hold_for(&self, number: u64) -> Outcome<()> {
         let Session { config, outputs, playback, memory, .. } = self.session;
-        let size_of = |recorder: &Locked<Option<Recorder>>| recorder.lock().as_ref().map(|it| self.size_for(it));
-        let mut sizes: Vec<Size> = outputs.recorders().into_iter().filter_map(size_of).collect();
+        let size_of =
+            |recorder: &Locked<Option<Recorder>>| recorder.lock().as_ref().map(|it| (self.size_for(it), it.is_deep));
+        let mut sizes: Vec<(Size, bool)> = outputs.recorders().into_iter().filter_map(size_of).collect();
         sizes.dedup();
         let mut crossfade = playback.crossfade.borrow_mut();
         let Some(crossfade) = crossfade.as_mut().filter(|_| config.selection.contains(number)) else { return Ok(()) };
-        for size in sizes {
+        for (size, is_deep) in sizes {
             let to_come = (crossfade.numbers.end - number).div_ceil(config.selection.every.get());
-            memory.check(to_come.try_into().unwrap_or(usize::MAX), 4 * size.pixels()).map_err(fail)?;
-            crossfade.hold(number, Arc::new(self.draw(size)));
+            let per_pixel = 4 + if is_deep { Picture::BYTES_PER_PIXEL } else { 0 };
+            memory.check(to_come.try_into().unwrap_or(usize::MAX), per_pixel * size.pixels()).map_err(fail)?;
+            crossfade.hold(number, Arc::new(self.draw(size, is_deep)));
         }
         Ok(())
     }

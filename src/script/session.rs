@@ -23,7 +23,7 @@ use crate::base::memory::Budget;
 use crate::canvas::{FontFile, Size};
 use crate::frame::{Sim, Timings};
 use crate::geometry::PlacedShape;
-use crate::output::{FrameSelection, FrameTarget, OutputError, Recorder};
+use crate::output::{Depth, FrameSelection, FrameTarget, OutputError, Recorder};
 use crate::render::Chart;
 use crate::symbolic::Program;
 use crate::world::{Handle, World};
@@ -41,6 +41,8 @@ pub struct Config {
     pub frame_limit: Option<u64>,
     pub selection: FrameSelection,
     pub size: Option<Size>,
+    /// That of the PNG frames of a `record` that names none.
+    pub depth: Depth,
     /// The name and the unparsed value of each `--set`.
     pub overrides: Vec<(String, String)>,
     pub seed: i64,
@@ -231,8 +233,8 @@ impl Session {
         self.host.files.check_script_may_write(path).map_err(OutputError::io(path))
     }
 
-    pub fn open_recorder(&self, target: FrameTarget) -> Result<Recorder, OutputError> {
-        Recorder::open(self.host.files.clone(), self.host.encoders.clone(), target)
+    pub fn open_recorder(&self, target: FrameTarget, depth: Depth) -> Result<Recorder, OutputError> {
+        Recorder::open(self.host.files.clone(), self.host.encoders.clone(), target, depth)
     }
 
     /// Runs `work` on the stack that the host keeps for scripts.

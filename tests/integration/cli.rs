@@ -91,7 +91,7 @@ fn wrong_usage_gives_status_2() {
         (["--size", "0x10"], "--size"),
         (["--threads", "0"], "--threads"),
         (["--set", "photo"], "--set"),
-        (["--out", "shot_###.jpg"], "--out"),
+        (["--out", "shot_###.bmp"], "--out"),
     ] {
         scratch.eval("print(1)", &options).ends_with(2, named);
     }

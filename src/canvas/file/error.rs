@@ -7,8 +7,11 @@ use crate::canvas::plane::BadSize;
 pub enum LoadError {
     #[error("{0}")]
     Io(#[from] std::io::Error),
-    #[error("it is not a PNG, JPEG, GIF, WebP, BMP, TIFF, TGA or SVG picture")]
+    #[error("it is not a PNG, JPEG, GIF, WebP, BMP, TIFF, TGA, HDR, EXR or SVG picture")]
     UnknownFormat,
+    #[cfg(not(feature = "cli"))]
+    #[error("a page cannot read EXR files; save it as a .hdr file")]
+    NoExr,
     #[error("it is empty")]
     Empty,
     #[error("it is damaged or of an unusual kind ({0})")]

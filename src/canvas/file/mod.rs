@@ -7,6 +7,7 @@ mod bmp;
 mod error;
 mod jpeg;
 mod profile;
+mod radiance;
 mod raster;
 mod svg;
 mod tiff;
@@ -112,6 +113,8 @@ fn load_raster(
     let mut flaws = Vec::new();
     let mut raster = match format {
         ImageFormat::Tiff => tiff::decode(file, memory)?,
+        ImageFormat::Hdr => radiance::decode_hdr(file, memory)?,
+        ImageFormat::OpenExr => radiance::decode_exr(file, memory)?,
         ImageFormat::Bmp => Raster { profile: bmp::read_profile(files.open(path)?), ..decode(file, format, memory)? },
         ImageFormat::Jpeg => {
             let bytes = files.read(path)?;
@@ -141,7 +144,7 @@ fn find_format(start: &[u8], path: &Path) -> Result<Format, LoadError> {
     }
     signed
         .or_else(|| path.extension().and_then(ImageFormat::from_extension))
-        .filter(ImageFormat::reading_enabled)
+        .filter(|format| format.reading_enabled() || *format == ImageFormat::OpenExr)
         .map(Format::Raster)
         .ok_or(LoadError::UnknownFormat)
 }

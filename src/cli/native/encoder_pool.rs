@@ -1,7 +1,7 @@
 //! Encodes frames beside the simulation. The queue is bounded, so memory does not grow with the length of a run.
 
 use super::files::NativeFiles;
-use crate::output::{OutputError, SequenceWriter, save};
+use crate::output::{OutputError, SequenceWriter, save_frame};
 use crate::render::Frame;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -32,7 +32,7 @@ impl EncoderPool {
             let (queue, report) = (queue.clone(), report.clone());
             std::thread::Builder::new().name("encoder".into()).spawn(move || {
                 while let Some(job) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-                    if report.send(save(&NativeFiles::default(), &job.frame, &job.path)).is_err() {
+                    if report.send(save_frame(&NativeFiles::default(), &job.frame, &job.path)).is_err() {
                         break;
                     }
                 }

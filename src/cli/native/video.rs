@@ -88,7 +88,7 @@ impl Video {
         let (Size { width, height }, [picture_options, sound_options, _]) = (self.encoded_size(), self.options());
         let mut command = ffmpeg();
         command
-            .args(["-f", "rawvideo", "-pixel_format", "rgba"])
+            .args(["-f", "rawvideo", "-pixel_format", if self.format == FilmFormat::Mov { "rgba64be" } else { "rgba" }])
             .args(["-video_size", &format!("{width}x{height}"), "-framerate", &format!("{:.9}", 1.0 / self.seconds)])
             // ProRes takes its colour tags from the frames, and the other encoders from the options.
             .args(["-i", "pipe:0", "-vf"])
@@ -149,7 +149,7 @@ impl Video {
             let pixels = self.encoded_pixels(&frame);
             frames_due += self.capped(seconds) / self.seconds;
             while frames_due > 0.5 {
-                input.write_all(pixels.as_flattened())?;
+                input.write_all(&pixels)?;
                 frames_due -= 1.0;
                 count += 1;
             }
@@ -157,17 +157,20 @@ impl Video {
         Ok(count)
     }
 
-    /// For MP4, puts the frame over black, and pads an odd side with a copy of its last column or row.
-    fn encoded_pixels<'a>(&self, frame: &'a Frame) -> Cow<'a, [[u8; 4]]> {
+    /// MOV gets 16 bits. For MP4, puts the frame over black, and pads an odd side with a copy of its last column or row.
+    fn encoded_pixels<'a>(&self, frame: &'a Frame) -> Cow<'a, [u8]> {
         let size = self.encoded_size();
+        if self.format == FilmFormat::Mov {
+            return frame.rgba16().into();
+        }
         if self.format != FilmFormat::Mp4 || (size == self.size && frame.is_opaque()) {
-            return frame.pixels().into();
+            return frame.rgba().into();
         }
         let rows = frame.pixels().chunks(self.size.width);
-        let mut padded = Vec::with_capacity(size.pixels());
+        let mut padded: Vec<[u8; 4]> = Vec::with_capacity(size.pixels());
         for row in rows.clone().chain(rows.last()).take(size.height) {
             padded.extend(row.iter().chain(row.last()).take(size.width).copied().map(over_black));
         }
-        padded.into()
+        padded.into_flattened().into()
     }
 }

@@ -27,7 +27,7 @@ const DEFAULT_FRAMES: u64 = 300;
 /// A browser holds several copies of a page's files, within a memory that is small on a phone.
 const MAX_BYTES: u64 = 100_000_000;
 
-const PICTURE_EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "tif", "tiff", "webp"];
+const PICTURE_EXTENSIONS: [&str; 11] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "tif", "tiff", "webp", "hdr", "exr"];
 const SVG_EXTENSIONS: [&str; 2] = ["svg", "svgz"];
 const FONT_EXTENSIONS: [&str; 4] = ["ttf", "otf", "ttc", "otc"];
 /// A page cannot read video, and GIF and WebP are among the pictures.
@@ -65,7 +65,7 @@ pub fn collect(launcher: &Launcher, scene: &Source, folder: &Path) -> Result<Vec
         Err(failure) => return Err(failure),
     }
     files.read_named(scene, &runtime.session.memory);
-    files.pack().map_err(to_failure)
+    files.pack(&runtime.session.memory).map_err(to_failure)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -132,7 +132,7 @@ impl TrackedFiles {
         }
     }
 
-    fn pack(&self) -> anyhow::Result<Vec<SceneFile>> {
+    fn pack(&self, memory: &Budget) -> anyhow::Result<Vec<SceneFile>> {
         let paths = self.read.lock().clone();
         let total: u64 =
             paths.iter().filter_map(|path| self.disk.metadata(&self.on_disk(path)).ok()).map(|it| it.len).sum();
@@ -145,9 +145,22 @@ impl TrackedFiles {
         let pack = |path: &PathBuf| {
             let bytes =
                 self.disk.read(&self.on_disk(path)).with_context(|| format!("cannot read {}", path.display()))?;
+            let bytes = if has_extension(path, &["exr"]) { self.as_hdr(path, memory)? } else { bytes };
             Ok(SceneFile::new(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), &bytes))
         };
         paths.iter().map(pack).collect()
+    }
+
+    /// A page's engine has no room for an EXR decoder, but it knows a file's format by its content.
+    fn as_hdr(&self, path: &Path, memory: &Budget) -> anyhow::Result<Vec<u8>> {
+        let loaded = canvas::load(&*self.disk, &self.on_disk(path), None, ProfileUse::Ignore, memory);
+        let picture = loaded.with_context(|| format!("cannot read {}", path.display()))?.picture;
+        anyhow::ensure!(
+            picture.statistic(canvas::Statistic::Min).opacity() == 1.0,
+            "a page cannot hold {}, an EXR file with alpha; save it as a PNG with `depth: 16`",
+            path.display()
+        );
+        Ok(crate::output::encode_hdr(&picture)?)
     }
 }
 

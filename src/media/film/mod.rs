@@ -10,7 +10,7 @@ mod source;
 mod timeline;
 mod webp;
 
-pub use pixels::{Chroma, Planar, RawFrame, YCbCr, to_picture};
+pub use pixels::{Chroma, Planar, RawFrame, YCbCr};
 pub use reader::Film;
 pub use source::{FilmSource, FrameStream, NoVideoDecoder, VideoDecoder};
 pub use timeline::Timeline;

@@ -77,7 +77,7 @@ impl RawFrame {
     }
 }
 
-pub fn to_picture(size: Size, pixels: &[[u8; 4]]) -> Picture {
+fn to_picture(size: Size, pixels: &[[u8; 4]]) -> Picture {
     let plane = |channel: usize| {
         let levels = pixels.par_iter().with_min_len(1 << 15).map(|pixel| f32::from(pixel[channel]) / 255.0);
         Plane::from(levels.collect::<Vec<_>>())

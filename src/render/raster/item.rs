@@ -6,8 +6,9 @@
 use super::super::camera::Camera;
 use super::super::pen::Pen;
 use super::super::scene::texture::Texture;
-use super::super::scene::{DrawItem, ItemGeometry, ItemId, LineWidth, LinkGeometry, Material, Scene, Shading};
+use super::super::scene::{DrawItem, ItemGeometry, ItemId, LineWidth, LinkGeometry, Material, Shading};
 use super::super::srgb::{linear, linear_levels};
+use super::surface::Surface;
 use crate::base::math::{Pose, Vec3, perpendiculars};
 use crate::canvas::Color;
 use crate::geometry::{Aabb, Tessellation};
@@ -55,6 +56,7 @@ pub struct RasterItem<'a> {
     has_translucent_vertices: bool,
     pub texture: Option<&'a Texture>,
     pub shading: Shading,
+    pub surface: Surface,
     pub casts_shadow: bool,
 }
 
@@ -69,6 +71,7 @@ impl<'a> RasterItem<'a> {
             has_translucent_vertices: false,
             texture: None,
             shading: material.shading,
+            surface: Surface::of(material),
             casts_shadow: material.casts_shadow,
         }
     }
@@ -95,6 +98,7 @@ impl<'a> RasterItem<'a> {
         self.alpha < 1.0
             || self.has_translucent_vertices
             || self.shading == Shading::ShadowCatcher
+            || self.surface.glass.is_some()
             || matches!(self.geometry, RasterGeometry::Ribbon { fades: true, .. })
             || self.texture.is_some_and(|texture| !texture.is_opaque)
     }
@@ -107,10 +111,9 @@ impl<'a> RasterItem<'a> {
         if self.has_translucent_vertices { 16.0 * fraction } else { 0.0 }
     }
 
-    /// Returns the centre and the radius of the item's bounding sphere, if it casts a shadow.
-    pub fn caster_bounds(&self) -> Option<(Vec3, f64)> {
+    /// Returns the centre and the radius of the item's bounding sphere, if it has a finite size in the world.
+    pub fn bounds(&self) -> Option<(Vec3, f64)> {
         match &self.geometry {
-            _ if !self.casts_shadow => None,
             RasterGeometry::Ball { pose, radius } => Some((pose.position, *radius)),
             RasterGeometry::Mesh { pose, tessellation } => {
                 let aabb = Aabb::of(tessellation.corners.iter().map(|corner| corner.point));
@@ -130,9 +133,9 @@ impl<'a> RasterItem<'a> {
 }
 
 /// Returns the items in the order of the scene, without those that are fully transparent.
-pub fn prepare<'a>(scene: &'a Scene, camera: &Camera, pen: &Pen) -> Vec<RasterItem<'a>> {
-    let mut items = Vec::with_capacity(scene.items.len());
-    scene.items.iter().for_each(|item| add_item(&mut items, item, camera, pen));
+pub fn prepare<'a>(scene: &[&'a DrawItem], camera: &Camera, pen: &Pen) -> Vec<RasterItem<'a>> {
+    let mut items = Vec::with_capacity(scene.len());
+    scene.iter().for_each(|item| add_item(&mut items, item, camera, pen));
     items.retain(|item| item.alpha > 0.0);
     items
 }

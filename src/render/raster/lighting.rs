@@ -15,24 +15,39 @@ use std::f64::consts::PI;
 /// Only this many lights cast shadows, since each needs up to six shadow maps.
 const MAX_SHADOW_LIGHTS: usize = 8;
 
-struct ViewLight {
+pub struct ViewLight {
     /// The light's position in view space, or for a directional light the unit vector toward it.
-    position: [f32; 3],
-    is_directional: bool,
-    color: [f32; 3],
-    shadows: Vec<ShadowMap>,
+    pub position: [f32; 3],
+    pub is_directional: bool,
+    pub color: [f32; 3],
+    pub shadows: Vec<ShadowMap>,
+}
+
+impl ViewLight {
+    pub fn new(source: LightSource, color: [f32; 3], shadows: Vec<ShadowMap>, camera: &Camera) -> Self {
+        let position = to_f32(match source {
+            LightSource::Directional(direction) => camera.axes * -direction,
+            LightSource::Point(position) => camera.to_view(position),
+        });
+        Self { position, is_directional: matches!(source, LightSource::Directional(_)), color, shadows }
+    }
+}
+
+/// The width in texels of a sharp shadow's map.
+pub fn shadow_map_side(camera: &Camera) -> usize {
+    (camera.size.height.max(camera.size.width / 2) * 10 / 7).clamp(256, 2048)
 }
 
 pub struct Lighting {
-    view_lights: Vec<ViewLight>,
+    pub view_lights: Vec<ViewLight>,
     /// The ambient light blends from `sky`, on surfaces that face `up`, to `ground`, on those that face down.
     sky: [f32; 3],
     ground: [f32; 3],
-    up: [f32; 3],
+    pub up: [f32; 3],
     /// A blurred shadow map from straight above. It imitates ambient occlusion on planes, so that objects do not seem
     /// to hover.
-    overhead: Vec<ShadowMap>,
-    is_ortho: bool,
+    pub overhead: Vec<ShadowMap>,
+    pub is_ortho: bool,
 }
 
 /// Eight points of a surface with their unit normals, in view space.
@@ -42,6 +57,14 @@ pub struct SurfacePoints<S: Simd> {
     pub normal: Wide3<S>,
     /// Has a bit set for each lane whose result will be used.
     pub active_lanes: u64,
+}
+
+/// Eight colours in linear light, with straight alpha.
+pub struct ShadedColor<S: Simd> {
+    pub color: Wide3<S>,
+    pub alpha: Wide<S>,
+    /// Glass multiplies what shows through it by this.
+    pub tint: Wide3<S>,
 }
 
 /// A surface of the colour c reflects c·`diffuse` + `specular`.
@@ -54,16 +77,10 @@ pub struct ReflectedLight<S: Simd> {
 
 impl Lighting {
     pub fn new(lights: &Lights, items: &[RasterItem], camera: &Camera) -> Self {
-        let (casters, side) =
-            (ShadowCasters::of(items), (camera.size.height.max(camera.size.width / 2) * 10 / 7).clamp(256, 2048));
-        let view_light = |source: LightSource, color: [f32; 3], has_shadow: bool| ViewLight {
-            position: to_f32(match source {
-                LightSource::Directional(direction) => camera.axes * -direction,
-                LightSource::Point(position) => camera.to_view(position),
-            }),
-            is_directional: matches!(source, LightSource::Directional(_)),
-            color,
-            shadows: if has_shadow { casters.maps(items, source, camera, side) } else { Vec::new() },
+        let (casters, side) = (ShadowCasters::of(items), shadow_map_side(camera));
+        let view_light = |source: LightSource, color: [f32; 3], has_shadow: bool| {
+            let shadows = if has_shadow { casters.maps(items, source, camera, side) } else { Vec::new() };
+            ViewLight::new(source, color, shadows, camera)
         };
         let sources = lights.sources.iter().enumerate();
         let mut view_lights: Vec<ViewLight> =
@@ -74,7 +91,7 @@ impl Lighting {
         }
         let (sky, ground) = (lights.sky, lights.ground);
         let has_plane = items.iter().any(|item| matches!(item.geometry, RasterGeometry::Plane(_)));
-        let overhead = if has_plane {
+        let overhead = if has_plane || lights.panorama.is_some() {
             casters.maps(items, LightSource::Directional(-Vec3::y()), camera, side / 5)
         } else {
             Vec::new()

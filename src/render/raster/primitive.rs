@@ -177,7 +177,7 @@ impl PrimitiveBuilder<'_> {
     }
 
     fn whole_frame(&self) -> [PixelPoint; 2] {
-        [PixelPoint::zeros(), 2.0 * self.camera.center()]
+        [PixelPoint::zeros(), PixelPoint::new(self.camera.size.width as f64, self.camera.size.height as f64)]
     }
 
     fn ball(&mut self, center: Vec3, radius: f64, tint: [f32; 4], dither: f32) {

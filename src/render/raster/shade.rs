@@ -6,7 +6,8 @@ use super::super::scene::Shading;
 use super::super::scene::texture::{self, Texture};
 use super::coverage::{PixelPositions, PixelRays};
 use super::item::{RasterGeometry, RasterItem};
-use super::lighting::{Lighting, SurfacePoints};
+use super::lighting::{Lighting, ShadedColor, SurfacePoints};
+use super::physical::PhysicalLighting;
 use super::primitive::{Primitive, PrimitiveKind, ScreenTriangle, to_f32};
 use crate::base::math::{Pose, Vec3};
 use crate::base::wide::{Bound, LANES, Wide, Wide3, clamp};
@@ -36,19 +37,19 @@ pub struct Shader<'a> {
     items: &'a [RasterItem<'a>],
     frames: Vec<ItemFrame>,
     lighting: Lighting,
+    physical: Option<&'a PhysicalLighting>,
     fine_grid_strength: f32,
     /// The squared distance from the camera's target, in view space, at which a plane's grid has faded by half.
     fade_distance_squared: f32,
 }
 
-/// Eight colours in linear light, with straight alpha.
-pub struct ShadedColor<S: Simd> {
-    pub color: Wide3<S>,
-    pub alpha: Wide<S>,
-}
-
 impl<'a> Shader<'a> {
-    pub fn new(items: &'a [RasterItem<'a>], lighting: Lighting, camera: &Camera) -> Self {
+    pub fn new(
+        items: &'a [RasterItem<'a>],
+        lighting: Lighting,
+        physical: Option<&'a PhysicalLighting>,
+        camera: &Camera,
+    ) -> Self {
         let (square, fine_grid_strength) = grid_spacing(camera);
         let item_frame = |pose: &Pose, square: f64| {
             let rotation = (camera.axes * pose.rotation.to_rotation_matrix()).transpose();
@@ -67,7 +68,7 @@ impl<'a> Shader<'a> {
             _ => ItemFrame::default(),
         });
         let fade_distance_squared = libm::pow((camera.height() / camera.unit * 3.0).max(1.8), 2.0) as f32;
-        Self { items, frames: frames.collect(), lighting, fine_grid_strength, fade_distance_squared }
+        Self { items, frames: frames.collect(), lighting, physical, fine_grid_strength, fade_distance_squared }
     }
 
     /// This is never inlined, so that it is compiled once and not into each caller. Vectors are passed by reference,
@@ -97,7 +98,11 @@ impl<'a> Shader<'a> {
     ) -> ShadedColor<S> {
         let (simd, item, own) =
             (at.x.simd, &self.items[primitive.item as usize], &self.frames[primitive.item as usize]);
-        let mut shaded = ShadedColor { color: Wide3::splat(simd, item.color), alpha: Wide::splat(simd, item.alpha) };
+        let mut shaded = ShadedColor {
+            color: Wide3::splat(simd, item.color),
+            alpha: Wide::splat(simd, item.alpha),
+            tint: Wide3::splat(simd, [1.0; 3]),
+        };
         let mut grid_lines = None;
         let (point, normal) = match primitive.kind {
             PrimitiveKind::Triangle(ref triangle) => {
@@ -125,6 +130,7 @@ impl<'a> Shader<'a> {
                 shaded = ShadedColor {
                     color: shaded.color.component_mul(Wide3::splat(simd, [r, g, b])),
                     alpha: shaded.alpha * alpha,
+                    ..shaded
                 };
                 let point = rays.point(at, rays.intersect_ball(at, center, radius).0);
                 let normal = (point - Wide3::splat(simd, center)).normalize();
@@ -153,6 +159,16 @@ impl<'a> Shader<'a> {
                 (point, Wide3::splat(simd, normal))
             }
         };
+        if let Some(physical) = self.physical.filter(|physical| physical.shades(item)) {
+            // The callee gets a copy, so that the plain path can keep its colour in registers.
+            let mut lit = ShadedColor { ..shaded };
+            let at = SurfacePoints { point, normal, active_lanes };
+            physical.shade(&self.lighting, (primitive.item as usize, item), &at, &mut lit);
+            if let Some(grid_lines) = grid_lines {
+                lit.color = lit.color * (-grid_lines + 1.0);
+            }
+            return lit;
+        }
         if item.shading == Shading::Unlit {
             return shaded;
         }

@@ -12,7 +12,7 @@ use super::primitive::{Primitive, PrimitiveKind, set_up, to_f32};
 use crate::base::math::{Pose, Vec3};
 use crate::base::simd::{dispatch, level};
 use crate::base::wide::{Bound, LANES, Wide, Wide3};
-use crate::canvas::Size;
+use crate::canvas::{PixelPoint, Size};
 use crate::geometry::Aabb;
 use crate::world::{Lens, LightSource, ParticleSet};
 use fearless_simd::prelude::*;
@@ -62,7 +62,25 @@ pub struct ShadowCasters(Vec<(Vec3, f64)>);
 
 impl ShadowCasters {
     pub fn of(items: &[RasterItem]) -> Self {
-        Self(items.iter().filter_map(RasterItem::caster_bounds).collect())
+        Self(items.iter().filter(|item| item.casts_shadow).filter_map(RasterItem::bounds).collect())
+    }
+
+    /// The distance from a point to the far side of the farthest caster.
+    pub fn reach_from(&self, point: Vec3) -> f64 {
+        self.0.iter().map(|(center, radius)| (center - point).norm() + radius).fold(0.0, f64::max)
+    }
+
+    /// As `maps`, for a light at `position` that stands for the item with the index `source`, which casts no shadow.
+    pub fn maps_from_within(
+        &self,
+        items: &[RasterItem],
+        source: usize,
+        position: Vec3,
+        viewer: &Camera,
+        side: usize,
+    ) -> Vec<ShadowMap> {
+        let cameras = self.point_light_cameras(position, viewer, side.next_multiple_of(BAND));
+        cameras.iter().filter_map(|camera| ShadowMap::new(items, Some(&items[source]), camera, viewer)).collect()
     }
 
     /// Renders the maps of one light, each about `side` texels wide. A point is lit if none of them shadows it.
@@ -74,7 +92,7 @@ impl ShadowCasters {
             }
             LightSource::Point(light_position) => self.point_light_cameras(light_position, viewer, side),
         };
-        cameras.iter().filter_map(|camera| ShadowMap::new(items, camera, viewer)).collect()
+        cameras.iter().filter_map(|camera| ShadowMap::new(items, None, camera, viewer)).collect()
     }
 
     /// Returns an orthographic camera that covers those casters that are near the viewer's target.
@@ -99,6 +117,7 @@ impl ShadowCasters {
         Some(Camera {
             lens: Lens::default(),
             focus_depth: 1.0,
+            shift: PixelPoint::zeros(),
             eye: axes.transpose() * middle,
             axes,
             unit: width,
@@ -116,6 +135,7 @@ impl ShadowCasters {
             Camera {
                 lens: Lens::default(),
                 focus_depth: 1.0,
+                shift: PixelPoint::zeros(),
                 eye: light_position,
                 axes: axes_along(forward),
                 unit: viewer.unit,
@@ -142,16 +162,17 @@ impl ShadowCasters {
 }
 
 impl ShadowMap {
-    fn new(items: &[RasterItem], camera: &Camera, viewer: &Camera) -> Option<Self> {
-        let primitives = set_up(items, camera, |item| item.casts_shadow, min_sphere_radius);
-        let has_specks = items.iter().any(|item| speck_casters(item).is_some());
+    fn new(items: &[RasterItem], left_out: Option<&RasterItem>, camera: &Camera, viewer: &Camera) -> Option<Self> {
+        let casts = |item: &RasterItem| item.casts_shadow && !left_out.is_some_and(|it| std::ptr::addr_eq(it, item));
+        let primitives = set_up(items, camera, casts, min_sphere_radius);
+        let has_specks = items.iter().any(|item| speck_casters(item).is_some() && casts(item));
         if primitives.is_empty() && !has_specks {
             return None;
         }
         let (side, cells) = (camera.size.width, camera.size.width / WINDOW);
         let (mut reversed_z, mut ranges) =
             (vec![if has_specks { EMPTY } else { 0.0 }; side * side], vec![[0.0; 2]; cells * cells]);
-        items.iter().for_each(|item| add_specks(item, camera, &mut reversed_z));
+        items.iter().filter(|item| casts(item)).for_each(|item| add_specks(item, camera, &mut reversed_z));
         let bands = reversed_z.par_chunks_mut(BAND * side).zip(ranges.par_chunks_mut(BAND / WINDOW * cells));
         bands.enumerate().for_each(|(band, (texels, ranges))| {
             if !has_specks {
@@ -174,6 +195,11 @@ impl ShadowMap {
             coarse: (0..ranges.len()).map(spanned).collect(),
             reversed_z,
         })
+    }
+
+    /// The part of the map in which the light meets something.
+    pub fn filled_part(&self) -> f32 {
+        self.coarse.iter().filter(|[min, _]| *min > EMPTY).count() as f32 / self.coarse.len() as f32
     }
 
     /// Returns the fraction of the light that reaches a surface at a block of 4 by 2 pixels, for the lanes whose bits
@@ -359,8 +385,8 @@ fn fill_band<S: Simd>(
             PrimitiveKind::Ball { tint, dither, .. } => (tint[3], dither),
             _ => (1.0, 0.0),
         };
-        let (coverage_test, alpha) =
-            (CoverageTest::new(&primitive.kind, &rays), items[primitive.item as usize].alpha * own_alpha);
+        let (coverage_test, item) = (CoverageTest::new(&primitive.kind, &rays), &items[primitive.item as usize]);
+        let alpha = item.alpha * item.surface.shadow_density * own_alpha;
         for row in rows {
             let [a, b, c, d] = DITHER[row % 4].map(|entry| threshold(entry, offset));
             let is_filled = Wide::load_array(simd, [a, b, c, d, a, b, c, d]).simd_lt(16.0 * alpha);

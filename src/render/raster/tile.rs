@@ -7,17 +7,17 @@
 
 use super::super::camera::Camera;
 use super::super::splat::SampleDepths;
-use super::super::srgb::{ENCODE_STEPS, SrgbTables, TABLES};
+use super::super::srgb::TABLES;
+use super::block::{BLOCK, BandPixels, BlockChannels, BlockColor, channels, composite_over, store_light};
 use super::coverage::{CoverageTest, EMPTY, PixelPositions, PixelRays, SAMPLES};
 use super::item::RasterItem;
+use super::lighting::ShadedColor;
 use super::primitive::Primitive;
-use super::shade::{ShadedColor, Shader};
+use super::shade::Shader;
 use crate::base::wide::{Bound, LANES, Lanes, Wide, Wide3, clamp};
-use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
+use smallvec::SmallVec;
 
-/// The width and the height of a block, in pixels.
-const BLOCK: [usize; 2] = [4, 2];
 /// The number of blocks along each side of a tile.
 const SIDE: usize = 8;
 const WIDTH: usize = BLOCK[0] * SIDE;
@@ -58,6 +58,26 @@ impl SampleBlock {
                 *pixel = std::array::from_fn(|sample| self.reversed_z[sample].0[lane]);
             }
         }
+    }
+
+    /// Lists the fragments and then the opaque owners, each with its coverage.
+    fn layers_under(&self, fragments: &[TranslucentFragment]) -> SmallVec<[(u32, [u8; SAMPLES.len()]); 8]> {
+        let mut layers: SmallVec<[_; 8]> = fragments.iter().map(|it| (it.primitive, it.coverage)).collect();
+        if let Some(owner) = self.sole_owner {
+            layers.extend((owner != NO_PRIMITIVE).then_some((owner as u32, [u8::MAX; SAMPLES.len()])));
+            return layers;
+        }
+        for (sample, owners) in self.owner.iter().enumerate() {
+            for (lane, owner) in owners.0.into_iter().enumerate().filter(|(_, owner)| *owner != NO_PRIMITIVE) {
+                let index = layers[fragments.len()..].iter().position(|layer| layer.0 == owner as u32);
+                let index = index.map_or(layers.len(), |index| fragments.len() + index);
+                if index == layers.len() {
+                    layers.push((owner as u32, [0; SAMPLES.len()]));
+                }
+                layers[index].1[sample] |= 1 << lane;
+            }
+        }
+        layers
     }
 
     /// Makes the primitive `number` the owner of each sample at which its reversed z, `found`, is the nearest so far.
@@ -108,12 +128,9 @@ pub struct Rasterizer<'a> {
     pub items: &'a [RasterItem<'a>],
     pub primitives: &'a [Primitive],
     pub shader: Shader<'a>,
-}
-
-/// The colour of a block in linear light, with premultiplied alpha.
-struct BlockColor<S: Simd> {
-    color: Wide3<S>,
-    alpha: Wide<S>,
+    /// Each sample's light is cut off here.
+    pub max_light: f32,
+    pub has_glass: bool,
 }
 
 #[inline(always)]
@@ -134,10 +151,10 @@ fn blocks_under(primitive: &Primitive, origin: [usize; 2]) -> [std::ops::Range<u
 }
 
 impl Rasterizer<'_> {
-    /// `pixels` holds the band's rows, of which the first is row `top` of the frame. On entry they show the background.
+    /// `pixels` holds the band's rows, of which the first is row `top` of the frame.
     /// Unless `depths` is empty, it receives those of the opaque primitives at each pixel.
     #[inline(always)]
-    pub fn draw_band<S: Simd>(&self, simd: S, top: usize, pixels: &mut [[u8; 4]], depths: &mut [SampleDepths]) {
+    pub fn draw_band<S: Simd>(&self, simd: S, top: usize, mut pixels: BandPixels, depths: &mut [SampleDepths]) {
         let width = self.camera.size.width;
         // Each tile gets one bin of opaque primitives and one of translucent ones.
         let mut bins = vec![[Vec::new(), Vec::new()]; width.div_ceil(WIDTH)];
@@ -176,9 +193,23 @@ impl Rasterizer<'_> {
             for (index, block) in blocks.iter_mut().enumerate() {
                 let (own, later) =
                     remaining.split_at(remaining.iter().take_while(|fragment| fragment.block == index).count());
-                let sum = self.resolve(&rays, pixel_centers(simd, index), block, own);
                 let corner = [tile * WIDTH + index % SIDE * BLOCK[0], index / SIDE * BLOCK[1]];
-                composite_over(sum, tables, pixels, width, corner);
+                match &mut pixels {
+                    BandPixels::Light(pixels) if self.has_glass && !own.is_empty() => {
+                        let found = self.resolve_tinted(&rays, &pixel_centers(simd, index), block, own);
+                        store_light(&found, pixels, width, corner);
+                    }
+                    pixels => {
+                        let sum = self.resolve(&rays, pixel_centers(simd, index), block, own);
+                        match pixels {
+                            BandPixels::Bytes(pixels) => composite_over(sum, tables, pixels, width, corner),
+                            BandPixels::Light(pixels) => {
+                                let zero = Wide3::splat(simd, [0.0; 3]);
+                                store_light(&channels(sum, zero), pixels, width, corner);
+                            }
+                        }
+                    }
+                }
                 if !depths.is_empty() && block.sole_owner != Some(NO_PRIMITIVE) {
                     block.copy_depths(depths, width, corner);
                 }
@@ -270,7 +301,7 @@ impl Rasterizer<'_> {
                 let coverage = fearless_simd::mask32x8::from_bitmask(simd, fragment.coverage[sample].into());
                 weights[sample] = coverage.select(transmittance[sample], zero);
             }
-            let alpha = self.add(&mut sum, fragment.primitive as usize, rays, at, &weights);
+            let alpha = self.add(&mut sum, fragment.primitive as usize, rays, at, &weights).alpha;
             for sample in 0..SAMPLES.len() {
                 transmittance[sample] -= weights[sample] * alpha;
             }
@@ -295,8 +326,54 @@ impl Rasterizer<'_> {
         }
     }
 
+    /// As `resolve`, but each channel has its own transmittance, which glass can tint. Few scenes need it, so it is kept
+    /// out of the main loop.
+    #[inline(never)]
+    fn resolve_tinted<S: Simd>(
+        &self,
+        rays: &PixelRays,
+        at: &PixelPositions<S>,
+        block: &SampleBlock,
+        fragments: &[TranslucentFragment],
+    ) -> BlockChannels {
+        let (simd, layers) = (at.x.simd, block.layers_under(fragments));
+        simd.vectorize(
+            #[inline(always)]
+            move || {
+                let (zero, share) = (Wide3::splat(simd, [0.0; 3]), Wide::splat(simd, 1.0 / SAMPLES.len() as f32));
+                let (mut light, mut transmittance) = (zero, [Wide3::splat(simd, [1.0; 3]); SAMPLES.len()]);
+                for (number, coverage) in &layers {
+                    let (mut weights, mut reaching) = ([share; SAMPLES.len()], zero);
+                    for sample in 0..SAMPLES.len() {
+                        let is_covered = fearless_simd::mask32x8::from_bitmask(simd, coverage[sample].into());
+                        weights[sample] = is_covered.select(share, zero.0);
+                        reaching = reaching + transmittance[sample] * weights[sample];
+                    }
+                    let mut unused = BlockColor { color: zero, alpha: zero.0 };
+                    let shade = self.add(&mut unused, *number as usize, rays, *at, &weights);
+                    light = light + shade.color.component_mul(reaching) * shade.alpha;
+                    let passed = shade.tint * (-shade.alpha + 1.0);
+                    for (left, weight) in transmittance.iter_mut().zip(weights) {
+                        let (is_covered, new) = (weight.simd_gt(0.0), left.component_mul(passed));
+                        *left = Wide3(
+                            is_covered.select(new.0, left.0),
+                            is_covered.select(new.1, left.1),
+                            is_covered.select(new.2, left.2),
+                        );
+                    }
+                }
+                let mut passed = zero;
+                for left in transmittance {
+                    passed = passed + left * share;
+                }
+                let least = passed.0.at_most(passed.1).at_most(passed.2);
+                channels(BlockColor { color: light, alpha: -least + 1.0 }, passed - Wide3(least, least, least))
+            },
+        )
+    }
+
     /// Shades a primitive at the centroid of the samples that it covers, since the pixel's centre may lie outside it.
-    /// Returns its alpha there.
+    /// Returns its clamped colour there.
     #[inline(always)]
     fn add<S: Simd>(
         &self,
@@ -305,7 +382,7 @@ impl Rasterizer<'_> {
         rays: &PixelRays,
         at: PixelPositions<S>,
         weights: &[Wide<S>; SAMPLES.len()],
-    ) -> Wide<S> {
+    ) -> ShadedColor<S> {
         let zero = Wide::splat(at.x.simd, 0.0);
         let (mut total, mut x, mut y) = (zero, zero, zero);
         for (weight, offset) in weights.iter().zip(SAMPLES) {
@@ -324,65 +401,15 @@ impl Rasterizer<'_> {
         rays: &PixelRays,
         at: PixelPositions<S>,
         total: Wide<S>,
-    ) -> Wide<S> {
+    ) -> ShadedColor<S> {
         let (zero, is_active) = (Wide::splat(at.x.simd, 0.0), total.simd_gt(1e-4));
-        let mut shade = ShadedColor { color: Wide3(zero, zero, zero), alpha: zero };
+        let mut shade = ShadedColor { color: Wide3(zero, zero, zero), alpha: zero, tint: Wide3(zero, zero, zero) };
         self.shader.shade(&self.primitives[number], rays, &at, is_active.to_bitmask(), &mut shade);
         let (alpha, Wide3(r, g, b)) = (is_active.select(clamp(shade.alpha, 0.0, 1.0), zero), shade.color);
         // The colour is clamped before the samples are averaged, so that a bright highlight keeps a smooth edge.
-        sum.color = sum.color + Wide3(clamp(r, 0.0, 1.0), clamp(g, 0.0, 1.0), clamp(b, 0.0, 1.0)) * (total * alpha);
+        let color = Wide3(clamp(r, 0.0, self.max_light), clamp(g, 0.0, self.max_light), clamp(b, 0.0, self.max_light));
+        sum.color = sum.color + color * (total * alpha);
         sum.alpha += total * alpha;
-        alpha
-    }
-}
-
-/// Composites a block over the background and encodes it as sRGB. `corner` is its top left pixel within the band.
-#[inline(always)]
-fn composite_over<S: Simd>(
-    mut sum: BlockColor<S>,
-    tables: &SrgbTables,
-    pixels: &mut [[u8; 4]],
-    width: usize,
-    corner: [usize; 2],
-) {
-    let simd = sum.alpha.simd;
-    if sum.alpha.simd_eq(0.0).all_true() {
-        return;
-    }
-    let index_of = |lane: usize| {
-        let x = corner[0] + lane % BLOCK[0];
-        if x < width { (corner[1] + lane / BLOCK[0]) * width + x } else { usize::MAX }
-    };
-    if sum.alpha.simd_lt(0.9999).any_true() {
-        let mut behind = [[0.0; LANES]; 4];
-        for (lane, index) in (0..LANES).map(index_of).enumerate() {
-            let [r, g, b, alpha] = pixels.get(index).copied().unwrap_or_default().map(usize::from);
-            [behind[0][lane], behind[1][lane], behind[2][lane]] = [tables.light[r], tables.light[g], tables.light[b]];
-            behind[3][lane] = alpha as f32 * (1.0 / 255.0);
-        }
-        let [r, g, b, alpha] = behind;
-        let weight = Wide::load_array(simd, alpha) * (-sum.alpha + 1.0);
-        let color = Wide3(Wide::load_array(simd, r), Wide::load_array(simd, g), Wide::load_array(simd, b));
-        sum.alpha += weight;
-        sum.color = (sum.color + color * weight) * crate::base::wide::recip_or_zero(sum.alpha, Wide::splat(simd, 0.0));
-    }
-    #[inline(always)]
-    fn rounded<S: Simd>(level: Wide<S>, top: usize) -> [i32; LANES] {
-        (clamp(level, 0.0, 1.0) * top as f32 + 0.5).to_int::<i32x8<S>>().to_array()
-    }
-    let (Wide3(r, g, b), alpha) = (sum.color, rounded(sum.alpha, 255));
-    let steps =
-        [rounded(r.sqrt(), ENCODE_STEPS - 1), rounded(g.sqrt(), ENCODE_STEPS - 1), rounded(b.sqrt(), ENCODE_STEPS - 1)];
-    let mut encoded = [[0; 4]; LANES];
-    for (lane, pixel) in encoded.iter_mut().enumerate() {
-        let level = |channel: usize| tables.level[steps[channel][lane] as usize % ENCODE_STEPS];
-        *pixel = [level(0), level(1), level(2), alpha[lane] as u8];
-    }
-    for (row, encoded) in encoded.as_chunks::<{ BLOCK[0] }>().0.iter().enumerate() {
-        let line = pixels.get_mut((corner[1] + row) * width..).and_then(|rest| rest.get_mut(corner[0]..width));
-        match line.unwrap_or_default() {
-            [a, b, c, d, ..] => [*a, *b, *c, *d] = *encoded,
-            short => short.copy_from_slice(&encoded[..short.len()]),
-        }
+        ShadedColor { color, alpha, tint: shade.tint }
     }
 }

@@ -40,6 +40,7 @@ pub enum ItemId {
     Floor,
 }
 
+#[derive(Clone)]
 pub enum ItemGeometry {
     /// An exact sphere about the origin.
     Ball {
@@ -76,6 +77,7 @@ pub enum LineWidth {
     Scaled(f64),
 }
 
+#[derive(Clone)]
 pub struct Material {
     /// The base colour in sRGB, with its opacity.
     pub color: Color,

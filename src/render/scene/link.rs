@@ -4,6 +4,7 @@ use crate::base::math::Vec3;
 use crate::world::{Link, LinkKind, World};
 
 /// A link has no size of its own, so this leaves its thickness to the view.
+#[derive(Clone)]
 pub struct LinkGeometry {
     /// The positions of its two anchors.
     pub anchors: [Vec3; 2],

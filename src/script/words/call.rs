@@ -10,6 +10,7 @@ use super::access;
 use crate::base::files::FileKind;
 use crate::base::suggest::did_you_mean;
 use crate::expr::quantity::Formula;
+use crate::output::Depth;
 use crate::world::props::types::{BasicType, TEXT, ValueType};
 use crate::world::props::{PROP_TABLE, Value, canonical};
 use crate::world::{Handle, Object, VertexEdits, World};
@@ -156,6 +157,21 @@ impl<'a> Call<'a> {
         self.session.outputs.check_may_save(&*self.session.host.files, &path).map_err(fail)?;
         self.session.config.watch.iter().for_each(|watch| watch.note_written(&path));
         Ok(path)
+    }
+
+    /// Reads the options of a word that writes pictures, which follow `count` other arguments.
+    pub fn depth_option(&'a self, count: usize) -> Outcome<Option<Depth>> {
+        const DEPTH: BasicType<Depth> = BasicType::new(
+            "8 or 16",
+            |value, _| Depth::of_bits(value.integer()?),
+            |depth| Value::Int(if depth == Depth::Sixteen { 16 } else { 8 }),
+        );
+        if self.arguments.len() == count {
+            return Ok(None);
+        }
+        let mut options = self.options(count)?;
+        let depth = options.take("depth", DEPTH)?;
+        options.finish().map(|()| depth)
     }
 
     pub fn return_value(&self, value: Value) -> Outcome {

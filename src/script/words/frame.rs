@@ -9,6 +9,7 @@ use super::super::{Outcome, convert, fail, play};
 use super::bare::bare_word;
 use super::internal::internal;
 use super::{Call, Word, word};
+use crate::base::files::extension_of;
 use crate::base::math::Vec3;
 use crate::canvas::MAX_SUBSTEPS;
 use crate::frame::{Callback, Sim};
@@ -118,11 +119,12 @@ pub const WORDS: &[Word] = &[
         "fn F2() { if frame % 20 == 0 { print(frame); } }",
     ),
     word(
-        &["record(path)", "record(())"],
-        1..=1,
+        &["record(path, #{ depth })", "record(())"],
+        1..=2,
         record,
         "Writes all following frames to the path, until record(()) is called. The path may be a folder, a pattern such \
-         as shot_####.png, one .png file, or a .gif, .mp4, .webm or .mov film.",
+         as shot_####.png or one file in .png, .jpg or .exr, or a .gif, .mp4, .webm or .mov film. A `depth` of 16 gives \
+         a PNG 16 bits in each channel.",
         "image(32, 32, \"teal\"); record(\"frames\"); run(2); record(());",
     ),
     word(
@@ -187,11 +189,13 @@ fn stop(call: &Call) -> Outcome {
 }
 
 fn record(call: &Call) -> Outcome {
+    let depth = call.depth_option(1)?;
     let open = |path: String| {
         let target = FrameTarget::parse(&*call.session.host.files, Path::new(&path))?;
         call.session.check_may_write(&target.path_of(0))?;
         call.session.outputs.check_may_record(&*call.session.host.files, &target)?;
-        call.session.open_recorder(target)
+        let default = Some(call.session.config.depth).filter(|_| extension_of(&target.path_of(0)) == "png");
+        call.session.open_recorder(target, depth.or(default).unwrap_or_default())
     };
     let new = call.get(0, "path", Optional(TEXT))?.map(open).transpose().map_err(fail)?;
     let mut recorder = call.session.outputs.script_recorder.lock();

@@ -23,7 +23,7 @@ pub const WORDS: &[Word] = &[
         1..=4,
         image,
         "Makes an image. It is opaque black, unless it is filled with a colour, a picture or a closure |x, y|, or read \
-         from a PNG, JPEG, GIF, WebP, BMP, TIFF, TGA or SVG file: at the file's own size, or `width` pixels wide. A \
+         from a PNG, JPEG, GIF, WebP, BMP, TIFF, TGA, HDR, EXR or SVG file: at the file's own size, or `width` pixels wide. A \
          file's colours are converted from its colour profile to sRGB, unless the option `profile` is false. With an \
          id, returns the handle of that image.",
         "let im = image(64, 48, \"navy\", #{ dynamic: 1 });",
@@ -51,10 +51,14 @@ pub const WORDS: &[Word] = &[
         "let soft = blur(picture(64, 48, |x, y| x % 8 / 7), 2.5);",
     ),
     word(
-        &["save(image or picture, \"file.png\")", "save(volume or [volumes], \"file.obj\" or \"file.glb\")"],
-        2..=2,
+        &[
+            "save(image or picture, \"file.png\", #{ depth })",
+            "save(volume or [volumes], \"file.obj\" or \"file.glb\")",
+        ],
+        2..=3,
         save,
         "Writes a picture, or an image as it is displayed, to a file. The file name's extension chooses the format. \
+         A `depth` of 16 gives a PNG 16 bits in each channel, and .exr and .hdr files keep light above white. \
          Volumes are written as meshes at their current positions, with their colours and textures; an OBJ file gets a \
          .mtl file beside it.",
         "save(image(8, 8, \"gold\"), \"gold.png\");",
@@ -178,10 +182,14 @@ fn blur(call: &Call) -> Outcome {
 
 fn save(call: &Call) -> Outcome {
     let (subject, path, files) = (call.value(0), call.path_to_write(1)?, &*call.session.host.files);
+    let depth = call.depth_option(2)?;
     let is_volume = |item: &Value| matches!(item, Value::Handle(handle) if handle.kind == ObjectKind::Volume);
     let picture = match subject {
         Value::Picture(picture) => *picture,
         _ if matches!(subject, Value::List(_)) || is_volume(&subject) => {
+            if depth.is_some() {
+                return Err(fail("`depth` is an option for pictures, and not for volumes"));
+            }
             let volumes =
                 subject.items().iter().map(|item| call.accept(item, "subject", VOLUME)).collect::<Outcome<Vec<_>>>()?;
             return output::save_volumes(files, &call.session.world(), &volumes, &path)
@@ -193,7 +201,7 @@ fn save(call: &Call) -> Outcome {
             render::appearance(&call.session.world().images[image])
         }
     };
-    output::save(files, &render::to_frame(&picture), &path).map(Dynamic::from).map_err(fail)
+    output::save_picture(files, picture, depth.unwrap_or_default(), &path).map(Dynamic::from).map_err(fail)
 }
 
 fn files(call: &Call) -> Outcome {

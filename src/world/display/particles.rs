@@ -3,6 +3,7 @@
 use crate::base::math::Vec3;
 use crate::world::{ParticleBlend, ParticleTrails, Vertices};
 
+#[derive(Clone)]
 pub struct ParticleSet {
     /// In the coordinates of `Volume::vertex_frame`.
     pub centers: Vec<Vec3>,
