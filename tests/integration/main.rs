@@ -3,6 +3,7 @@
 mod cli;
 mod closures;
 mod common;
+mod deep_frames;
 #[cfg(unix)]
 mod endings;
 mod errors;

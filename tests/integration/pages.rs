@@ -34,6 +34,19 @@ fn a_page_holds_the_script_as_text_and_its_options() {
 }
 
 #[test]
+fn a_page_holds_an_exr_file_as_radiance_hdr() {
+    let scratch = Scratch::default();
+    let code = r#"save(picture(2, 1, 3), "sky.exr"); save(picture(2, 1, rgba(1, 1, 1, 0.5)), "veil.exr");"#;
+    scratch.eval(code, &[]).succeeds();
+    scratch.write("a.rhai", r#"sky(picture("sky.exr"));"#);
+    export(&scratch, &["a.rhai"]).ends_with(0, "sky.exr");
+    // This is #?RADIANC in Base64.
+    assert!(scene_in_page(&scratch)["files"].to_string().contains("Iz9SQURJQU5D"));
+    scratch.write("b.rhai", r#"picture("veil.exr");"#);
+    export(&scratch, &["b.rhai"]).ends_with(1, "veil.exr, an EXR file with alpha");
+}
+
+#[test]
 fn a_page_holds_what_the_scene_reads_or_names_and_nothing_else() {
     let scratch = Scratch::default();
     let pictures = ["in/7.png", "in/on_key.png", "in/parts/skin.png", "in/unused.png", "in/made.png", "common.png"];

@@ -28,6 +28,16 @@ fn a_pile_of_several_regions_and_its_replay() {
 }
 
 #[test]
+fn materials_under_a_sky_through_a_lens() {
+    assert_same_everywhere(
+        "sky(picture(64, 32, |x, y| rgb(9 / (1 + hypot(x - 20, y - 8)), 0.5, y / 31))); ground();
+         ball(1, #{ position: [0, 1, 0], metal: 1, roughness: 0.1 }); ball(0.3, #{ position: [-2, 1, 1], glow: 9 });
+         cube(1, #{ position: [1, 0.5, 2], glass: 1.5, color: \"gold\" }); view(#{ aperture: 0.1, bloom: 0.2 });
+         let seen = shot(70, 50).mean; print([seen.r, seen.g, seen.b]);",
+    );
+}
+
+#[test]
 fn cloth_and_many_jellies() {
     assert_same_everywhere(
         "gravity(9.81); ground(); yes dynamic;
