@@ -40,7 +40,7 @@ impl Exports {
 
     pub fn picture(&self, session: &Session, live: &Live) -> Result<Vec<u8>, OutputError> {
         let size = render::frame_size(&session.world(), session.config.size);
-        output::save(&*self.files, &live.picture(session, size), Path::new(PICTURE))?;
+        output::save_frame(&*self.files, &live.picture(session, size), Path::new(PICTURE))?;
         self.read(PICTURE)
     }
 
