@@ -4,6 +4,7 @@ use super::native::NativeFiles;
 use crate::base::files::extension_of;
 use crate::canvas::Size;
 use crate::output::{Depth, FrameSelection, FrameTarget, OutputError, check_plot_name};
+use crate::render::MAX_SAMPLES;
 use crate::script::Config;
 use anyhow::Context;
 use clap::Parser;
@@ -55,6 +56,12 @@ pub struct Arguments {
     /// The bits in each channel of PNG frames: 8 or 16
     #[arg(long, value_name = "BITS", default_value = "8", value_parser = parse_depth, help_heading = "Frames")]
     pub depth: Depth,
+    /// Draw by path tracing, as `yes rays` does
+    #[arg(long, help_heading = "Frames")]
+    pub rays: bool,
+    /// The paths that are traced for each pixel [default: 64, or the script's `samples`]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)), help_heading = "Frames")]
+    pub samples: Option<u32>,
     /// Keep the frames that are already there, and draw only the missing ones
     #[arg(long, help_heading = "Frames")]
     pub resume: bool,
@@ -139,6 +146,8 @@ impl Arguments {
             selection: FrameSelection { from: self.from, every: self.every },
             size: self.size,
             depth: self.depth,
+            forces_rays: self.rays,
+            samples: self.samples,
             overrides: self.set.clone(),
             seed: self.seed,
             max_memory: self.max_memory,

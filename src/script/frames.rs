@@ -123,7 +123,8 @@ impl Player<'_> {
         recorder.fixed_size().unwrap_or_else(|| render::frame_size(&self.session.world(), self.session.config.size))
     }
 
-    fn draw(&self, size: Size, is_deep: bool) -> Frame {
+    /// `later` is the number of frames that are still to be drawn in this run.
+    fn draw(&self, size: Size, is_deep: bool, later: u64) -> Outcome<Frame> {
         let chart = self.session.chart();
         let viewing = RenderOptions {
             size: self.session.config.size,
@@ -132,7 +133,7 @@ impl Player<'_> {
             is_deep,
             ..RenderOptions::default()
         };
-        render::draw(&self.session.sim.borrow(), &viewing)
+        self.session.draw(&viewing, later)
     }
 
     /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size and depth share one drawing.
@@ -145,13 +146,16 @@ impl Player<'_> {
             if config.resumes && recorder.keep_existing(number, size) {
                 continue;
             }
+            let to_come = self.end.saturating_sub(number + 1) / config.selection.every.get();
+            let later = if recorder.keeps_last_only() { 0 } else { to_come };
             drop(held);
-            let draw = || match &*playback.crossfade.borrow() {
-                Some(crossfade) => crossfade.apply(number, self.draw(size, is_deep)),
-                None => self.draw(size, is_deep),
-            };
             let known = drawn.take().filter(|frame| frame.size() == size && frame.has_levels() == is_deep);
-            let timed = self.timed(drawn.insert(known.unwrap_or_else(|| Arc::new(draw()))).clone());
+            let frame = match (known, &*playback.crossfade.borrow()) {
+                (Some(known), _) => known,
+                (None, Some(crossfade)) => Arc::new(crossfade.apply(number, self.draw(size, is_deep, later)?)),
+                (None, None) => Arc::new(self.draw(size, is_deep, later)?),
+            };
+            let timed = self.timed(drawn.insert(frame).clone());
             shared.lock().as_mut().map_or(Ok(()), |recorder| recorder.write_frame(number, timed)).map_err(fail)?;
         }
         Ok(())
@@ -179,7 +183,7 @@ impl Player<'_> {
             let to_come = (crossfade.numbers.end - number).div_ceil(config.selection.every.get());
             let per_pixel = 4 + if is_deep { Picture::BYTES_PER_PIXEL } else { 0 };
             memory.check(to_come.try_into().unwrap_or(usize::MAX), per_pixel * size.pixels()).map_err(fail)?;
-            crossfade.hold(number, Arc::new(self.draw(size, is_deep)));
+            crossfade.hold(number, Arc::new(self.draw(size, is_deep, to_come - 1)?));
         }
         Ok(())
     }

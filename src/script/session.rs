@@ -43,6 +43,9 @@ pub struct Config {
     pub size: Option<Size>,
     /// That of the PNG frames of a `record` that names none.
     pub depth: Depth,
+    /// Whether frames are path traced whatever the script says, and with how many paths for each pixel.
+    pub forces_rays: bool,
+    pub samples: Option<u32>,
     /// The name and the unparsed value of each `--set`.
     pub overrides: Vec<(String, String)>,
     pub seed: i64,

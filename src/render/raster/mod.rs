@@ -94,7 +94,7 @@ pub fn draw(scene: &Scene, camera: &Camera, take: &Take, pen: &Pen, frame: &mut 
         *frame = exposure.develop(&camera.lens, frame, take.is_deep);
     }
     if has_grid && pen.has_room_for_captions() {
-        let (side, strength) = shade::grid_spacing(camera);
+        let (side, strength) = camera.grid_spacing();
         let side = if strength > 0.25 { side } else { 10.0 * side };
         let caption = if side >= 1e5 { format!("grid {side:.0e} m") } else { format!("grid {} m", ShortNumber(side)) };
         let at = PixelPoint::new(pen.pixels(14.0), frame.size.height as f64 - pen.pixels(12.0));
