@@ -39,8 +39,8 @@ enum LampKind {
     Plain,
     /// The sky's brightest part, with its angular spread.
     Sun(f32),
-    /// `bounce` stands for the light that the surroundings send back into the shadows.
-    Glow { item: usize, silhouette: Silhouette, bounce: f32 },
+    /// At the distance d, the surroundings send back `bounce`/(d² + `reach_squared`) of its radiance.
+    Glow { item: usize, silhouette: Silhouette, bounce: f32, reach_squared: f32 },
 }
 
 pub struct PhysicalLighting {
@@ -88,18 +88,18 @@ impl PhysicalLighting {
         environment.ground = ground(items, &environment, distant, camera);
         for (rank, emitter) in Emitter::strongest(items, camera, MAX_EMITTERS).into_iter().enumerate() {
             let Emitter { item, source, radiance, silhouette } = emitter;
-            let (mut shadows, mut bounce) = (Vec::new(), 0.0);
+            let (mut shadows, mut bounce, mut reach) = (Vec::new(), 0.0, 1.0_f32);
             if let (LightSource::Point(position), true) = (source, rank < MAX_SHADOW_EMITTERS) {
                 shadows = casters.maps_from_within(items, item, position, camera, (side / 3).max(128));
                 let planes = items.iter().filter(|item| matches!(item.geometry, RasterGeometry::Plane(_))).count();
                 let enclosure =
                     ((shadows.iter().map(ShadowMap::filled_part).sum::<f32>() + planes as f32) / 6.0).min(1.0);
-                let reach = (casters.reach_from(position) / camera.unit).max(0.2) as f32;
+                reach = (casters.reach_from(position) / camera.unit) as f32;
                 // A room of this size whose walls are mid grey holds about so much diffuse light.
-                bounce = 0.8 * enclosure * enclosure * silhouette.mean_area() / (reach * reach + silhouette.core);
+                bounce = 4.0 * enclosure * enclosure * enclosure * silhouette.mean_area();
             }
             let light = ViewLight::new(source, radiance, shadows, camera);
-            lamps.push(Lamp { light, kind: LampKind::Glow { item, silhouette, bounce } });
+            lamps.push(Lamp { light, kind: LampKind::Glow { item, silhouette, bounce, reach_squared: reach * reach } });
         }
         Some(Self { environment, lamps, has_sky })
     }
@@ -257,9 +257,9 @@ impl PhysicalLighting {
             let position = Wide3::splat(simd, light.position);
             let offset = if light.is_directional { position } else { position - at.point };
             let (to_light, color) = (offset.normalize(), Wide3::splat(simd, light.color));
-            let (mut cosine, mut size, mut highlight, mut bounce) = (at.normal.dot(to_light), one, 1.0, 0.0);
+            let (mut cosine, mut size, mut highlight, mut bounce) = (at.normal.dot(to_light), one, 1.0, zero.0);
             // A wide light widens the lobe. This is the square of GGX's α that it adds.
-            let mut widening = one * 0.0;
+            let mut widening = zero.0;
             match *kind {
                 LampKind::Plain => {}
                 LampKind::Sun(spread) => {
@@ -267,12 +267,13 @@ impl PhysicalLighting {
                     highlight = 1.0 - FilteredSky::sharp_part(gloss.roughness);
                 }
                 LampKind::Glow { item, .. } if item == index => continue,
-                LampKind::Glow { ref silhouette, bounce: own, .. } => {
+                LampKind::Glow { ref silhouette, bounce: own, reach_squared, .. } => {
                     if !light.is_directional {
                         size = silhouette.form_factor(to_light, offset.dot(offset));
+                        bounce = one * own / (offset.dot(offset) + (reach_squared + 1e-30));
                     }
                     // A large source reaches around to surfaces that face away from its middle.
-                    (cosine, widening, bounce) = ((cosine + size) / (size + 1.0), size * 0.25, own);
+                    (cosine, widening) = ((cosine + size) / (size + 1.0), size * 0.25);
                 }
             }
             let (cosine, mut visibility) = (clamp(cosine, 0.0, 1.0), one);
@@ -282,7 +283,7 @@ impl PhysicalLighting {
             sum.diffuse = sum.diffuse + color * (arriving + bounce);
             if gloss.grazing > 0.0 {
                 let reflected = gloss.reflect(at.normal, to_light, cosine, widening);
-                let filled = gloss.head_on * (one * bounce);
+                let filled = gloss.head_on * bounce;
                 sum.specular = sum.specular + color.component_mul(reflected * (arriving * highlight) + filled);
             }
         }
