@@ -32,7 +32,7 @@ pub use camera::{Camera, Orbit};
 pub use draw::{DEFAULT_SIZE, RenderOptions, draw, frame_size};
 pub use font::{LEADING, letters};
 pub use frame::Frame;
-pub use layers::{appearance, to_frame};
+pub use layers::{appearance, to_deep_frame, to_frame};
 pub use plot::{Abscissa, Chart, Curve, Look, Moment, Style, picture as plot, svg as plot_as_svg};
 pub use rays::BYTES_PER_PIXEL as TRACED_BYTES_PER_PIXEL;
 pub use srgb::linear;

@@ -12,7 +12,7 @@ use super::{Outcome, fail, kernel};
 use crate::base::interrupt::Interrupt;
 use crate::base::locked::Locked;
 use crate::base::math::{Pose, Vec3};
-use crate::canvas::Size;
+use crate::canvas::{Picture, Size};
 use crate::dynamics::FieldQuery;
 use crate::frame::{Callback, Event, FrameCallbacks, FrameError, Sim, Timings};
 use crate::media::Cue;
@@ -124,34 +124,36 @@ impl Player<'_> {
     }
 
     /// `later` is the number of frames that are still to be drawn in this run.
-    fn draw(&self, size: Size, later: u64) -> Outcome<Frame> {
+    fn draw(&self, size: Size, is_deep: bool, later: u64) -> Outcome<Frame> {
         let chart = self.session.chart();
         let viewing = RenderOptions {
             size: self.session.config.size,
             surface_size: Some(size),
             chart: Some(&chart),
+            is_deep,
             ..RenderOptions::default()
         };
         self.session.draw(&viewing, later)
     }
 
-    /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size share one drawing.
+    /// Gives frame `number` to each recorder that `is_wanted`. Recorders of the same size and depth share one drawing.
     pub fn record(&self, number: u64, is_wanted: impl Fn(&Recorder) -> bool) -> Outcome<()> {
         let (Session { config, outputs, playback, .. }, mut drawn) = (self.session, None::<Arc<Frame>>);
         for shared in outputs.recorders().into_iter().filter(|_| config.selection.contains(number)) {
             let mut held = shared.lock();
             let Some(recorder) = held.as_mut().filter(|recorder| is_wanted(recorder)) else { continue };
-            let size = self.size_for(recorder);
+            let (size, is_deep) = (self.size_for(recorder), recorder.is_deep);
             if config.resumes && recorder.keep_existing(number, size) {
                 continue;
             }
             let to_come = self.end.saturating_sub(number + 1) / config.selection.every.get();
             let later = if recorder.keeps_last_only() { 0 } else { to_come };
             drop(held);
-            let frame = match (drawn.take().filter(|frame| frame.size() == size), &*playback.crossfade.borrow()) {
+            let known = drawn.take().filter(|frame| frame.size() == size && frame.has_levels() == is_deep);
+            let frame = match (known, &*playback.crossfade.borrow()) {
                 (Some(known), _) => known,
-                (None, Some(crossfade)) => Arc::new(crossfade.apply(number, self.draw(size, later)?)),
-                (None, None) => Arc::new(self.draw(size, later)?),
+                (None, Some(crossfade)) => Arc::new(crossfade.apply(number, self.draw(size, is_deep, later)?)),
+                (None, None) => Arc::new(self.draw(size, is_deep, later)?),
             };
             let timed = self.timed(drawn.insert(frame).clone());
             shared.lock().as_mut().map_or(Ok(()), |recorder| recorder.write_frame(number, timed)).map_err(fail)?;
@@ -171,15 +173,17 @@ impl Player<'_> {
     /// Draws the present frame for each output, as the one into which frame `number` will dissolve.
     fn hold_for(&self, number: u64) -> Outcome<()> {
         let Session { config, outputs, playback, memory, .. } = self.session;
-        let size_of = |recorder: &Locked<Option<Recorder>>| recorder.lock().as_ref().map(|it| self.size_for(it));
-        let mut sizes: Vec<Size> = outputs.recorders().into_iter().filter_map(size_of).collect();
+        let size_of =
+            |recorder: &Locked<Option<Recorder>>| recorder.lock().as_ref().map(|it| (self.size_for(it), it.is_deep));
+        let mut sizes: Vec<(Size, bool)> = outputs.recorders().into_iter().filter_map(size_of).collect();
         sizes.dedup();
         let mut crossfade = playback.crossfade.borrow_mut();
         let Some(crossfade) = crossfade.as_mut().filter(|_| config.selection.contains(number)) else { return Ok(()) };
-        for size in sizes {
+        for (size, is_deep) in sizes {
             let to_come = (crossfade.numbers.end - number).div_ceil(config.selection.every.get());
-            memory.check(to_come.try_into().unwrap_or(usize::MAX), 4 * size.pixels()).map_err(fail)?;
-            crossfade.hold(number, Arc::new(self.draw(size, to_come - 1)?));
+            let per_pixel = 4 + if is_deep { Picture::BYTES_PER_PIXEL } else { 0 };
+            memory.check(to_come.try_into().unwrap_or(usize::MAX), per_pixel * size.pixels()).map_err(fail)?;
+            crossfade.hold(number, Arc::new(self.draw(size, is_deep, to_come - 1)?));
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ use crate::base::math::Vec3;
 use crate::base::memory::Budget;
 use crate::canvas::{FontFile, Size};
 use crate::frame::{Sim, Timings};
-use crate::output::{FrameSelection, FrameTarget, OutputError, Recorder};
+use crate::output::{Depth, FrameSelection, FrameTarget, OutputError, Recorder};
 use crate::render::Chart;
 use crate::symbolic::Program;
 use crate::world::{Handle, World};
@@ -43,6 +43,8 @@ pub struct Config {
     pub frame_limit: Option<u64>,
     pub selection: FrameSelection,
     pub size: Option<Size>,
+    /// That of the PNG frames of a `record` that names none.
+    pub depth: Depth,
     /// Whether frames are path traced whatever the script says, and with how many paths for each pixel.
     pub forces_rays: bool,
     pub samples: Option<u32>,
@@ -244,8 +246,8 @@ impl Session {
         self.host.files.check_script_may_write(path).map_err(OutputError::io(path))
     }
 
-    pub fn open_recorder(&self, target: FrameTarget) -> Result<Recorder, OutputError> {
-        Recorder::open(self.host.files.clone(), self.host.encoders.clone(), target)
+    pub fn open_recorder(&self, target: FrameTarget, depth: Depth) -> Result<Recorder, OutputError> {
+        Recorder::open(self.host.files.clone(), self.host.encoders.clone(), target, depth)
     }
 
     /// Runs `work` on the stack that the host keeps for scripts.

@@ -4,6 +4,7 @@ mod allocations;
 mod cli;
 mod closures;
 mod common;
+mod deep_frames;
 mod direct;
 #[cfg(unix)]
 mod endings;

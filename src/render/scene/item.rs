@@ -41,6 +41,7 @@ pub enum ItemId {
     Floor,
 }
 
+#[derive(Clone)]
 pub enum ItemGeometry {
     /// An exact sphere about the origin.
     Ball {
@@ -86,6 +87,7 @@ impl LineWidth {
     }
 }
 
+#[derive(Clone)]
 pub struct Material {
     /// The base colour in sRGB, with its opacity.
     pub color: Color,

@@ -5,6 +5,7 @@ use crate::world::{Link, LinkKind, World};
 use std::f64::consts::TAU;
 
 /// A link has no size of its own, so this leaves its thickness to the view.
+#[derive(Clone)]
 pub struct LinkGeometry {
     /// The positions of its two anchors.
     pub anchors: [Vec3; 2],
