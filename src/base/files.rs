@@ -54,6 +54,11 @@ pub trait Files: Send + Sync {
     /// Creates or replaces a file, and any missing folder above it. No reader ever sees a part of the new content.
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
 
+    /// As `write`, for a file that is too large to be joined in memory first.
+    fn write_pieces(&self, path: &Path, pieces: &[&[u8]]) -> io::Result<()> {
+        self.write(path, &pieces.concat())
+    }
+
     /// Writes files that belong together. A host whose disk can fill up replaces none of them unless all fit.
     fn write_together(&self, files: &[(&Path, &[u8])]) -> io::Result<()> {
         files.iter().try_for_each(|(path, bytes)| self.write(path, bytes))

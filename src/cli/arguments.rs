@@ -37,7 +37,7 @@ pub struct Arguments {
     #[arg(long, requires = "scene", conflicts_with_all = ["interactive", "check"])]
     pub watch: bool,
 
-    /// Write frames: to a folder, a pattern such as shot_####.png, one .png for the last frame, or a .gif, .mp4, .webm or .mov film; or a .html page that plays the scene
+    /// Write frames: to a folder, a pattern such as shot_####.png, one .png for the last frame, or a .gif, .mp4, .webm or .mov film; a .glb animation for Blender; or a .html page that plays the scene
     #[arg(long, value_name = "PATH", help_heading = "Frames", value_parser = clap::builder::PathBufValueParser::new().try_map(Destination::parse))]
     pub out: Option<Destination>,
     /// Run exactly N frames in all: the script is cut short, or the loop goes on after it

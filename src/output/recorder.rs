@@ -1,14 +1,16 @@
-//! `Recorder` writes the frames of a run to a sequence of files, one picture or a film. `FrameSelection` says which
-//! frames it should be given.
+//! `Recorder` writes the frames of a run to a sequence of files, one picture, a film or a glTF animation.
+//! `FrameSelection` says which frames it should be given.
 
 use super::encoders::{Encoders, FilmWriter, SequenceWriter};
 use super::error::OutputError;
 use super::film::{FilmFormat, TimedFrame};
+use super::model::Animation;
 use super::still::{is_intact_png, save};
 use super::target::FrameTarget;
 use crate::base::files::Files;
 use crate::canvas::Size;
 use crate::render::Frame;
+use crate::world::World;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
@@ -46,6 +48,7 @@ enum Sink {
     /// A film whose encoder failed, with the cause. It takes no more frames, or a film that lacks its beginning would
     /// replace the file.
     FailedFilm(String),
+    Animation(Box<Animation>),
 }
 
 pub struct Recorder {
@@ -68,6 +71,7 @@ impl Recorder {
             }
             FrameTarget::Last(_) => Sink::Last(None),
             FrameTarget::Film(_, format) => Sink::Film(format, None),
+            FrameTarget::Animation(_) => Sink::Animation(Box::default()),
         };
         Ok(Self { files, encoders, target, sink, frames_written: 0 })
     }
@@ -101,6 +105,18 @@ impl Recorder {
         if let Sink::Film(_, Some(film)) = &self.sink { Some(film.size) } else { None }
     }
 
+    /// Whether it takes `write_world` in place of `write_frame`.
+    pub fn is_animation(&self) -> bool {
+        matches!(self.sink, Sink::Animation(_))
+    }
+
+    /// Adds one frame to an animation. The run means to add `to_come` more.
+    pub fn write_world(&mut self, world: &World, size: Size, seconds: f64, to_come: u64) -> Result<(), OutputError> {
+        let Sink::Animation(animation) = &mut self.sink else { return Ok(()) };
+        self.frames_written += 1;
+        animation.add_frame(world, size, seconds, to_come).map_err(OutputError::io(&self.target.path_of(0)))
+    }
+
     /// Writes one frame. Only a film heeds its time and its sound.
     pub fn write_frame(&mut self, number: u64, timed: TimedFrame) -> Result<(), OutputError> {
         self.frames_written += 1;
@@ -120,7 +136,7 @@ impl Recorder {
                     self.finish()?;
                 }
             }
-            Sink::FailedFilm(_) => {}
+            Sink::FailedFilm(_) | Sink::Animation(_) => {}
         }
         Ok(())
     }
@@ -132,7 +148,7 @@ impl Recorder {
             Sink::Last(latest) => {
                 latest.take().map_or(Ok(()), |frame| save(&*self.files, &frame, &self.target.path_of(0)))
             }
-            Sink::Film(..) | Sink::FailedFilm(_) => Ok(()),
+            Sink::Film(..) | Sink::FailedFilm(_) | Sink::Animation(_) => Ok(()),
         }
     }
 
@@ -143,6 +159,10 @@ impl Recorder {
                 film.take().map_or(Ok(()), |film| film.writer.finish()).map_err(|cause| self.fail_film(cause))
             }
             Sink::FailedFilm(cause) => Err(OutputError::rejected(&self.target.path_of(0), cause.clone())),
+            Sink::Animation(animation) => {
+                let path = self.target.path_of(0);
+                std::mem::take(&mut **animation).finish(&*self.files, &path).map_err(OutputError::io(&path))
+            }
             Sink::Files(_) | Sink::Last(_) => self.drain(),
         }
     }

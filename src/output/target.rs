@@ -19,12 +19,14 @@ pub enum FrameTarget {
     /// One file, which holds the last frame.
     Last(PathBuf),
     Film(PathBuf, FilmFormat),
+    /// One glTF file, which holds the motion of the volumes and no pictures of them.
+    Animation(PathBuf),
 }
 
 /// The extensions that clearly name a file, but not one that frames can be written to: models, films, pages, pictures,
 /// and data. A path with any other extension, such as `take.2` or `scene.final`, is taken for a folder.
 const OTHER_FORMATS: [&str; 5] = [
-    "3dm 3ds 3mf abc blend bvh c4d dae dxf fbx glb gltf iges lwo mdd obj pc2 ply stl stp usd usda usdc usdz vdb vrml \
+    "3dm 3ds 3mf abc blend bvh c4d dae dxf fbx gltf iges lwo mdd obj pc2 ply stl stp usd usda usdc usdz vdb vrml \
      vtk vtu wrl x3d",
     "3g2 3gp apng asf avi flv h264 h265 hevc m2ts m2v m4v mjpeg mjpg mkv mng mpeg mpg mts mxf ogg ogv qt swf vob \
      wmv y4m",
@@ -47,6 +49,9 @@ impl FrameTarget {
         if let Some((_, format)) = films.into_iter().find(|(ending, _)| !is_folder && *ending == extension) {
             return Ok(Self::Film(path.into(), format));
         }
+        if extension == "glb" && !is_folder {
+            return Ok(Self::Animation(path.into()));
+        }
         let is_other_format = OTHER_FORMATS.iter().flat_map(|list| list.split(' ')).any(|other| other == extension);
         if is_folder || (extension != "png" && !name.contains('#') && !is_other_format) {
             return Ok(Self::Sequence {
@@ -60,7 +65,7 @@ impl FrameTarget {
             return Err(OutputError::rejected(
                 path,
                 "frames go to a folder, a pattern such as shot_####.png, one .png file, or a .gif, .mp4, .webm or \
-                 .mov film; for a folder of this name, end it with /",
+                 .mov film, or a .glb animation; for a folder of this name, end it with /",
             ));
         }
         let Some((before, suffix)) = name.rsplit_once('#') else { return Ok(Self::Last(path.into())) };
@@ -79,7 +84,7 @@ impl FrameTarget {
             Self::Sequence { folder, prefix, digits, suffix } => {
                 folder.join(format!("{prefix}{number:0digits$}{suffix}"))
             }
-            Self::Last(path) | Self::Film(path, _) => path.clone(),
+            Self::Last(path) | Self::Film(path, _) | Self::Animation(path) => path.clone(),
         }
     }
 

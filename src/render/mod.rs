@@ -25,7 +25,7 @@ mod srgb;
 mod still;
 mod ticks;
 
-pub use camera::{Camera, Orbit};
+pub use camera::{Camera, Orbit, axes_along};
 pub use draw::{DEFAULT_SIZE, RenderOptions, draw, frame_size};
 pub use frame::Frame;
 pub use layers::{appearance, to_frame};

@@ -141,6 +141,13 @@ impl Player<'_> {
             let mut held = shared.lock();
             let Some(recorder) = held.as_mut().filter(|recorder| is_wanted(recorder)) else { continue };
             let size = self.size_for(recorder);
+            if recorder.is_animation() {
+                let (world, every) = (self.session.world(), config.selection.every.get());
+                // A run that has no end goes on until it is stopped.
+                let to_come = if self.end == u64::MAX { 0 } else { self.end.saturating_sub(number + 1) / every };
+                recorder.write_world(&world, size, every as f64 / world.settings.fps, to_come).map_err(fail)?;
+                continue;
+            }
             if config.resumes && recorder.keep_existing(number, size) {
                 continue;
             }
@@ -168,7 +175,9 @@ impl Player<'_> {
     /// Draws the present frame for each output, as the one into which frame `number` will dissolve.
     fn hold_for(&self, number: u64) -> Outcome<()> {
         let Session { config, outputs, playback, memory, .. } = self.session;
-        let size_of = |recorder: &Locked<Option<Recorder>>| recorder.lock().as_ref().map(|it| self.size_for(it));
+        let size_of = |recorder: &Locked<Option<Recorder>>| {
+            recorder.lock().as_ref().filter(|it| !it.is_animation()).map(|it| self.size_for(it))
+        };
         let mut sizes: Vec<Size> = outputs.recorders().into_iter().filter_map(size_of).collect();
         sizes.dedup();
         let mut crossfade = playback.crossfade.borrow_mut();

@@ -1,5 +1,6 @@
 //! What becomes of each kind of output when a run is ended by a signal or by a full disk.
 
+use crate::animations::file::GlbFile;
 use crate::common::{Outcome, Running, SIMRUN, Scratch, eventually};
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
@@ -106,6 +107,17 @@ fn closing_does_not_need_the_thread_of_the_script() {
 }
 
 #[test]
+fn a_signal_leaves_an_animation_of_the_frames_so_far() {
+    for stall in ["READY; loop {}", UNSTOPPABLE] {
+        let (scratch, scene) = (Scratch::default(), format!("ball(1); {}", stalling_scene(stall)));
+        let job = Job::start(&scratch, &scene, "exec \"$0\" scene.rhai --out a.glb");
+        job.signal("INT");
+        job.outcome().ends_with(130, "interrupted");
+        assert_eq!(GlbFile::read(&scratch, "a.glb").frame_count(), 9);
+    }
+}
+
+#[test]
 fn a_signal_closes_the_outputs_of_a_repl_that_waits_for_input() {
     for (signal, status) in [("TERM", 143), ("HUP", 129)] {
         let scratch = Scratch::default();
@@ -165,6 +177,7 @@ fn a_full_disk_is_an_error_that_keeps_the_old_file() {
         ("a.png", traces, "--plot a.png"),
         ("a.tiff", &format!("save({NOISE}, \"a.tiff\")"), ""),
         ("a.glb", "save(ball(1), \"a.glb\")", ""),
+        ("a.glb", "ball(1); run(2)", "--out a.glb"),
     ] {
         assert_full_disk_keeps(&[name], scene, options, &format!("cannot write {name}"));
     }

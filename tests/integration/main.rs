@@ -1,5 +1,6 @@
 //! The tests that use simrun from outside. They share one binary, because each further one would be linked by itself.
 
+mod animations;
 mod cli;
 mod closures;
 mod common;

@@ -131,7 +131,8 @@ fn a_tiff_declares_its_alpha_and_a_jpeg_lies_on_black() {
 fn a_name_of_another_format_is_refused_and_any_other_is_a_folder() {
     let scratch = Scratch::default();
     let formats = "one .png file, or a .gif, .mp4, .webm or .mov film";
-    for name in ["a.usd", "a.abc", "a.FBX", "a.glb", "a.obj", "a.m4v", "a.wmv", "a.xhtml", "a.pdf", "a.svg", "a.avif"] {
+    for name in ["a.usd", "a.abc", "a.FBX", "a.gltf", "a.obj", "a.m4v", "a.wmv", "a.xhtml", "a.pdf", "a.svg", "a.avif"]
+    {
         scratch.eval("image(2, 2); run(1)", &["--out", name]).ends_with(2, formats);
         scratch.eval(&format!("record({name:?})"), &[]).ends_with(1, formats);
     }

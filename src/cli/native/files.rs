@@ -53,6 +53,14 @@ impl Files for NativeFiles {
         self.write_together(&[(path, bytes)])
     }
 
+    fn write_pieces(&self, path: &Path, pieces: &[&[u8]]) -> io::Result<()> {
+        let partial = PartialFile::new(path)?;
+        let mut file = io::BufWriter::new(File::create(&partial.path)?);
+        pieces.iter().try_for_each(|piece| file.write_all(piece))?;
+        drop(file.into_inner()?);
+        partial.commit()
+    }
+
     fn write_together(&self, files: &[(&Path, &[u8])]) -> io::Result<()> {
         let stage = |&(path, bytes): &(&Path, &[u8])| {
             let partial = PartialFile::new(path)?;

@@ -1,13 +1,9 @@
 //! [`Model`], the items of a scene as plain triangle meshes, which is all that the file formats can hold.
 
-use super::super::still::encode_png;
 use crate::base::math::{Pose, Vec3, rotation_between};
-use crate::canvas::Color;
 use crate::geometry::{ShapeKind, Tessellation};
-use crate::render::scene::{ItemGeometry, Scene, world_radius};
+use crate::render::scene::{ItemGeometry, Material, Scene, world_radius};
 use crate::world::{Handle, World};
-use indexmap::IndexMap;
-use std::io;
 use std::sync::Arc;
 
 /// One mesh with its material: a volume, or one part of a compound.
@@ -15,34 +11,32 @@ pub struct ModelPart {
     pub name: String,
     pub pose: Pose,
     pub tessellation: Tessellation,
-    pub color: Color,
-    /// An index into the model's textures.
-    pub texture: Option<usize>,
+    pub material: Material,
+    /// Either empty, or a colour for each corner.
+    pub vertex_colors: Vec<[f32; 4]>,
 }
 
 pub struct Model {
     /// Each part has at least one triangle.
     pub parts: Vec<ModelPart>,
-    /// The bytes of a PNG file for each texture.
-    pub textures: Vec<Vec<u8>>,
 }
 
 impl Model {
-    pub fn of(world: &World, volumes: &[Handle]) -> io::Result<Self> {
+    pub fn of(world: &World, volumes: &[Handle]) -> Self {
         // A plane becomes a square that reaches well beyond the other volumes.
         let plane_half_side = 2.0 * world_radius(world).unwrap_or(5.0);
-        let (mut parts, mut textures) = (Vec::new(), IndexMap::new());
+        let mut parts = Vec::new();
         for item in Scene::of_volumes(world, volumes).items {
-            let texture = item.material.texture.map(|texture| textures.insert_full(Arc::as_ptr(&texture), texture).0);
+            let is_mesh = matches!(item.geometry, ItemGeometry::Mesh(_));
             let mut tessellation = tessellate(item.geometry, &item.vertex_colors, plane_half_side);
             tessellation.drop_slivers();
             if !tessellation.triangles.is_empty() {
                 let name = item.id.volume_name(world).unwrap_or_default();
-                parts.push(ModelPart { name, pose: item.pose, tessellation, color: item.material.color, texture });
+                let vertex_colors = if is_mesh { item.vertex_colors } else { Vec::new() };
+                parts.push(ModelPart { name, pose: item.pose, tessellation, material: item.material, vertex_colors });
             }
         }
-        let textures = textures.values().map(|texture| encode_png(texture.level(0))).collect::<io::Result<_>>()?;
-        Ok(Self { parts, textures })
+        Self { parts }
     }
 }
 

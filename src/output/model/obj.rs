@@ -1,11 +1,14 @@
 //! Wavefront OBJ. [`write()`] saves the meshes in world coordinates, with an MTL file and the textures beside them.
 
+use super::super::still::encode_png;
 use super::meshes::Model;
 use crate::base::files::Files;
 use crate::base::math::Vec3;
+use indexmap::IndexMap;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 /// Replaces the characters that would end a name, or start a comment, in an OBJ file.
 fn one_word(name: &str) -> String {
@@ -19,17 +22,18 @@ fn numbers(vector: Vec3) -> String {
 pub fn write(files: &dyn Files, model: &Model, path: &Path) -> io::Result<()> {
     let stem = one_word(&path.file_stem().unwrap_or_default().to_string_lossy());
     let texture_name = |index: usize| format!("{stem}_texture_{index}.png");
-    let (mut shapes, mut materials) = (Vec::new(), Vec::new());
+    let (mut shapes, mut materials, mut textures) = (Vec::new(), Vec::new(), IndexMap::new());
     writeln!(shapes, "mtllib {stem}.mtl")?;
     let (mut points_before, mut corners_before) = (0, 0);
     for (number, part) in model.parts.iter().enumerate() {
         writeln!(
             materials,
             "newmtl paint_{number}\nKd {}\nd {}",
-            numbers(part.color.rgb.map(|level| level.clamp(0.0, 1.0)).into()),
-            part.color.opacity()
+            numbers(part.material.color.rgb.map(|level| level.clamp(0.0, 1.0)).into()),
+            part.material.color.opacity()
         )?;
-        if let Some(index) = part.texture {
+        if let Some(texture) = &part.material.texture {
+            let (index, _) = textures.insert_full(Arc::as_ptr(texture), texture);
             writeln!(materials, "map_Kd {}", texture_name(index))?;
         }
         writeln!(shapes, "o {}\nusemtl paint_{number}", one_word(&part.name))?;
@@ -55,10 +59,10 @@ pub fn write(files: &dyn Files, model: &Model, path: &Path) -> io::Result<()> {
         }
         (points_before, corners_before) = (points_before + points.len(), corners_before + point_of.len());
     }
-    let texture_paths: Vec<_> =
-        (0..model.textures.len()).map(|index| path.with_file_name(texture_name(index))).collect();
+    let pictures = textures.values().map(|texture| encode_png(texture.level(0))).collect::<io::Result<Vec<_>>>()?;
+    let texture_paths: Vec<_> = (0..pictures.len()).map(|index| path.with_file_name(texture_name(index))).collect();
     let materials_path = path.with_file_name(format!("{stem}.mtl"));
-    let textures = texture_paths.iter().zip(&model.textures).map(|(path, file)| (path.as_path(), &file[..]));
+    let textures = texture_paths.iter().zip(&pictures).map(|(path, file)| (path.as_path(), &file[..]));
     let all: Vec<_> = textures.chain([(materials_path.as_path(), &materials[..]), (path, &shapes[..])]).collect();
     files.write_together(&all)
 }

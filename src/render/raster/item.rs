@@ -6,13 +6,12 @@
 use super::super::camera::Camera;
 use super::super::pen::Pen;
 use super::super::scene::texture::Texture;
-use super::super::scene::{DrawItem, ItemGeometry, ItemId, LineWidth, LinkGeometry, Material, Scene, Shading};
+use super::super::scene::{DrawItem, ItemGeometry, ItemId, LineWidth, LinkGeometry, Material, Scene, Shading, helix};
 use super::super::srgb::{linear, linear_levels};
-use crate::base::math::{Pose, Vec3, perpendiculars};
+use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
 use crate::geometry::{Aabb, Tessellation};
 use crate::world::{ParticleBlend, ParticleSet};
-use std::f64::consts::TAU;
 
 pub enum RasterGeometry<'a> {
     Ball {
@@ -207,18 +206,4 @@ fn add_link(items: &mut Vec<RasterItem>, link: &LinkGeometry, material: &Materia
             items.push(RasterItem::new(knob, material));
         }
     }
-}
-
-/// Returns the points of a coil with a short straight lead at each end.
-fn helix([from, to]: [Vec3; 2], radius: f64) -> Vec<Vec3> {
-    const TURNS: usize = 10;
-    const STEPS: usize = 14 * TURNS;
-    let [right, up] = perpendiculars((to - from).try_normalize(0.0).unwrap_or(Vec3::y()));
-    let coil = (0..=STEPS).map(|step| {
-        let fraction = step as f64 / STEPS as f64;
-        let (sin, cos) = libm::sincos(TAU * TURNS as f64 * fraction);
-        from.lerp(&to, 0.08 + 0.84 * fraction)
-            + (right * cos + up * sin) * radius * (40.0 * fraction.min(1.0 - fraction)).min(1.0)
-    });
-    [from].into_iter().chain(coil).chain([to]).collect()
 }

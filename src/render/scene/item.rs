@@ -23,7 +23,7 @@ pub struct DrawItem {
 }
 
 /// Says what an item shows. It is unique within a scene, and an object keeps it from frame to frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ItemId {
     /// A volume. If it is a compound of several visible parts, `part` counts those from 0.
     Volume {

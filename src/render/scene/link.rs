@@ -1,7 +1,8 @@
 //! [`LinkGeometry`], the points through which a link is drawn, in a solid scene or in a figure.
 
-use crate::base::math::Vec3;
+use crate::base::math::{Vec3, perpendiculars};
 use crate::world::{Link, LinkKind, World};
+use std::f64::consts::TAU;
 
 /// A link has no size of its own, so this leaves its thickness to the view.
 pub struct LinkGeometry {
@@ -12,7 +13,7 @@ pub struct LinkGeometry {
     pub is_spring: bool,
     pub is_joint: bool,
     /// For each anchor of a joint that lies outside its volume, the centre of that volume. An arm is drawn from there.
-    arms: [Option<Vec3>; 2],
+    pub arms: [Option<Vec3>; 2],
     /// The size of the smallest volume that it connects.
     volume_size: f64,
 }
@@ -44,4 +45,18 @@ impl LinkGeometry {
     pub fn size(&self, view_height: f64) -> f64 {
         (0.04 * view_height).min(self.volume_size)
     }
+}
+
+/// Returns the points of a coil with a short straight lead at each end.
+pub fn helix([from, to]: [Vec3; 2], radius: f64) -> Vec<Vec3> {
+    const TURNS: usize = 10;
+    const STEPS: usize = 14 * TURNS;
+    let [right, up] = perpendiculars((to - from).try_normalize(0.0).unwrap_or(Vec3::y()));
+    let coil = (0..=STEPS).map(|step| {
+        let fraction = step as f64 / STEPS as f64;
+        let (sin, cos) = libm::sincos(TAU * TURNS as f64 * fraction);
+        from.lerp(&to, 0.08 + 0.84 * fraction)
+            + (right * cos + up * sin) * radius * (40.0 * fraction.min(1.0 - fraction)).min(1.0)
+    });
+    [from].into_iter().chain(coil).chain([to]).collect()
 }

@@ -20,5 +20,5 @@ pub mod water;
 pub use build::{Scene, world_radius};
 pub use item::{DrawItem, ItemGeometry, ItemId, LineWidth, Material, Shading};
 pub use lights::Lights;
-pub use link::LinkGeometry;
+pub use link::{LinkGeometry, helix};
 pub use motion::ItemMotion;

@@ -122,7 +122,8 @@ pub const WORDS: &[Word] = &[
         1..=1,
         record,
         "Writes all following frames to the path, until record(()) is called. The path may be a folder, a pattern such \
-         as shot_####.png, one .png file, or a .gif, .mp4, .webm or .mov film.",
+         as shot_####.png, one .png file, or a .gif, .mp4, .webm or .mov film. A .glb file gets the whole animation, \
+         for a program such as Blender.",
         "image(32, 32, \"teal\"); record(\"frames\"); run(2); record(());",
     ),
     word(
