@@ -6,7 +6,7 @@
 use super::super::camera::Camera;
 use super::super::pen::Pen;
 use super::super::scene::texture::Texture;
-use super::super::scene::{DrawItem, ItemGeometry, ItemId, LineWidth, LinkGeometry, Material, Scene, Shading, helix};
+use super::super::scene::{DrawItem, ItemGeometry, ItemId, LinkGeometry, Material, Scene, Shading};
 use super::super::srgb::{linear, linear_levels};
 use crate::base::math::{Pose, Vec3};
 use crate::canvas::Color;
@@ -165,10 +165,7 @@ fn add_item<'a>(items: &mut Vec<RasterItem<'a>>, item: &'a DrawItem, camera: &Ca
             RasterItem::new(geometry, material).with_vertex_colors(&colors)
         })),
         ItemGeometry::Line { points, width, fades } => {
-            let width = RibbonWidth::Pixels(match *width {
-                LineWidth::Pixels(width) => width * pen.zoom,
-                LineWidth::Scaled(width) => pen.pixels(width),
-            });
+            let width = RibbonWidth::Pixels(width.in_pixels(pen));
             items.push(RasterItem::new(
                 RasterGeometry::Ribbon { points: points.clone(), width, fades: *fades },
                 material,
@@ -190,20 +187,14 @@ fn edge_on_line(pose: &Pose, camera: &Camera, pen: &Pen) -> Option<RasterItem<'s
     })
 }
 
-/// Adds a wire, with a knob at each fixed anchor. A spring is coiled if it is large enough on the screen to show that.
 fn add_link(items: &mut Vec<RasterItem>, link: &LinkGeometry, material: &Material, camera: &Camera) {
-    let size = link.size(camera.height());
-    let (points, radius) = if link.is_spring && size * camera.scale_at(link.anchors[0]) > 3.0 {
-        (helix(link.anchors, 0.55 * size), 0.08 * size)
-    } else {
-        (link.path(), 0.07 * size)
-    };
+    let (points, radius) = link.wire(camera.height(), camera.scale_at(link.anchors[0]));
     let wire = RasterGeometry::Ribbon { points, width: RibbonWidth::Radius(radius), fades: false };
     items.push(RasterItem::new(wire, material));
-    for (position, is_fixed) in link.anchors.into_iter().zip(link.is_fixed) {
-        if is_fixed {
-            let knob = RasterGeometry::Ball { pose: Pose { position, ..Pose::IDENTITY }, radius: 0.22 * size };
-            items.push(RasterItem::new(knob, material));
-        }
+    for (position, radius) in link.knobs(camera.height()) {
+        items.push(RasterItem::new(
+            RasterGeometry::Ball { pose: Pose { position, ..Pose::IDENTITY }, radius },
+            material,
+        ));
     }
 }

@@ -45,6 +45,26 @@ impl LinkGeometry {
     pub fn size(&self, view_height: f64) -> f64 {
         (0.04 * view_height).min(self.volume_size)
     }
+
+    /// Returns the points and the radius of its wire. A spring is coiled if it is large enough to show that, where a metre
+    /// is `scale` pixels.
+    pub fn wire(&self, view_height: f64, scale: f64) -> (Vec<Vec3>, f64) {
+        let size = self.size(view_height);
+        if self.is_spring && size * scale > 3.0 {
+            (helix(self.anchors, 0.55 * size), 0.08 * size)
+        } else {
+            (self.path(), 0.07 * size)
+        }
+    }
+
+    /// Returns the centre and the radius of the knob at each fixed anchor.
+    pub fn knobs(&self, view_height: f64) -> impl Iterator<Item = (Vec3, f64)> {
+        let radius = 0.22 * self.size(view_height);
+        self.anchors
+            .into_iter()
+            .zip(self.is_fixed)
+            .filter_map(move |(anchor, is_fixed)| is_fixed.then_some((anchor, radius)))
+    }
 }
 
 /// Returns the points of a coil with a short straight lead at each end.
