@@ -31,6 +31,8 @@ fn F2() {
     if frame == 10 { visitor = cone(0.2, 0.4, #{ name: "visitor", mass: 1, position: [0, 2, 2] }); }
     if frame == 20 { remove(visitor); }
     bob.color = rgba(1, 0.5, 0, 1 - frame / 100.0);
+    cloth.color = if frame < 15 { "white" } else { "yellow" };
+    jelly.glow = frame / 30.0;
     lamp.color = rgb(0.25, 0.2, frame / 100.0);
     view(#{ eye: [1 + frame / 20.0, 3, 7], aim: [0, 1, 0], fov: 0.6 + frame / 300.0 });
 }

@@ -8,7 +8,7 @@ use file::GlbFile;
 
 fn export(scene: &str, options: &[&str]) -> GlbFile {
     let scratch = Scratch::default();
-    scratch.eval(scene, &[&["--out", "a.glb"], options].concat()).succeeds();
+    scratch.eval(scene, &[&["--quiet", "--out", "a.glb"], options].concat()).succeeds();
     GlbFile::read(&scratch, "a.glb")
 }
 
@@ -74,7 +74,7 @@ fn record_and_save_write_the_same_materials_and_welded_meshes() {
     let scene = r#"cube(1, #{ name: "gold", metal: 1, roughness: 0.25, shine: 0.5 });
         hull([[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0.5, 0.5, 1]], #{ name: "gem", glass: 2, glow: 4 });
         record("moving.glb"); run(2); record(()); run(1); save(volumes(), "still.glb"); mesh("moving.glb");"#;
-    scratch.eval(scene, &[]).succeeds();
+    scratch.eval(scene, &["--quiet"]).succeeds();
     assert_eq!(GlbFile::read(&scratch, "moving.glb").frame_count(), 2);
     for file in ["moving.glb", "still.glb"].map(|name| GlbFile::read(&scratch, name)) {
         let (gold, gem) = (file.material("gold"), &file.material("gem")["extensions"]);

@@ -73,6 +73,7 @@ fn blender_shows_things_where_the_simulation_had_them() {
             ("marble", "Transmission Weight", 1.0),
             ("marble", "IOR", 1.5),
             ("bob", "Emission Strength", 3.0),
+            ("jelly", "Emission Strength", frame / 30.0),
             ("bob", "Alpha", 1.0 - frame / 100.0),
         ] {
             assert_near(&objects[name][0]["material"][input], expected);

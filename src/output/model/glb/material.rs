@@ -5,6 +5,7 @@ use super::super::super::still::encode_png;
 use super::document::{Document, List, Usage, narrow};
 use super::mesh::Mesh;
 use super::track::{Target, Track};
+use crate::canvas::Color;
 use crate::render::linear;
 use crate::render::scene::texture::Texture;
 use crate::render::scene::{Material, Shading};
@@ -35,6 +36,8 @@ impl StoredTexture {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Finish {
     texture: Option<StoredTexture>,
+    /// The colour that multiplies the texture. It could have keys, but Blender 5.0 then fails to import the file.
+    tint: Option<Color>,
     /// The index of refraction.
     glass: Option<f32>,
     is_sheet: bool,
@@ -46,7 +49,8 @@ impl Finish {
     pub fn of(material: &Material, texture: Option<StoredTexture>) -> Self {
         let (glass, is_shadow_only) = (material.pbr.glass.map(narrow), material.pbr.is_shadow_only());
         let is_unlit = material.shading == Shading::Unlit && material.pbr == Default::default();
-        Self { texture, glass, is_sheet: material.shading == Shading::Matte, is_unlit, is_shadow_only }
+        let tint = texture.map(|_| material.color);
+        Self { texture, tint, glass, is_sheet: material.shading == Shading::Matte, is_unlit, is_shadow_only }
     }
 }
 
@@ -73,7 +77,7 @@ impl Factors {
             roughness: narrow(material.roughness()),
             metal: narrow(pbr.metal()),
             shine: narrow(pbr.shine().min(1.0)),
-            emissive: light.map(|light| if pbr.glow() > 0.0 { light / peak } else { 0.0 }),
+            emissive: light.map(|light| light / peak),
             emissive_strength: narrow(pbr.glow() * f64::from(peak)),
         }
     }
@@ -109,7 +113,9 @@ impl MaterialTracks {
         self.roughness.set(frame, [factors.roughness], 0.0);
         self.metal.set(frame, [factors.metal], 0.0);
         self.shine.set(frame, [factors.shine], 0.0);
-        self.emissive.set(frame, factors.emissive, 0.0);
+        if factors.emissive_strength > 0.0 {
+            self.emissive.set(frame, factors.emissive, 0.0);
+        }
         self.emissive_strength.set(frame, [factors.emissive_strength], 0.0);
         self.is_ever_translucent |= factors.color[3] < 1.0;
     }
@@ -122,7 +128,7 @@ impl MaterialTracks {
 
     /// Returns the material's index. One that has no keys is shared with its equals.
     pub fn write(self, document: &mut Document, mesh: &Mesh) -> usize {
-        let Finish { texture, glass, is_sheet, is_unlit, is_shadow_only } = self.finish;
+        let Finish { texture, glass, is_sheet, is_unlit, is_shadow_only, .. } = self.finish;
         let glows = self.emissive_strength.has_keys() || self.emissive_strength.first[0] > 0.0;
         let mut surface = json!({
             "baseColorFactor": self.color.first[..],
@@ -165,6 +171,8 @@ impl MaterialTracks {
         if self.size() == 0 {
             return document.share(List::Materials, &entry);
         }
+        // Blender cannot import the keys of a material that has no name.
+        entry["name"] = format!("changing_{}", document.count(List::Materials)).into();
         let index = document.push(List::Materials, &entry);
         let target = |path: &str| Target::Pointer(format!("/materials/{index}/{path}"));
         self.color.write(document, target("pbrMetallicRoughness/baseColorFactor"));

@@ -18,6 +18,8 @@ pub struct Object {
     name: String,
     placement: Placement,
     scale: Track<3>,
+    /// The length beside which its movements count as small.
+    extent: f32,
     /// `None` while it is not seen.
     clip: Option<Box<Clip>>,
     /// The frames in which each finished clip shows.
@@ -30,7 +32,7 @@ pub struct Object {
 impl Object {
     pub fn new(name: String, part: &Part) -> Self {
         let (placement, scale) = (Placement::new(&part.pose), Track::new(part.scale));
-        Self { name, placement, scale, clip: None, clips: IndexMap::new(), run_count: 0, last_frame: 0 }
+        Self { name, placement, scale, extent: 0.0, clip: None, clips: IndexMap::new(), run_count: 0, last_frame: 0 }
     }
 
     pub fn is_seen(&self) -> bool {
@@ -40,7 +42,8 @@ impl Object {
     pub fn show(&mut self, document: &mut Document, frame: usize, part: Part) {
         let least_scale = part.scale.into_iter().fold(f32::MAX, f32::min);
         // A plane is as large as the view makes it, so sizes count only up to a metre.
-        self.placement.set(frame, &part.pose, (part.mesh.radius() * least_scale).min(1.0));
+        self.extent = (part.mesh.radius() * least_scale).min(1.0);
+        self.placement.set(frame, &part.pose, self.extent);
         self.scale.set(frame, part.scale, REST_TOLERANCE * least_scale);
         match &mut self.clip {
             Some(clip) if clip.can_show(&part.mesh, &part.finish) => {
@@ -75,6 +78,7 @@ impl Object {
 
     pub fn write(mut self, document: &mut Document) {
         self.hide(document);
+        self.placement.ignore_settling(self.extent);
         let Self { name, placement, scale, clips, .. } = self;
         let frame_count = document.times.len();
         let only =

@@ -8,6 +8,9 @@ use std::ops::Range;
 
 /// A movement of less than this part of an object's size makes no key, so that the solver's last tremors count as rest.
 pub const REST_TOLERANCE: f32 = 2e-5;
+/// A body that is put on the ground sinks into it a little. One that never moves by more than this part of its size
+/// has no keys at all.
+const SETTLING: f32 = 1e-3;
 
 /// The most bytes of JSON that one channel of the animation takes, with its sampler, accessors and views.
 pub const CHANNEL_BYTES: u64 = 600;
@@ -112,6 +115,12 @@ impl<const N: usize> Track<N> {
         self.values.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes))
     }
 
+    fn drop_keys_within(&mut self, tolerance: f32) {
+        if self.components().zip(self.first.iter().cycle()).all(|(key, first)| (key - first).abs() <= tolerance) {
+            *self = Self::new(self.first);
+        }
+    }
+
     /// Adds its channel to the animation, if it has keys.
     pub fn write(self, document: &mut Document, target: Target) {
         if self.has_keys() {
@@ -144,6 +153,10 @@ impl Placement {
         let agreement: f32 = rotation.iter().zip(&self.rotation.last).map(|(new, old)| new * old).sum();
         self.rotation.set(frame, rotation.map(|x| x * agreement.signum()), 0.5 * REST_TOLERANCE);
         self.translation.set(frame, translation, REST_TOLERANCE * size);
+    }
+
+    pub fn ignore_settling(&mut self, size: f32) {
+        self.translation.drop_keys_within(SETTLING * size);
     }
 
     pub fn size(&self) -> u64 {
