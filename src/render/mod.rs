@@ -28,7 +28,7 @@ mod still;
 mod ticks;
 mod traced;
 
-pub use camera::{Camera, Orbit};
+pub use camera::{Camera, Orbit, axes_along};
 pub use draw::{DEFAULT_SIZE, RenderOptions, draw, frame_size};
 pub use font::{LEADING, letters};
 pub use frame::Frame;

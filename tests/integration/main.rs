@@ -1,6 +1,7 @@
 //! The tests that use simrun from outside. They share one binary, because each further one would be linked by itself.
 
 mod allocations;
+mod animations;
 mod cli;
 mod closures;
 mod common;
