@@ -234,17 +234,27 @@ pub struct Walk<'a, S: Simd> {
 }
 
 impl<S: Simd> Walk<'_, S> {
+    /// The distances at which the ray enters and leaves the children's slabs along one axis.
+    #[inline(always)]
+    fn crossings(&self, node: &Node, axis: usize) -> [Wide<S>; 2] {
+        let (origin, inverse, side) =
+            (self.origin[axis], self.inverse[axis], 2 * axis + usize::from(self.is_reversed[axis]));
+        [
+            (node.sides[side].load(origin.simd) - origin) * inverse,
+            (node.sides[side ^ 1].load(origin.simd) - origin) * inverse,
+        ]
+    }
+
     /// The next leaf within `limit`, roughly from near to far.
     #[inline(always)]
     pub fn next(&mut self, limit: f32) -> Option<usize> {
-        let (simd, stack) = (self.origin[0].simd, &mut self.stack.0);
         let mut next = self.root.take();
         loop {
             let entry = match next.take() {
                 Some(entry) => entry,
                 None => {
                     self.length = self.length.checked_sub(1)?;
-                    let (entry, distance) = stack[self.length % STACK_SIZE];
+                    let (entry, distance) = self.stack.0[self.length % STACK_SIZE];
                     if distance > limit {
                         continue;
                     }
@@ -255,15 +265,11 @@ impl<S: Simd> Walk<'_, S> {
                 return Some((entry & !LEAF) as usize);
             }
             let node = &self.nodes[entry as usize];
-            let mut sides = [[Wide::splat(simd, 0.0); 3]; 2];
-            for axis in 0..3 {
-                let side = 2 * axis + usize::from(self.is_reversed[axis]);
-                sides[0][axis] = (node.sides[side].load(simd) - self.origin[axis]) * self.inverse[axis];
-                sides[1][axis] = (node.sides[side ^ 1].load(simd) - self.origin[axis]) * self.inverse[axis];
-            }
-            let [near, far] = sides;
-            let near = near[0].at_least(near[1]).at_least(near[2].at_least(0.0));
-            let far = far[0].at_most(far[1]).at_most(far[2].at_most(limit));
+            let [near_x, far_x] = self.crossings(node, 0);
+            let [near_y, far_y] = self.crossings(node, 1);
+            let [near_z, far_z] = self.crossings(node, 2);
+            let near = near_x.at_least(near_y).at_least(near_z.at_least(0.0));
+            let far = far_x.at_most(far_y).at_most(far_z.at_most(limit));
             // The margin covers the rounding of the products.
             let near = near * (1.0 - 1e-6);
             let (mut hits, base) = (near.simd_le(far).to_bitmask(), self.length);
@@ -272,7 +278,7 @@ impl<S: Simd> Walk<'_, S> {
                 next = Some(child_in(hits.trailing_zeros() as usize % LANES));
                 continue;
             }
-            let distances = near.to_array();
+            let (distances, stack) = (near.to_array(), &mut self.stack.0);
             while hits != 0 {
                 let (lane, mut place) = (hits.trailing_zeros() as usize % LANES, self.length);
                 while place > base && stack[(place - 1) % STACK_SIZE].1 < distances[lane] {
