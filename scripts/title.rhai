@@ -7,8 +7,8 @@
 
 import "easing" as easing;
 
-let glass_text = param("glass", "GLASS");
-let gold_text = param("gold", "& GOLD");
+let glass_text = param("glass", "LIGHT");
+let gold_text = param("gold", "WEIGHT");
 let shards = param("shards", 6, #{ min: 2, max: 40 });
 
 // A dark studio with three soft lights: a long one overhead, a warm one behind the camera, and a cool one at the side.
@@ -33,7 +33,7 @@ let gold = letters(gold_text, #{
 });
 let glass = letters(glass_text, #{
     depth: 0.2, align: "center", at: [0, 1.35, 0],
-    color: "#e4f6ff", glass: 1.5, density: 2500, bounce: 0.3, friction: 0.3, dynamic: 0,
+    color: "#e4f6ff", glass: 1.5, density: 2500, bounce: 0, friction: 0.3, dynamic: 0,
 });
 let gold_homes = gold.map(|letter| letter.position);
 let glass_homes = glass.map(|letter| letter.position);
