@@ -1,14 +1,16 @@
-//! `Recorder` writes the frames of a run to a sequence of files, one picture or a film. `FrameSelection` says which
-//! frames it should be given.
+//! `Recorder` writes the frames of a run to a sequence of files, one picture, a film or a glTF animation.
+//! `FrameSelection` says which frames it should be given.
 
 use super::encoders::{Encoders, FilmWriter, SequenceWriter};
 use super::error::OutputError;
 use super::film::{FilmFormat, TimedFrame};
-use super::still::{is_intact_png, save};
+use super::model::Animation;
+use super::still::{Depth, is_intact, save_frame};
 use super::target::FrameTarget;
 use crate::base::files::Files;
 use crate::canvas::Size;
 use crate::render::Frame;
+use crate::world::World;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
@@ -46,6 +48,7 @@ enum Sink {
     /// A film whose encoder failed, with the cause. It takes no more frames, or a film that lacks its beginning would
     /// replace the file.
     FailedFilm(String),
+    Animation(Box<Animation>),
 }
 
 pub struct Recorder {
@@ -54,10 +57,18 @@ pub struct Recorder {
     target: FrameTarget,
     sink: Sink,
     pub frames_written: u64,
+    /// Whether its frames must keep their levels.
+    pub is_deep: bool,
 }
 
 impl Recorder {
-    pub fn open(files: Arc<dyn Files>, encoders: Arc<dyn Encoders>, target: FrameTarget) -> Result<Self, OutputError> {
+    pub fn open(
+        files: Arc<dyn Files>,
+        encoders: Arc<dyn Encoders>,
+        target: FrameTarget,
+        depth: Depth,
+    ) -> Result<Self, OutputError> {
+        let is_deep = depth.is_deep_in(&target.path_of(0))?;
         if let FrameTarget::Film(path, format) = &target {
             encoders.check_format(*format).map_err(OutputError::io(path))?;
         }
@@ -68,8 +79,9 @@ impl Recorder {
             }
             FrameTarget::Last(_) => Sink::Last(None),
             FrameTarget::Film(_, format) => Sink::Film(format, None),
+            FrameTarget::Animation(_) => Sink::Animation(Box::default()),
         };
-        Ok(Self { files, encoders, target, sink, frames_written: 0 })
+        Ok(Self { files, encoders, target, sink, frames_written: 0, is_deep })
     }
 
     pub fn target(&self) -> &FrameTarget {
@@ -81,9 +93,10 @@ impl Recorder {
     }
 
     /// For `--resume`: counts the frame as written, and returns true, if its file exists, is intact and has this
-    /// size.
+    /// size and depth.
     pub fn keep_existing(&mut self, number: u64, size: Size) -> bool {
-        let is_there = self.sequence().is_some_and(|target| is_intact_png(&*self.files, &target.path_of(number), size));
+        let is_there =
+            self.sequence().is_some_and(|target| is_intact(&*self.files, &target.path_of(number), size, self.is_deep));
         self.frames_written += u64::from(is_there);
         is_there
     }
@@ -99,6 +112,18 @@ impl Recorder {
     /// The size that all further frames must have, if there is one.
     pub fn fixed_size(&self) -> Option<Size> {
         if let Sink::Film(_, Some(film)) = &self.sink { Some(film.size) } else { None }
+    }
+
+    /// Whether it takes `write_world` in place of `write_frame`.
+    pub fn is_animation(&self) -> bool {
+        matches!(self.sink, Sink::Animation(_))
+    }
+
+    /// Adds one frame to an animation. The run means to add `to_come` more.
+    pub fn write_world(&mut self, world: &World, size: Size, seconds: f64, to_come: u64) -> Result<(), OutputError> {
+        let Sink::Animation(animation) = &mut self.sink else { return Ok(()) };
+        self.frames_written += 1;
+        animation.add_frame(world, size, seconds, to_come).map_err(OutputError::io(&self.target.path_of(0)))
     }
 
     /// Writes one frame. Only a film heeds its time and its sound.
@@ -120,7 +145,7 @@ impl Recorder {
                     self.finish()?;
                 }
             }
-            Sink::FailedFilm(_) => {}
+            Sink::FailedFilm(_) | Sink::Animation(_) => {}
         }
         Ok(())
     }
@@ -130,9 +155,9 @@ impl Recorder {
         match &mut self.sink {
             Sink::Files(encoder) => encoder.drain(),
             Sink::Last(latest) => {
-                latest.take().map_or(Ok(()), |frame| save(&*self.files, &frame, &self.target.path_of(0)))
+                latest.take().map_or(Ok(()), |frame| save_frame(&*self.files, &frame, &self.target.path_of(0)))
             }
-            Sink::Film(..) | Sink::FailedFilm(_) => Ok(()),
+            Sink::Film(..) | Sink::FailedFilm(_) | Sink::Animation(_) => Ok(()),
         }
     }
 
@@ -143,6 +168,10 @@ impl Recorder {
                 film.take().map_or(Ok(()), |film| film.writer.finish()).map_err(|cause| self.fail_film(cause))
             }
             Sink::FailedFilm(cause) => Err(OutputError::rejected(&self.target.path_of(0), cause.clone())),
+            Sink::Animation(animation) => {
+                let path = self.target.path_of(0);
+                std::mem::take(&mut **animation).finish(&*self.files, &path).map_err(OutputError::io(&path))
+            }
             Sink::Files(_) | Sink::Last(_) => self.drain(),
         }
     }

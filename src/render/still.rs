@@ -38,7 +38,7 @@ fn with_view_of_shot<R>(sim: &Sim, size: Size, draw: impl FnOnce(&Sim, &[Annotat
     let (world, repeats_frame) = (&sim.world, !sim.world.in_frame && sim.world.displayed_images().is_empty());
     let marks =
         if repeats_frame { world.render_settings.annotations() } else { &world.render_settings.pending_annotations };
-    draw(sim, marks, &RenderOptions { size: Some(size), is_deep: true, ..RenderOptions::default() })
+    draw(sim, marks, &RenderOptions { size: Some(size), is_deep: true, may_round: true, ..RenderOptions::default() })
 }
 
 /// Returns the picture with a text on it, whose place and size are in the picture's pixels.

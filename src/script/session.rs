@@ -12,8 +12,10 @@ use super::outputs::Outputs;
 use super::params::Params;
 use super::playback::Playback;
 use super::random::RandomSource;
+use super::registers::Registers;
 use super::retained::RetainedValues;
 use super::source::{Location, Sources};
+use super::trace_cache::TraceCache;
 use super::watch::FileWatcher;
 use super::working_copy::WorkingCopies;
 use crate::base::files::FileKind;
@@ -23,7 +25,7 @@ use crate::base::math::Vec3;
 use crate::base::memory::Budget;
 use crate::canvas::{FontFile, Size};
 use crate::frame::{Sim, Timings};
-use crate::output::{FrameSelection, FrameTarget, OutputError, Recorder};
+use crate::output::{Depth, FrameSelection, FrameTarget, OutputError, Recorder};
 use crate::render::Chart;
 use crate::symbolic::Program;
 use crate::world::{Handle, World};
@@ -41,6 +43,8 @@ pub struct Config {
     pub frame_limit: Option<u64>,
     pub selection: FrameSelection,
     pub size: Option<Size>,
+    /// That of the PNG frames of a `record` that names none.
+    pub depth: Depth,
     /// Whether frames are path traced whatever the script says, and with how many paths for each pixel.
     pub forces_rays: bool,
     pub samples: Option<u32>,
@@ -81,6 +85,10 @@ pub struct Session {
     pub(super) modules: RefCell<Modules>,
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
+    /// One bit for each function of `direct/builtin.rs` whose name a script has given to a function of its own.
+    pub(super) hidden_builtins: Cell<u64>,
+    pub(super) registers: Registers,
+    pub(super) trace_cache: RefCell<TraceCache>,
     /// The shapes of mesh files, by their scale. Volumes that share one also share the cost of its convex decomposition.
     pub(super) meshes: RefCell<FileCache<MeshFile, (Vec3, bool)>>,
     pub(super) fonts: RefCell<FileCache<FontFile>>,
@@ -123,6 +131,9 @@ impl Session {
             working_copies: RefCell::default(),
             modules: RefCell::default(),
             functions: RefCell::default(),
+            hidden_builtins: Cell::default(),
+            registers: Registers::default(),
+            trace_cache: RefCell::default(),
             meshes: RefCell::default(),
             fonts: RefCell::default(),
             programs: RefCell::default(),
@@ -182,6 +193,7 @@ impl Session {
             self.working_copies.take(),
             self.modules.take(),
             self.retained.take(),
+            self.trace_cache.take(),
             self.playback.slots.take(),
             self.params.take(),
         ));
@@ -234,8 +246,8 @@ impl Session {
         self.host.files.check_script_may_write(path).map_err(OutputError::io(path))
     }
 
-    pub fn open_recorder(&self, target: FrameTarget) -> Result<Recorder, OutputError> {
-        Recorder::open(self.host.files.clone(), self.host.encoders.clone(), target)
+    pub fn open_recorder(&self, target: FrameTarget, depth: Depth) -> Result<Recorder, OutputError> {
+        Recorder::open(self.host.files.clone(), self.host.encoders.clone(), target, depth)
     }
 
     /// Runs `work` on the stack that the host keeps for scripts.

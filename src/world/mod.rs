@@ -218,7 +218,8 @@ impl World {
 
     /// The acceleration of a volume in free flight, where the fields push it with `field_force`.
     pub fn free_acc(&self, volume: Handle, field_force: Vec3) -> Vec3 {
-        self.volumes[volume].free_acc(&self.components.loads.get_or_default(volume), field_force, &self.settings)
+        let acc = |loads: &Loads| self.volumes[volume].free_acc(loads, field_force, &self.settings);
+        self.components.loads.get(volume).map_or_else(|| acc(&Loads::default()), acc)
     }
 
     /// Whether two volumes pass through each other unnoticed, because of their groups, their layers or a link.

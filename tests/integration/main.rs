@@ -1,8 +1,12 @@
 //! The tests that use simrun from outside. They share one binary, because each further one would be linked by itself.
 
+mod allocations;
+mod animations;
 mod cli;
 mod closures;
 mod common;
+mod deep_frames;
+mod direct;
 #[cfg(unix)]
 mod endings;
 mod errors;

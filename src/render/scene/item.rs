@@ -24,7 +24,7 @@ pub struct DrawItem {
 }
 
 /// Says what an item shows. It is unique within a scene, and an object keeps it from frame to frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ItemId {
     /// A volume. If it is a compound of several visible parts, `part` counts those from 0.
     Volume {
@@ -41,6 +41,7 @@ pub enum ItemId {
     Floor,
 }
 
+#[derive(Clone)]
 pub enum ItemGeometry {
     /// An exact sphere about the origin.
     Ball {
@@ -86,6 +87,7 @@ impl LineWidth {
     }
 }
 
+#[derive(Clone)]
 pub struct Material {
     /// The base colour in sRGB, with its opacity.
     pub color: Color,

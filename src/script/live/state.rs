@@ -70,7 +70,7 @@ pub(super) enum Refinement {
     Done,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Mouse {
     /// The pointer's position, in fractions of the frame's width and height.
     pub at: PixelPoint,
