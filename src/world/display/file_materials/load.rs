@@ -18,13 +18,15 @@ const PLAIN: Color = Color::grey(0.8);
 /// In linear light. A surface glows in its own colour, so one that is black is made this bright.
 const MIN_GLOWING_COLOR: f64 = 0.05;
 
+/// The index of a picture, what is done to its alpha, and whether it is filtered.
+type TextureKey = (usize, AlphaMode, bool);
+
 /// Decodes each picture when it is first needed.
 struct Textures<'a> {
     files: &'a dyn Files,
     memory: &'a Budget,
     found: &'a mut MeshMaterials,
-    /// By the index of the picture, and what is done to its alpha and its filter.
-    decoded: Vec<((usize, AlphaMode, bool), Option<Arc<FileTexture>>)>,
+    decoded: Vec<(TextureKey, Option<Arc<FileTexture>>)>,
 }
 
 impl Textures<'_> {
