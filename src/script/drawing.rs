@@ -41,6 +41,9 @@ impl Session {
 
     pub fn draw(&self, options: &RenderOptions, later: u64) -> Outcome<Frame> {
         let size = options.surface_size.unwrap_or_else(|| render::frame_size(&self.world(), options.size));
+        if !self.world().displayed_images().is_empty() {
+            return Ok(render::draw(&self.sim.borrow(), options));
+        }
         let traced = self.trace(size, later, |seed| TracedFrame::new(&self.sim.borrow(), options, seed))?;
         Ok(traced.unwrap_or_else(|| render::draw(&self.sim.borrow(), options)))
     }

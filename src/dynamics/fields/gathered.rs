@@ -85,6 +85,22 @@ fn list_points<T>(now: &Substep, targets: &[Target], make: impl Fn([Vec3; 2], f6
     points
 }
 
+/// The same for a force that needs no velocities, which are slow to predict for very many vertices.
+fn list_masses(now: &Substep, targets: &[Target]) -> Vec<PointSource> {
+    let mut masses = Vec::with_capacity(targets.iter().map(Target::point_count).sum());
+    for target in targets {
+        match *target {
+            Target::Rigid { solver, member, .. } => masses
+                .push(PointSource { position: now.member_state(solver, member)[0], strength: target.volume().mass() }),
+            Target::Soft { particles, soft_body } => masses.extend(soft_body.range.clone().map(|index| PointSource {
+                position: now.vertex_position(particles, index),
+                strength: particles.masses[index],
+            })),
+        }
+    }
+    masses
+}
+
 fn vertex_charges(now: &Substep, particles: &Particles, soft_body: &SoftBodyView, sources: &mut Vec<PointSource>) {
     sources.extend(soft_body.range.clone().enumerate().map(|(vertex, index)| PointSource {
         position: now.vertex_position(particles, index),
@@ -112,8 +128,7 @@ impl GatheredForces {
                 gathered.add(&targets, sampler(closure, FieldQuery::Pairs { bodies: &bodies, range })?);
             }
             if let Some(law) = field.gravitation() {
-                let masses =
-                    list_points(now, &targets, |[position, _], strength, _| PointSource { position, strength });
+                let masses = list_masses(now, &targets);
                 let count = masses.len();
                 gathered.add(&targets, law.forces(masses, count, now.context.interrupt).ok()?);
             }
