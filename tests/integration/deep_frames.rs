@@ -40,7 +40,7 @@ fn a_png_of_16_bits_holds_an_image_to_the_last_bit() {
         r#"{RAMP} save(image(1), "saved.png", #{{ depth: 16 }}); record("own.png", #{{ depth: 8 }}); run(1);
            record("inherited.png"); run(1);"#
     );
-    scratch.eval(&code, &["--out", "a_#.png", "--depth", "16"]).succeeds();
+    scratch.eval(&code, &["--out", "a_#.png", "--depth", "16", "--quiet"]).succeeds();
     for name in ["a_1.png", "saved.png", "inherited.png"] {
         for (x, _, pixel) in png16(&scratch, name).enumerate_pixels() {
             assert!((f64::from(pixel[1]) - 65535.0 * (0.5 + f64::from(x) / 40000.0)).abs() < 0.6, "{name} at {x}");
@@ -53,7 +53,7 @@ fn a_png_of_16_bits_holds_an_image_to_the_last_bit() {
 fn a_solid_scene_in_16_bits_is_the_same_picture_with_finer_steps() {
     let scratch = Scratch::default();
     let code = r#"ball(1); record("deep.png", #{ depth: 16 }); run(1);"#;
-    scratch.eval(code, &["--out", "plain.png", "--size", "96x64"]).succeeds();
+    scratch.eval(code, &["--out", "plain.png", "--size", "96x64", "--quiet"]).succeeds();
     let (deep, plain) = (png16(&scratch, "deep.png"), scratch.picture("plain.png"));
     assert!(
         deep.iter().zip(plain.iter()).all(|(&fine, &byte)| (f32::from(fine) / 257.0 - f32::from(byte)).abs() < 1.1)
@@ -67,7 +67,7 @@ fn an_exr_frame_holds_linear_light_with_premultiplied_alpha() {
     let code = r#"sky("black"); background(rgba(0, 0, 0, 0)); cube(1, #{ color: rgb(1, 0.5, 0), glow: 40, shine: 0 });
         view(#{ eye: [0, 0, 5], aim: [0, 0, 0], ortho: 2 }); run(1);
         save(picture(1, 1, rgba(1, 0.5, 500, 0.25)), "veil.exr");"#;
-    scratch.eval(code, &["--out", "last.exr", "--size", "8x8"]).succeeds();
+    scratch.eval(code, &["--out", "last.exr", "--size", "8x8", "--quiet"]).succeeds();
     let is_near = |got: [f32; 4], wanted: [f32; 4]| got.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= 1e-3 * b);
     let (frame, veil) = (exr_pixels(&scratch, "last.exr"), exr_pixels(&scratch, "veil.exr")[0]);
     assert!(is_near(frame[4 * 8 + 4], [40.0, 40.0 * linear(0.5), 0.0, 1.0]), "{frame:?}");
@@ -87,7 +87,7 @@ fn a_sky_from_an_hdr_or_exr_file_has_the_true_radiance() {
     exr::prelude::write_rgb_file(scratch.path("sky.exr"), 2, 1, |_, _| (8.0_f32, 4.0_f32, 2.0_f32)).unwrap();
     for name in ["sky.hdr", "sky.exr"] {
         let code = format!("sky(picture({name:?})); ball(1, #{{ color: 1, shine: 0 }}); run(1);");
-        scratch.eval(&code, &["--out", "a.exr", "--size", "8x8"]).succeeds();
+        scratch.eval(&code, &["--out", "a.exr", "--size", "8x8", "--quiet"]).succeeds();
         let is_right =
             |pixel: &[f32; 4]| pixel.iter().zip([8.0, 4.0, 2.0, 1.0]).all(|(a, b)| (a / b - 1.0).abs() < 0.01);
         assert!(exr_pixels(&scratch, "a.exr").iter().all(is_right), "{name}");
@@ -114,7 +114,7 @@ fn an_exr_is_read_through_its_display_window() {
 #[test]
 fn jpeg_frames_lie_on_white() {
     let scratch = Scratch::default();
-    scratch.eval("image(16, 16, rgba(1, 0, 0, 0.5)); run(2);", &["--out", "a_##.jpg"]).succeeds();
+    scratch.eval("image(16, 16, rgba(1, 0, 0, 0.5)); run(2);", &["--out", "a_##.jpg", "--quiet"]).succeeds();
     let got = scratch.picture("a_01.jpg").get_pixel(8, 8).0;
     assert!(got.iter().zip([255, 127, 127, 255]).all(|(&got, wanted)| got.abs_diff(wanted) <= 2), "{got:?}");
 }
@@ -161,7 +161,7 @@ fn a_depth_that_a_format_cannot_have_is_refused() {
 #[ignore = "needs ffmpeg"]
 fn a_mov_has_more_than_8_bits() {
     let scratch = Scratch::default();
-    scratch.eval("image(1024, 16, |x, y| 0.4 + x / 5120); run(1);", &["--out", "a.mov"]).succeeds();
+    scratch.eval("image(1024, 16, |x, y| 0.4 + x / 5120); run(1);", &["--out", "a.mov", "--quiet"]).succeeds();
     let arguments = "-v error -i a.mov -f rawvideo -pix_fmt rgb48le -".split(' ');
     let bytes = Command::new("ffmpeg").current_dir(scratch.root()).args(arguments).output().unwrap().stdout;
     let greens: Vec<u16> = bytes.chunks(6).take(1024).map(|pixel| u16::from_le_bytes([pixel[2], pixel[3]])).collect();
