@@ -47,6 +47,8 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "slingshot",
     "smoke",
     "sparks",
+    "still_life",
+    "title",
     "walker",
     "wind_tunnel",
     "wrecking_ball"

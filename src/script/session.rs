@@ -6,13 +6,16 @@ use super::file_cache::FileCache;
 use super::globals::Globals;
 use super::host::Host;
 use super::live::Live;
+use super::mesh_file::MeshFile;
 use super::module_cache::Modules;
 use super::outputs::Outputs;
 use super::params::Params;
 use super::playback::Playback;
 use super::random::RandomSource;
+use super::registers::Registers;
 use super::retained::RetainedValues;
 use super::source::{Location, Sources};
+use super::trace_cache::TraceCache;
 use super::watch::FileWatcher;
 use super::working_copy::WorkingCopies;
 use crate::base::files::FileKind;
@@ -22,7 +25,6 @@ use crate::base::math::Vec3;
 use crate::base::memory::Budget;
 use crate::canvas::{FontFile, Size};
 use crate::frame::{Sim, Timings};
-use crate::geometry::PlacedShape;
 use crate::output::{Depth, FrameSelection, FrameTarget, OutputError, Recorder};
 use crate::render::Chart;
 use crate::symbolic::Program;
@@ -83,8 +85,12 @@ pub struct Session {
     pub(super) modules: RefCell<Modules>,
     /// All the functions that the user has defined.
     pub(super) functions: RefCell<Rc<Module>>,
+    /// One bit for each function of `direct/builtin.rs` whose name a script has given to a function of its own.
+    pub(super) hidden_builtins: Cell<u64>,
+    pub(super) registers: Registers,
+    pub(super) trace_cache: RefCell<TraceCache>,
     /// The shapes of mesh files, by their scale. Volumes that share one also share the cost of its convex decomposition.
-    pub(super) meshes: RefCell<FileCache<PlacedShape, Vec3>>,
+    pub(super) meshes: RefCell<FileCache<MeshFile, (Vec3, bool)>>,
     pub(super) fonts: RefCell<FileCache<FontFile>>,
     /// The compiled symbolic constraints, by their source text.
     pub(super) programs: RefCell<BTreeMap<String, Arc<Program>>>,
@@ -125,6 +131,9 @@ impl Session {
             working_copies: RefCell::default(),
             modules: RefCell::default(),
             functions: RefCell::default(),
+            hidden_builtins: Cell::default(),
+            registers: Registers::default(),
+            trace_cache: RefCell::default(),
             meshes: RefCell::default(),
             fonts: RefCell::default(),
             programs: RefCell::default(),
@@ -184,6 +193,7 @@ impl Session {
             self.working_copies.take(),
             self.modules.take(),
             self.retained.take(),
+            self.trace_cache.take(),
             self.playback.slots.take(),
             self.params.take(),
         ));

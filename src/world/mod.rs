@@ -51,9 +51,9 @@ mod write_log;
 pub use brush::Brush;
 pub use components::{Components, DistanceLimit, MoveTarget, SpeedLimits, Tether, TorsionSpring, Trail};
 pub use display::{
-    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape, Focus,
-    Lens, Light, LightSource, ParticleSet, Pbr, Projection, RenderSettings, TextPosition, Tone, View, VisibleShape,
-    palette,
+    Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape,
+    FileMaterials, FileTexture, Focus, Lens, Light, LightSource, ParticleSet, Pbr, Projection, RenderSettings,
+    TextPosition, Tone, View, VisibleShape, palette,
 };
 pub use error::WorldError;
 pub use field::Field;
@@ -218,7 +218,8 @@ impl World {
 
     /// The acceleration of a volume in free flight, where the fields push it with `field_force`.
     pub fn free_acc(&self, volume: Handle, field_force: Vec3) -> Vec3 {
-        self.volumes[volume].free_acc(&self.components.loads.get_or_default(volume), field_force, &self.settings)
+        let acc = |loads: &Loads| self.volumes[volume].free_acc(loads, field_force, &self.settings);
+        self.components.loads.get(volume).map_or_else(|| acc(&Loads::default()), acc)
     }
 
     /// Whether two volumes pass through each other unnoticed, because of their groups, their layers or a link.

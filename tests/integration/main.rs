@@ -1,9 +1,12 @@
 //! The tests that use simrun from outside. They share one binary, because each further one would be linked by itself.
 
+mod allocations;
+mod animations;
 mod cli;
 mod closures;
 mod common;
 mod deep_frames;
+mod direct;
 #[cfg(unix)]
 mod endings;
 mod errors;
@@ -20,10 +23,12 @@ mod long_runs;
 mod media;
 mod meshes;
 mod modules;
+mod outlines;
 mod outputs;
 mod pages;
 mod picture_files;
 mod pictures;
+mod rays;
 mod reference;
 #[cfg(unix)]
 mod repl;

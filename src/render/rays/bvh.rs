@@ -210,11 +210,11 @@ impl Bvh {
     #[inline(always)]
     pub fn walk<'a, S: Simd>(&'a self, simd: S, ray: &Ray, stack: &'a mut Stack) -> Walk<'a, S> {
         let (origin, inverse) = (ray.origin, ray.inverse_direction());
-        stack.0[0] = (0, 0.0);
         Walk {
             nodes: &self.nodes,
             stack,
-            length: 1,
+            root: Some(0),
+            length: 0,
             origin: [Wide::splat(simd, origin.0), Wide::splat(simd, origin.1), Wide::splat(simd, origin.2)],
             inverse: [Wide::splat(simd, inverse.0), Wide::splat(simd, inverse.1), Wide::splat(simd, inverse.2)],
             is_reversed: [inverse.0 < 0.0, inverse.1 < 0.0, inverse.2 < 0.0],
@@ -225,6 +225,8 @@ impl Bvh {
 pub struct Walk<'a, S: Simd> {
     nodes: &'a [Node],
     stack: &'a mut Stack,
+    /// The node to start from, until the walk has begun.
+    root: Option<u32>,
     length: usize,
     origin: [Wide<S>; 3],
     inverse: [Wide<S>; 3],
@@ -232,40 +234,60 @@ pub struct Walk<'a, S: Simd> {
 }
 
 impl<S: Simd> Walk<'_, S> {
+    /// The distances at which the ray enters and leaves the children's slabs along one axis.
+    #[inline(always)]
+    fn crossings(&self, node: &Node, axis: usize) -> [Wide<S>; 2] {
+        let (origin, inverse, side) =
+            (self.origin[axis], self.inverse[axis], 2 * axis + usize::from(self.is_reversed[axis]));
+        [
+            (node.sides[side].load(origin.simd) - origin) * inverse,
+            (node.sides[side ^ 1].load(origin.simd) - origin) * inverse,
+        ]
+    }
+
     /// The next leaf within `limit`, roughly from near to far.
     #[inline(always)]
     pub fn next(&mut self, limit: f32) -> Option<usize> {
-        let (simd, stack) = (self.origin[0].simd, &mut self.stack.0);
-        while self.length > 0 {
-            self.length -= 1;
-            let (entry, distance) = stack[self.length % STACK_SIZE];
-            if distance > limit {
-                continue;
-            }
+        let mut next = self.root.take();
+        loop {
+            let entry = match next.take() {
+                Some(entry) => entry,
+                None => {
+                    self.length = self.length.checked_sub(1)?;
+                    let (entry, distance) = self.stack.0[self.length % STACK_SIZE];
+                    if distance > limit {
+                        continue;
+                    }
+                    entry
+                }
+            };
             if entry & LEAF != 0 {
                 return Some((entry & !LEAF) as usize);
             }
             let node = &self.nodes[entry as usize];
-            let (mut near, mut far) = (Wide::splat(simd, 0.0), Wide::splat(simd, limit));
-            for axis in 0..3 {
-                let side = 2 * axis + usize::from(self.is_reversed[axis]);
-                near = near.at_least((node.sides[side].load(simd) - self.origin[axis]) * self.inverse[axis]);
-                far = far.at_most((node.sides[side ^ 1].load(simd) - self.origin[axis]) * self.inverse[axis]);
-            }
+            let [near_x, far_x] = self.crossings(node, 0);
+            let [near_y, far_y] = self.crossings(node, 1);
+            let [near_z, far_z] = self.crossings(node, 2);
+            let near = near_x.at_least(near_y).at_least(near_z.at_least(0.0));
+            let far = far_x.at_most(far_y).at_most(far_z.at_most(limit));
             // The margin covers the rounding of the products.
             let near = near * (1.0 - 1e-6);
-            let (mut hits, distances, base) = (near.simd_le(far).to_bitmask(), near.to_array(), self.length);
+            let (mut hits, base) = (near.simd_le(far).to_bitmask(), self.length);
+            let child_in = |lane: usize| node.children[lane] + if node.children[lane] & LEAF == 0 { entry } else { 0 };
+            if hits.is_power_of_two() {
+                next = Some(child_in(hits.trailing_zeros() as usize % LANES));
+                continue;
+            }
+            let (distances, stack) = (near.to_array(), &mut self.stack.0);
             while hits != 0 {
-                let lane = hits.trailing_zeros() as usize % LANES;
-                let (child, mut place) = (node.children[lane], self.length);
+                let (lane, mut place) = (hits.trailing_zeros() as usize % LANES, self.length);
                 while place > base && stack[(place - 1) % STACK_SIZE].1 < distances[lane] {
                     stack[place % STACK_SIZE] = stack[(place - 1) % STACK_SIZE];
                     place -= 1;
                 }
-                stack[place % STACK_SIZE] = (if child & LEAF == 0 { entry + child } else { child }, distances[lane]);
+                stack[place % STACK_SIZE] = (child_in(lane), distances[lane]);
                 (hits, self.length) = (hits & (hits - 1), self.length + 1);
             }
         }
-        None
     }
 }

@@ -14,7 +14,7 @@ pub struct LinkGeometry {
     pub is_spring: bool,
     pub is_joint: bool,
     /// For each anchor of a joint that lies outside its volume, the centre of that volume. An arm is drawn from there.
-    arms: [Option<Vec3>; 2],
+    pub arms: [Option<Vec3>; 2],
     /// The size of the smallest volume that it connects.
     volume_size: f64,
 }
@@ -69,7 +69,7 @@ impl LinkGeometry {
 }
 
 /// Returns the points of a coil with a short straight lead at each end.
-fn helix([from, to]: [Vec3; 2], radius: f64) -> Vec<Vec3> {
+pub fn helix([from, to]: [Vec3; 2], radius: f64) -> Vec<Vec3> {
     const TURNS: usize = 10;
     const STEPS: usize = 14 * TURNS;
     let [right, up] = perpendiculars((to - from).try_normalize(0.0).unwrap_or(Vec3::y()));

@@ -6,13 +6,14 @@ use super::super::convert::to_value;
 use super::super::error::Halt;
 use super::super::session::Session;
 use super::super::{Outcome, fail};
+use super::compiled::{Kernel, Output, compile};
 use super::fallback::Obstacle;
 use super::symbol::{NumberKind, Symbol};
 use super::trace::{Stop, Traced, Tracer, find_script_fn, position_of, untraceable};
 use crate::base::interrupt::Interrupt;
 use crate::base::math::Vec3;
 use crate::dynamics::PairBody;
-use crate::expr::{Evaluator, TAPE_LANES, Tape};
+use crate::expr::{Evaluator, Node, TAPE_LANES};
 use crate::nbody::{NeighborGrid, NeighborSearch};
 use crate::world::props::Value;
 use crate::world::props::types::vector;
@@ -40,8 +41,7 @@ pub fn sum_pairs(
     }
     let grid = NeighborGrid::new(bodies.iter().map(|body| body.position), range);
     let sorted: Vec<PairBody> = grid.order.iter().map(|&index| bodies[index as usize]).collect();
-    let traced = (bodies.len() >= MIN_BODIES_TO_TRACE)
-        .then(|| sum_traced(Tracer::new(session, caller), closure, &grid, &sorted));
+    let traced = (bodies.len() >= MIN_BODIES_TO_TRACE).then(|| sum_traced(session, caller, closure, &grid, &sorted));
     session.interrupt.check().map_err(|_| Halt::Interrupted)?;
     let sums = match traced {
         Some(Ok(sums)) => sums,
@@ -87,7 +87,7 @@ fn sum_interpreted(caller: &Caller, closure: &FnPtr, grid: &NeighborGrid, bodies
 
 const FIELD_NAMES: [&str; 4] = ["position", "speed", "mass", "charge"];
 
-fn sum_traced(mut tracer: Tracer, closure: &FnPtr, grid: &NeighborGrid, bodies: &[PairBody]) -> Traced<Vec<Vec3>> {
+fn trace(tracer: &mut Tracer, closure: &FnPtr) -> Traced<[Node; 3]> {
     let arguments = [0, INPUTS].map(|first| {
         let [x, y, z, u, v, w, mass, charge] = std::array::from_fn(|input| tracer.graph.input(first + input));
         let [mass, charge] = [mass, charge].map(|node| Symbol::Number(node, NumberKind::Float));
@@ -96,18 +96,31 @@ fn sum_traced(mut tracer: Tracer, closure: &FnPtr, grid: &NeighborGrid, bodies: 
         )
     });
     let result = tracer.call_pointer(closure, arguments.into(), Position::NONE)?;
-    let [x, y, z] = tracer.outputs_of(result, "a vector", Symbol::as_vector)?;
-    let failed_check = tracer.failed_check();
-    let tape = Tape::new(&tracer.graph, &[x, y, z, failed_check]);
-    match sum_on_tape(&tape, grid, bodies, &tracer.session.interrupt) {
-        Err(code) => Err(Stop::Untraceable(tracer.fallback_for(code))),
+    tracer.outputs_of(result, "a vector", Symbol::as_vector)
+}
+
+fn sum_traced(
+    session: &Session,
+    caller: &Caller,
+    closure: &FnPtr,
+    grid: &NeighborGrid,
+    bodies: &[PairBody],
+) -> Traced<Vec<Vec3>> {
+    let kernel = compile(session, caller, closure, "pairs", |tracer| Ok((trace(tracer, closure)?, ())))?;
+    match sum_on_tape(&kernel, grid, bodies, &session.interrupt) {
+        Err(code) => Err(Stop::Untraceable(kernel.fallback_for(code))),
         Ok(sums) if sums.iter().flatten().all(|value| value.is_finite()) => Ok(sums),
         Ok(_) => Err(untraceable(Obstacle::NotFinite, Position::NONE)),
     }
 }
 
 /// Fails with the code of the first check that a pair fails. The sums are incomplete after an interrupt.
-fn sum_on_tape(tape: &Tape, grid: &NeighborGrid, bodies: &[PairBody], interrupt: &Interrupt) -> Result<Vec<Vec3>, f64> {
+fn sum_on_tape(
+    kernel: &Kernel<()>,
+    grid: &NeighborGrid,
+    bodies: &[PairBody],
+    interrupt: &Interrupt,
+) -> Result<Vec<Vec3>, f64> {
     let inputs =
         |&PairBody { position: p, velocity: v, mass, charge }: &PairBody| [p.x, p.y, p.z, v.x, v.y, v.z, mass, charge];
     let inputs: Vec<[f64; INPUTS]> = bodies.iter().map(inputs).collect();
@@ -132,7 +145,11 @@ fn sum_on_tape(tape: &Tape, grid: &NeighborGrid, bodies: &[PairBody], interrupt:
         block.add_to(sums, first, &inputs)
     };
     let start = || {
-        (PairBlock { evaluator: tape.evaluator(), pairs: [[0; TAPE_LANES]; 2], count: 0 }, NeighborSearch::default())
+        let constants = [0, 1, 2]
+            .map(|at| [if let Output::Constant(value) = kernel.outputs[at] { value } else { 0.0 }; TAPE_LANES]);
+        let block =
+            PairBlock { kernel, evaluator: kernel.tape.evaluator(), constants, pairs: [[0; TAPE_LANES]; 2], count: 0 };
+        (block, NeighborSearch::default())
     };
     let failure = sums.par_chunks_mut(BODIES_PER_TASK).enumerate().map_init(start, task).find_map_first(Result::err);
     failure.map_or(Ok(sums), Err)
@@ -140,7 +157,10 @@ fn sum_on_tape(tape: &Tape, grid: &NeighborGrid, bodies: &[PairBody], interrupt:
 
 /// The pairs that wait to be evaluated together.
 struct PairBlock<'a> {
+    kernel: &'a Kernel<()>,
     evaluator: Evaluator<'a>,
+    /// The lanes of each component of the force that is a constant, and so is not on the tape.
+    constants: [[f64; TAPE_LANES]; 3],
     /// The places of the bodies a, and of the bodies b.
     pairs: [[u32; TAPE_LANES]; 2],
     count: usize,
@@ -149,7 +169,7 @@ struct PairBlock<'a> {
 impl PairBlock<'_> {
     /// Empties the block. `sums` begins with the body at the place `first`.
     fn add_to(&mut self, sums: &mut [Vec3], first: usize, inputs: &[[f64; INPUTS]]) -> Result<(), f64> {
-        let (count, Self { evaluator, pairs, .. }) = (std::mem::take(&mut self.count), self);
+        let (count, Self { kernel, evaluator, constants, pairs, .. }) = (std::mem::take(&mut self.count), self);
         if count == 0 {
             return Ok(());
         }
@@ -157,7 +177,11 @@ impl PairBlock<'_> {
             evaluator.set_lanes(input, |lane| inputs[pairs[input / INPUTS][lane] as usize][input % INPUTS]);
         }
         evaluator.evaluate(count);
-        let ([x, y, z, codes], mut lane) = ([0, 1, 2, 3].map(|output| evaluator.output(output)), 0);
+        let [x, y, z] = [0, 1, 2].map(|at| match kernel.outputs[at] {
+            Output::Varying(index) => evaluator.output(index),
+            Output::Constant(_) => &constants[at],
+        });
+        let (codes, mut lane) = (evaluator.output(kernel.failed_check), 0);
         for run in pairs[0][..count].chunk_by(|a, b| a == b) {
             let sum = &mut sums[run[0] as usize - first];
             *sum = (lane..lane + run.len()).fold(*sum, |sum, lane| sum + Vec3::new(x[lane], y[lane], z[lane]));

@@ -124,7 +124,7 @@ pub const WORDS: &[Word] = &[
         record,
         "Writes all following frames to the path, until record(()) is called. The path may be a folder, a pattern such \
          as shot_####.png or one file in .png, .jpg or .exr, or a .gif, .mp4, .webm or .mov film. A `depth` of 16 gives \
-         a PNG 16 bits in each channel.",
+         a PNG 16 bits in each channel. A .glb file gets the whole animation, for a program such as Blender.",
         "image(32, 32, \"teal\"); record(\"frames\"); run(2); record(());",
     ),
     word(
