@@ -60,6 +60,7 @@ impl IslandSolver<'_> {
                 self.update_fast_pairs(time_left);
             }
         }
+        self.held_charges.drain(..).for_each(|held| held.cancel_work(&mut self.bodies.list[held.body]));
         Ok(())
     }
 

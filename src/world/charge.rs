@@ -1,10 +1,9 @@
 //! The electric charge of a volume and of its vertices.
 //!
-//! `Volume::charge` lies at the centre of a rigid volume, and is shared equally among the vertices of a soft one. What a
+//! `Volume::charge` lies at the centre of a rigid volume or of its parts, and is shared equally among the vertices of a soft one. What a
 //! script gives to single vertices is kept with the vertices, as their differences from that share.
 
 use super::Volume;
-use crate::base::math::Vec3;
 
 impl Volume {
     fn extra_charges(&self) -> &[f64] {
@@ -16,7 +15,7 @@ impl Volume {
     }
 
     pub fn is_charged(&self) -> bool {
-        self.charge != 0.0 || !self.extra_charges().is_empty()
+        self.charge != 0.0 || self.charged_parts.is_some() || !self.extra_charges().is_empty()
     }
 
     pub fn total_charge(&self) -> f64 {
@@ -25,7 +24,7 @@ impl Volume {
 
     /// Replaces the charges of single vertices too.
     pub fn set_total_charge(&mut self, charge: f64) {
-        self.charge = charge;
+        (self.charge, self.charged_parts) = (charge, None);
         self.kind.vertices_mut().into_iter().for_each(|vertices| vertices.extra_charges = Vec::new());
     }
 
@@ -43,11 +42,5 @@ impl Volume {
         let (shared, vertices) = (self.shared_charge(), self.vertices_mut());
         vertices.extra_charges.resize(vertices.count(), 0.0);
         vertices.extra_charges[index] = charge - shared;
-    }
-
-    /// The charges of a rigid volume that are not zero, each with its place in the volume's own frame.
-    pub fn rigid_charges(&self) -> impl Iterator<Item = (Vec3, f64)> {
-        let at_vertices = self.extra_charges().iter().enumerate().map(|(index, &it)| (self.vertex_local(index), it));
-        [(Vec3::zeros(), self.charge)].into_iter().chain(at_vertices).filter(|&(_, charge)| charge != 0.0)
     }
 }

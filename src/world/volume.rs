@@ -65,6 +65,8 @@ pub struct Volume {
     pub dynamic_override: Option<bool>,
     /// In coulombs, without the charges of single vertices; see `charge.rs`.
     pub(super) charge: f64,
+    /// Where in its own frame the parts of that charge lie, for a compound. Otherwise it lies at the centre.
+    pub(super) charged_parts: Option<Arc<Vec<(Vec3, f64)>>>,
 
     /// The position of the centre of mass.
     pub position: Vec3,
@@ -97,6 +99,7 @@ impl Volume {
             dynamic_override: None,
             has_mass: false,
             charge: 0.0,
+            charged_parts: None,
             position: pose.position,
             rotation: pose.rotation,
             unwrapped_angle: 0.0,
@@ -112,12 +115,26 @@ impl Volume {
         }
     }
 
+    /// The charges of a rigid volume that are not zero, each with its place in the volume's own frame.
+    pub fn rigid_charges(&self) -> impl Iterator<Item = (Vec3, f64)> {
+        let at_center = self.charged_parts.is_none().then_some((Vec3::zeros(), self.charge));
+        let of_parts = self.charged_parts.iter().flat_map(|parts| parts.iter().copied());
+        let at_vertices = self.vertices().into_iter().flat_map(|vertices| {
+            vertices.extra_charges.iter().enumerate().map(|(index, &charge)| (vertices.local(index), charge))
+        });
+        at_center.into_iter().chain(of_parts).chain(at_vertices).filter(|&(_, charge)| charge != 0.0)
+    }
+
     /// Makes one volume with the mass and the momenta of `parts`, of which there must be at least one.
     pub fn merged(placed: PlacedShape, parts: &[&Self]) -> Self {
         let mut whole = Self::new(placed);
         whole.surface = parts[0].surface.clone();
         whole.mass = parts.iter().map(|part| part.mass).sum();
-        whole.charge = parts.iter().map(|part| part.charge).sum();
+        let charges =
+            parts.iter().flat_map(|part| part.rigid_charges().map(|(at, charge)| (part.pose().apply(at), charge)));
+        let charges: Vec<_> = charges.map(|(at, charge)| (whole.pose().to_local(at), charge)).collect();
+        whole.charge = charges.iter().fold(0.0, |sum, (_, charge)| sum + charge);
+        whole.charged_parts = (!charges.is_empty()).then(|| Arc::new(charges));
         whole.has_mass = parts.iter().any(|part| part.is_dynamic());
         for part in parts {
             whole.apply_impulse(part.velocity * part.mass, Some(part.position), false);

@@ -3,7 +3,7 @@
 use super::field_set::FieldSet;
 use super::force::{DragArea, FieldProbe, SampledField, projected_area, total_force};
 use super::gathered::GatheredForces;
-use super::magnetic;
+use super::magnetic::{self, HeldCharge};
 use super::sampler::FieldSampler;
 use super::substep::{Substep, coasted};
 use crate::base::math::Vec3;
@@ -61,12 +61,14 @@ fn apply_to_members(now: &Substep, solver: &mut IslandSolver, gathered: &[[Vec3;
             let dipole: Vec3 = volume.rigid_charges().map(|(local, charge)| local * charge).sum();
             let electric: Vec3 = felt.iter().map(|sampled| sampled.field.electric).sum();
             torque += (coasted(body.motion(), 0.5 * now.step).rotation * dipole).cross(&electric);
-            let (acc, field) = (probe.acc + force / probe.mass, magnetic_field(now, &felt));
-            force += if volume.links.is_empty() && !solver.contacts.has_contacts(member) {
-                magnetic::force_on_free(&probe, acc, field, now.step)
-            } else {
-                magnetic::force_on_held(&probe, acc, volume.acc.measured, field, now.step)
-            };
+            // What holds a body also bears its weight.
+            let is_held = !volume.links.is_empty() || solver.contacts.has_contacts(member);
+            let acc = force / probe.mass + if is_held { Vec3::zeros() } else { probe.acc };
+            let turning = magnetic::force(&probe, acc, magnetic_field(now, &felt), now.step);
+            force += turning;
+            if is_held && turning != Vec3::zeros() {
+                solver.held_charges.push(HeldCharge { body: member, start: probe.position, acc: turning / probe.mass });
+            }
             solver.bodies.list[member].set_field_torque(torque, handle, now.world);
         }
         solver.bodies.list[member].set_field_force(force, handle, now.world);
@@ -103,7 +105,7 @@ fn apply_to_soft_body(now: &Substep, particles: &mut Particles, number: usize, m
         };
         *force = total_force(&felt, &probe, soft_body.handle, *force, |_| drag_area(vertex), now.step);
         if probe.charge != 0.0 && magnetic_field != Vec3::zeros() {
-            *force += magnetic::force_on_free(&probe, acc + *force / probe.mass, magnetic_field, now.step);
+            *force += magnetic::force(&probe, acc + *force / probe.mass, magnetic_field, now.step);
         }
     };
     if !felt.is_empty() {

@@ -62,6 +62,7 @@ impl<'a> IslandSolver<'a> {
             contacts: context.contact_solvers.take(bodies.members.len()),
             sweeps: Sweeps::new(dormant, bodies.members.iter().map(aabb_limit)),
             bodies,
+            held_charges: Vec::new(),
             disturbed: Vec::new(),
             step: world.settings.dt() / f64::from(world.settings.substeps),
             steps_per_substep: 1,

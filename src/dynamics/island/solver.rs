@@ -10,7 +10,7 @@ use super::step_rate::StepRateHistory;
 use crate::collision::PairSet;
 use crate::dynamics::ccd::Sweeps;
 use crate::dynamics::contacts::ContactSolver;
-use crate::dynamics::fields::BodyBuoyancy;
+use crate::dynamics::fields::{BodyBuoyancy, HeldCharge};
 use crate::dynamics::joints::{Mechanism, SpringLink};
 use crate::dynamics::soft::SoftCoupling;
 use crate::dynamics::stats::SolverStats;
@@ -51,6 +51,8 @@ pub struct IslandSolver<'a> {
     pub has_limits: bool,
     pub linkage: Linkage,
     pub buoyant_bodies: Vec<BodyBuoyancy<'a>>,
+    /// Those of the present substep.
+    pub held_charges: Vec<HeldCharge>,
     pub soft: SoftCoupling<'a>,
 
     pub pairs: PairSet<'a>,

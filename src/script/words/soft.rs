@@ -185,6 +185,9 @@ fn vertex(call: &Call) -> Outcome {
 fn field(call: &Call) -> Outcome {
     let create = |options_at: usize, closure| {
         let options = call.options(options_at)?;
+        if options.has("range") && !options.has("pair") {
+            return Err(fail("the `range` of a field limits only its `pair`; the other forces reach everywhere"));
+        }
         // Until its option `on` is applied the field acts on nothing, or making it would wake every volume.
         let targets = options.has("on").then(Vec::new);
         options.create(Field { closure, targets, ..Field::default() })

@@ -68,5 +68,28 @@ yes dynamic;
 run(300);
 assert_near(slider.speed, [1, 0, 0], 1e-3);
 
+// Nor on a puck that slides on a floor, nor on a pendulum.
+for strength in [3, 14, 30] {
+    reset();
+    gravity(9.81); ground(#{ friction: 0, position: [0, -2, 0] });
+    let puck = ball(0.1, #{ mass: 1, charge: 1, speed: [1, 0, 0], position: [5, -1.9, 0], friction: 0 });
+    let bob = ball(0.1, #{ mass: 1, charge: 1, speed: [1, 0, 0], position: [0, -1, 0] });
+    rod(bob, [0, 0, 0]);
+    field(#{ magnetic: [0, strength, 0] });
+    yes dynamic; no sleep;
+    run(1200);
+    assert_near(puck.speed.length(), 1, 2e-3);
+    assert_near(0.5 * bob.speed.length() ** 2 + 9.81 * (bob.position.y + 1), 0.5, 0.01);
+}
+
+// A compound keeps its parts' charges where they are.
+reset();
+let dipole = compound([-1, 1].map(|side| ball(0.1, #{ mass: 1, charge: side, position: [side / 2.0, 0, 0] })));
+field(#{ electric: [0, 1, 0] });
+yes dynamic;
+run(1);
+assert_near(dipole.speed_rota.z, 1 / dipole.inertia.z / 60, 1e-6);
+
+expect::error(|| field(#{ mutual: 1, range: 2 }), "only its `pair`");
 expect::error(|| field(#{ softening: -1 }), "softening");
 expect::error(|| field(#{ tolerance: 2 }), "tolerance");
