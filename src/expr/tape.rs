@@ -139,11 +139,17 @@ impl Tape {
 impl Evaluator<'_> {
     #[inline(always)]
     pub fn set_lanes(&mut self, input: usize, value_in: impl Fn(usize) -> f64) {
-        if let Some(Some(step)) = self.tape.inputs.get(input) {
-            self.registers[step.register].0.iter_mut().enumerate().for_each(|(lane, value)| *value = value_in(lane));
+        if let Some(lanes) = self.lanes_mut(input) {
+            lanes.iter_mut().enumerate().for_each(|(lane, value)| *value = value_in(lane));
         }
+    }
+
+    /// The lanes of an input for the caller to fill, unless the outputs do not depend on it.
+    #[inline(always)]
+    pub fn lanes_mut(&mut self, input: usize) -> Option<&mut [f64; TAPE_LANES]> {
         self.changed |= 1 << input;
         self.varying |= 1 << input;
+        self.tape.inputs.get(input)?.as_ref().map(|step| &mut self.registers[step.register].0)
     }
 
     #[inline(always)]

@@ -1,9 +1,13 @@
 //! [`NeighborGrid`] finds the points within a fixed range of each point, by a sorted grid of cells of that size.
 
 use crate::base::math::Vec3;
+use crate::base::simd::{dispatch, level};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask32x8, u32x8};
 use rayon::prelude::*;
 use std::ops::Range;
 
+const LANES: usize = 8;
 /// A cell's three coordinates share a key, with this many bits for each. Cells beyond them are merged with the last.
 const AXIS_BITS: u32 = 21;
 const LAST_CELL: f64 = ((1 << AXIS_BITS) - 2) as f64;
@@ -13,6 +17,7 @@ pub struct NeighborGrid {
     /// of a row of cells along x lie together.
     pub order: Vec<u32>,
     keys: Vec<u64>,
+    /// The coordinates, followed by zeros that fill the last vector.
     axes: [Vec<f64>; 3],
     range: f64,
 }
@@ -42,7 +47,8 @@ impl NeighborGrid {
         let mut sorted: Vec<(u64, u32)> = points.iter().map(key).zip(0..).collect();
         sorted.par_sort_unstable();
         let (keys, order): (Vec<u64>, Vec<u32>) = sorted.into_iter().unzip();
-        let axes = [0, 1, 2].map(|axis| order.iter().map(|&index| points[index as usize][axis]).collect());
+        let axes =
+            [0, 1, 2].map(|axis| order.iter().map(|&index| points[index as usize][axis]).chain([0.0; LANES]).collect());
         Self { order, keys, axes, range }
     }
 
@@ -58,18 +64,30 @@ impl NeighborGrid {
                 first..first + self.keys[first..].partition_point(|&other| other < start + 3)
             };
             *rows = (0..9).map(row).filter(|row| !row.is_empty()).collect();
-            found.resize(found.len().max(rows.iter().map(Range::len).sum()), 0);
+            found.resize(found.len().max(LANES + rows.iter().map(Range::len).sum::<usize>()), 0);
         }
+        let count = dispatch!(level(), simd => self.select_in_range(simd, place, rows, found));
+        &found[..count]
+    }
+
+    #[inline(always)]
+    fn select_in_range<S: Simd>(&self, simd: S, place: usize, rows: &[Range<usize>], found: &mut [u32]) -> usize {
         let ([xs, ys, zs], limit, mut count) = (&self.axes, self.range * self.range, 0);
-        let (x, y, z) = (xs[place], ys[place], zs[place]);
-        for row in rows.iter() {
-            let others = xs[row.clone()].iter().zip(&ys[row.clone()]).zip(&zs[row.clone()]).zip(row.clone());
-            for (((other_x, other_y), other_z), other) in others {
-                let square = (other_x - x).powi(2) + (other_y - y).powi(2) + (other_z - z).powi(2);
-                found[count] = other as u32;
-                count += usize::from((square <= limit) & (other != place));
+        let (x, y, z, lanes) = (xs[place], ys[place], zs[place], u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
+        for row in rows {
+            for first in row.clone().step_by(LANES) {
+                let dx = f64x8::from_slice(simd, &xs[first..first + LANES]) - x;
+                let dy = f64x8::from_slice(simd, &ys[first..first + LANES]) - y;
+                let dz = f64x8::from_slice(simd, &zs[first..first + LANES]) - z;
+                let in_row = (1 << (row.end - first).min(LANES)) - 1;
+                let others = !(1 << place.wrapping_sub(first).min(LANES));
+                let near = (dx * dx + dy * dy + dz * dz).simd_le(limit).to_bitmask() & in_row & others;
+                (lanes + first as u32)
+                    .compress(mask32x8::from_bitmask(simd, near))
+                    .store_slice(&mut found[count..count + LANES]);
+                count += near.count_ones() as usize;
             }
         }
-        &found[..count]
+        count
     }
 }

@@ -19,6 +19,7 @@ use crate::world::props::Value;
 use crate::world::props::types::vector;
 use rayon::prelude::*;
 use rhai::{Dynamic, FnPtr, Map, Position};
+use std::ops::Range;
 
 /// For fewer bodies than this, the interpreter finishes sooner than tracing would.
 const MIN_BODIES_TO_TRACE: usize = 5;
@@ -67,7 +68,8 @@ pub fn sum_pairs(
 fn sum_interpreted(caller: &Caller, closure: &FnPtr, grid: &NeighborGrid, bodies: &[PairBody]) -> Outcome<Vec<Vec3>> {
     let as_map = |place: usize| {
         let PairBody { position, velocity, mass, charge } = bodies[place];
-        let fields = [Dynamic::from(position), Dynamic::from(velocity), mass.into(), charge.into()];
+        let fields =
+            [Dynamic::from(position), Dynamic::from(velocity), Dynamic::from(velocity), mass.into(), charge.into()];
         Dynamic::from_map(FIELD_NAMES.map(Into::into).into_iter().zip(fields).collect::<Map>())
     };
     let force = |own: usize, other: usize| {
@@ -85,14 +87,18 @@ fn sum_interpreted(caller: &Caller, closure: &FnPtr, grid: &NeighborGrid, bodies
     (0..bodies.len()).map(sum).collect()
 }
 
-const FIELD_NAMES: [&str; 4] = ["position", "speed", "mass", "charge"];
+/// As on a volume, `velocity` is another name for `speed`.
+const FIELD_NAMES: [&str; 5] = ["position", "speed", "velocity", "mass", "charge"];
 
 fn trace(tracer: &mut Tracer, closure: &FnPtr) -> Traced<[Node; 3]> {
     let arguments = [0, INPUTS].map(|first| {
         let [x, y, z, u, v, w, mass, charge] = std::array::from_fn(|input| tracer.graph.input(first + input));
         let [mass, charge] = [mass, charge].map(|node| Symbol::Number(node, NumberKind::Float));
         Symbol::Map(
-            FIELD_NAMES.into_iter().zip([Symbol::Vector([x, y, z]), Symbol::Vector([u, v, w]), mass, charge]).collect(),
+            FIELD_NAMES
+                .into_iter()
+                .zip([Symbol::Vector([x, y, z]), Symbol::Vector([u, v, w]), Symbol::Vector([u, v, w]), mass, charge])
+                .collect(),
         )
     });
     let result = tracer.call_pointer(closure, arguments.into(), Position::NONE)?;
@@ -123,20 +129,21 @@ fn sum_on_tape(
 ) -> Result<Vec<Vec3>, f64> {
     let inputs =
         |&PairBody { position: p, velocity: v, mass, charge }: &PairBody| [p.x, p.y, p.z, v.x, v.y, v.z, mass, charge];
-    let inputs: Vec<[f64; INPUTS]> = bodies.iter().map(inputs).collect();
+    let inputs: [Vec<f64>; INPUTS] =
+        std::array::from_fn(|input| bodies.iter().map(|body| inputs(body)[input]).collect());
     let mut sums = vec![Vec3::zeros(); bodies.len()];
     let task = |(block, search): &mut (PairBlock, NeighborSearch), (number, sums): (usize, &mut [Vec3])| {
         let first = number * BODIES_PER_TASK;
         block.count = 0;
+        block.runs.clear();
         for own in (first..first + sums.len()).take_while(|_| interrupt.check().is_ok()) {
             let mut others = grid.neighbors(own, search);
             while !others.is_empty() {
                 let taken;
                 (taken, others) = others.split_at(others.len().min(TAPE_LANES - block.count));
-                let lanes = block.count..block.count + taken.len();
-                block.pairs[0][lanes.clone()].fill(own as u32);
-                block.pairs[1][lanes.clone()].copy_from_slice(taken);
-                block.count = lanes.end;
+                block.others[block.count..][..taken.len()].copy_from_slice(taken);
+                block.runs.push((own, block.count..block.count + taken.len()));
+                block.count += taken.len();
                 if block.count == TAPE_LANES {
                     block.add_to(sums, first, &inputs)?;
                 }
@@ -147,8 +154,14 @@ fn sum_on_tape(
     let start = || {
         let constants = [0, 1, 2]
             .map(|at| [if let Output::Constant(value) = kernel.outputs[at] { value } else { 0.0 }; TAPE_LANES]);
-        let block =
-            PairBlock { kernel, evaluator: kernel.tape.evaluator(), constants, pairs: [[0; TAPE_LANES]; 2], count: 0 };
+        let block = PairBlock {
+            kernel,
+            evaluator: kernel.tape.evaluator(),
+            constants,
+            runs: Vec::new(),
+            others: [0; TAPE_LANES],
+            count: 0,
+        };
         (block, NeighborSearch::default())
     };
     let failure = sums.par_chunks_mut(BODIES_PER_TASK).enumerate().map_init(start, task).find_map_first(Result::err);
@@ -161,32 +174,37 @@ struct PairBlock<'a> {
     evaluator: Evaluator<'a>,
     /// The lanes of each component of the force that is a constant, and so is not on the tape.
     constants: [[f64; TAPE_LANES]; 3],
-    /// The places of the bodies a, and of the bodies b.
-    pairs: [[u32; TAPE_LANES]; 2],
+    /// The place of each body a with the lanes that it fills, and the place of the body b in each lane.
+    runs: Vec<(usize, Range<usize>)>,
+    others: [u32; TAPE_LANES],
     count: usize,
 }
 
 impl PairBlock<'_> {
     /// Empties the block. `sums` begins with the body at the place `first`.
-    fn add_to(&mut self, sums: &mut [Vec3], first: usize, inputs: &[[f64; INPUTS]]) -> Result<(), f64> {
-        let (count, Self { kernel, evaluator, constants, pairs, .. }) = (std::mem::take(&mut self.count), self);
+    fn add_to(&mut self, sums: &mut [Vec3], first: usize, inputs: &[Vec<f64>; INPUTS]) -> Result<(), f64> {
+        let (count, Self { kernel, evaluator, constants, runs, others, .. }) = (std::mem::take(&mut self.count), self);
         if count == 0 {
             return Ok(());
         }
-        for input in 0..2 * INPUTS {
-            evaluator.set_lanes(input, |lane| inputs[pairs[input / INPUTS][lane] as usize][input % INPUTS]);
+        for (input, column) in inputs.iter().enumerate() {
+            if let Some(lanes) = evaluator.lanes_mut(input) {
+                runs.iter().for_each(|(own, run)| lanes[run.clone()].fill(column[*own]));
+            }
+            if let Some(lanes) = evaluator.lanes_mut(INPUTS + input) {
+                lanes.iter_mut().zip(&others[..count]).for_each(|(lane, &other)| *lane = column[other as usize]);
+            }
         }
         evaluator.evaluate(count);
         let [x, y, z] = [0, 1, 2].map(|at| match kernel.outputs[at] {
             Output::Varying(index) => evaluator.output(index),
             Output::Constant(_) => &constants[at],
         });
-        let (codes, mut lane) = (evaluator.output(kernel.failed_check), 0);
-        for run in pairs[0][..count].chunk_by(|a, b| a == b) {
-            let sum = &mut sums[run[0] as usize - first];
-            *sum = (lane..lane + run.len()).fold(*sum, |sum, lane| sum + Vec3::new(x[lane], y[lane], z[lane]));
-            lane += run.len();
+        for (own, run) in runs.drain(..) {
+            let sum = &mut sums[own - first];
+            *sum = run.fold(*sum, |sum, lane| sum + Vec3::new(x[lane], y[lane], z[lane]));
         }
+        let codes = evaluator.output(kernel.failed_check);
         codes[..count].iter().find(|&&code| code != 0.0).map_or(Ok(()), |&code| Err(code))
     }
 }
