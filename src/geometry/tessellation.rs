@@ -9,6 +9,8 @@ use std::f64::consts::{PI, TAU};
 
 /// The cosine of the angle between two faces beyond which their edge is drawn sharp.
 const CREASE_COSINE: f64 = 0.7;
+/// Only this many of the faces at one point count toward its normals.
+const MAX_FAN: usize = 256;
 
 /// A corner of one or more triangles. A point on a sharp edge has a corner for each side.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +51,8 @@ pub(super) fn has_area(corners: &[Corner], triangle: &[u32; 3]) -> bool {
 }
 
 impl Tessellation {
-    /// Blends the normals of the faces that meet at a point, but not across a crease. `uvs` may be empty.
+    /// Blends the normals of the faces that meet at a point, but not across a crease. Triangles share the corners
+    /// that come out equal. `uvs` may be empty.
     pub fn smoothed(points: &[Vec3], triangles: &[[u32; 3]], uvs: &[[Uv; 3]]) -> Self {
         let corners = |triangle: &[u32; 3]| triangle.map(|corner| points[corner as usize]);
         let normals: Vec<Vec3> = triangles
@@ -57,24 +60,32 @@ impl Tessellation {
             .map(corners)
             .map(|[a, b, c]| (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::y()))
             .collect();
-        // Each face counts by its angle at the point, so that the cutting of a face into triangles changes nothing.
-        let mut fans = vec![Vec::new(); points.len()];
-        for (triangle, normal) in triangles.iter().zip(&normals) {
-            for (index, at) in corners(triangle).iter().enumerate() {
-                let [a, b] = [1, 2].map(|next| corners(triangle)[(index + next) % 3] - at);
-                fans[triangle[index] as usize].push((*normal, libm::atan2(a.cross(&b).norm(), a.dot(&b))));
-            }
-        }
-        let (aabb, mut result) = (Aabb::of(points.iter().copied()), Self::default());
-        for (face, (triangle, &own)) in triangles.iter().zip(&normals).enumerate() {
-            result.triangles.push([0, 1, 2].map(|index| result.corners.len() as u32 + index));
-            result.corners.extend([0, 1, 2].map(|index| {
-                let (point, fan) = (points[triangle[index] as usize], &fans[triangle[index] as usize]);
-                let alike = fan.iter().take(256).filter(|(normal, _)| normal.dot(&own) > CREASE_COSINE);
+        // The places in `triangles` at which each point is named lie together in `fans`.
+        let mut fans: Vec<u32> = (0..3 * triangles.len() as u32).collect();
+        fans.sort_by_key(|&place| triangles.as_flattened()[place as usize]);
+        let mut result = Self { triangles: vec![[0; 3]; triangles.len()], ..Self::default() };
+        let (aabb, mut weighted) = (Aabb::of(points.iter().copied()), Vec::new());
+        let point_at = |place: u32| triangles.as_flattened()[place as usize];
+        for fan in fans.chunk_by(|&a, &b| point_at(a) == point_at(b)) {
+            let (point, first) = (points[point_at(fan[0]) as usize], result.corners.len());
+            let places = || fan.iter().map(|&place| (place as usize / 3, place as usize % 3));
+            // Each face counts by its angle at the point, so that the cutting of a face into triangles changes nothing.
+            weighted.clear();
+            weighted.extend(places().take(MAX_FAN).map(|(face, index)| {
+                let [a, b] = [1, 2].map(|next| corners(&triangles[face])[(index + next) % 3] - point);
+                (normals[face], libm::atan2(a.cross(&b).norm(), a.dot(&b)))
+            }));
+            for (face, index) in places() {
+                let own = normals[face];
+                let alike = weighted.iter().filter(|(normal, _)| normal.dot(&own) > CREASE_COSINE);
                 let normal =
                     alike.map(|(normal, angle)| normal * *angle).sum::<Vec3>().try_normalize(0.0).unwrap_or(own);
-                Corner { point, normal, uv: uvs.get(face).map_or_else(|| box_uv(point, own, &aabb), |uvs| uvs[index]) }
-            }));
+                let uv = uvs.get(face).map_or_else(|| box_uv(point, own, &aabb), |uvs| uvs[index]);
+                let mut earlier = result.corners[first..].iter().take(MAX_FAN);
+                let known = earlier.position(|corner| corner.normal == normal && corner.uv == uv);
+                result.triangles[face][index] = known.map_or(result.corners.len(), |known| first + known) as u32;
+                result.corners.extend(known.is_none().then_some(Corner { point, normal, uv }));
+            }
         }
         result
     }

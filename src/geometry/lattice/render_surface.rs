@@ -20,7 +20,8 @@ impl RenderSurface {
         let apart = Tessellation::smoothed(points, triangles, uvs);
         let mut surface = Self { rest: Tessellation::default(), vertices: Vec::new(), groups: Vec::new() };
         let (mut groups, mut corners) = (HashMap::new(), HashMap::new());
-        let merged = apart.corners.iter().zip(triangles.as_flattened()).map(|(corner, &vertex)| {
+        let merged = apart.triangles.as_flattened().iter().zip(triangles.as_flattened()).map(|(&corner, &vertex)| {
+            let corner = &apart.corners[corner as usize];
             let group = *groups
                 .entry((vertex, corner.normal.map(|x| (x * 64.0).round() as i8)))
                 .or_insert(surface.groups.len());
