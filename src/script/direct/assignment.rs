@@ -14,6 +14,9 @@ use rhai::{Dynamic, EvalContext, ImmutableString};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
+/// A longer text is appended by Rhai, which looks at the limit on memory before a text can double many times.
+const MAX_APPENDED_BYTES: usize = 1 << 16;
+
 pub struct Assignment {
     pub place: Place,
     /// `Add` for `+=` and so on, and `None` for `=`.
@@ -132,6 +135,7 @@ impl Writer<'_> {
     fn store(&self, place: &mut Dynamic) -> Option<()> {
         let registers = &self.session.registers;
         if let Some(text) = self.appended {
+            (text.len() <= MAX_APPENDED_BYTES).then_some(())?;
             place.as_immutable_string_mut().ok()?.make_mut().push_str(text);
             return Some(());
         }
