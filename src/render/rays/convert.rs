@@ -9,7 +9,7 @@ use super::instance::{Instance, Placement, RayKind, RigidMotion, Shape};
 use super::material::{Body, Pattern, Role, TracedMaterial};
 use super::primitives::{Capsules, MovingPoints, Spheres, Triangles};
 use super::space::Space;
-use crate::base::math::{Pose, Quat, Vec3};
+use crate::base::math::{Pose, Quat, Vec3, rotation_between};
 use crate::geometry::Tessellation;
 use crate::world::{ParticleBlend, Pbr};
 use std::collections::BTreeMap;
@@ -105,6 +105,11 @@ fn material_of(item: &DrawItem) -> TracedMaterial {
     traced
 }
 
+/// Whether the camera stands on a ball so large that it looks flat, and `f32` could not tell where its surface is.
+fn is_ground(space: &Space, center: Vec3, radius: f64) -> bool {
+    radius > 3e4 * space.unit && ((space.origin - center).norm() - radius).abs() < 1e-4 * radius
+}
+
 /// Half the sides of a mesh that is a box about its origin.
 fn cuboid_of(mesh: &Tessellation) -> Option<Vec3> {
     let half = mesh.corners.first()?.point.abs();
@@ -125,6 +130,12 @@ impl Converter<'_> {
         let at_origin = Pose { position: space.origin, ..Pose::IDENTITY };
         let chain = |count: usize| (1..count as u32).map(|end| [end - 1, end]);
         let shape = match &item.geometry {
+            &ItemGeometry::Ball { radius } if material.texture.is_none() && is_ground(space, pose.position, radius) => {
+                let up = (space.origin - pose.position).normalize();
+                pose = Pose { position: pose.position + up * radius, rotation: rotation_between(Vec3::y(), up) };
+                material.pattern = Pattern::None;
+                Shape::Plane
+            }
             &ItemGeometry::Ball { radius } => Shape::Ball { radius: space.length(radius) },
             ItemGeometry::Plane => {
                 let nearest = pose.to_local(space.origin);

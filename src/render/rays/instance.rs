@@ -121,18 +121,26 @@ impl Instance {
         (0..=STEPS).fold(Bounds::EMPTY, |all, step| all.union(placed(f32::from(step) / f32::from(STEPS), margin)))
     }
 
-    /// Shortens `hit` if the ray meets this instance before it, and returns whether it does.
+    /// Shortens `hit` if the ray meets this instance before it, and returns whether it does. The ray comes with its
+    /// `inverse_direction`.
     #[inline(always)]
-    pub fn intersect<S: Simd>(&self, simd: S, ray: &Ray, query: Query, stack: &mut Stack, hit: &mut Hit) -> bool {
-        let ray = if self.is_turned {
-            self.placement_at(query.time).to_local(ray)
+    pub fn intersect<S: Simd>(
+        &self,
+        simd: S,
+        (ray, inverse): (&Ray, Float3),
+        query: Query,
+        stack: &mut Stack,
+        hit: &mut Hit,
+    ) -> bool {
+        let (ray, inverse) = if self.is_turned {
+            let ray = self.placement_at(query.time).to_local(ray);
+            (ray, ray.inverse_direction())
         } else {
-            Ray { origin: ray.origin - self.placement.position, ..*ray }
+            (Ray { origin: ray.origin - self.placement.position, ..*ray }, inverse)
         };
         let distance = match &self.shape {
             &Shape::Ball { radius } => meet_sphere(&ray, radius, self.is_two_sided),
             &Shape::Cuboid { half } => {
-                let inverse = ray.inverse_direction();
                 let (middle, reach) = (-ray.origin * inverse, half * inverse.map(f32::abs));
                 let (near, far) = ((middle - reach).largest(), (middle + reach).smallest());
                 let is_inside = self.is_two_sided && near <= 0.0;

@@ -40,9 +40,7 @@ const FLOOR_LINE_SHADE: f32 = 2.0;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Backdrop {
     Sky,
-    /// The background, unless the ray was refracted: the sky is then seen, as it is in reflections.
-    BackgroundBeforeSky,
-    /// The background, which has this mean radiance. Mirrors show it overhead, since the ambient light alone looks dull.
+    /// Mirrors show this radiance overhead where it is brighter than the ambient light, which alone looks dull.
     Background(Rgb),
 }
 
@@ -215,12 +213,7 @@ impl Integrator<'_> {
     #[inline(always)]
     fn leave(&self, path: &Path, sums: &mut PixelSums) {
         self.meet_sources(path, None, sums);
-        let sees_background = match self.backdrop {
-            Backdrop::Sky => false,
-            Backdrop::BackgroundBeforeSky => path.bounces == 0,
-            Backdrop::Background(_) => path.kind == RayKind::Camera,
-        };
-        if sees_background {
+        if self.backdrop != Backdrop::Sky && path.kind == RayKind::Camera {
             sums.through += path.throughput;
             return;
         }

@@ -161,7 +161,9 @@ impl Film {
         let illumination = denoises.then(|| self.denoised_illumination());
         let (shades, scale) = (self.shades(denoises), 1.0 / self.samples as f32);
         let mut pixels = self.indexed(|at, sums| {
-            let scattered = illumination.as_ref().map_or(sums.scattered, |light| light[at] * self.albedo(sums));
+            // A pixel that shows no matt surface has no light in common with its neighbours.
+            let smooth = illumination.as_ref().filter(|_| sums.albedo != Float3::ZERO);
+            let scattered = smooth.map_or(sums.scattered, |light| light[at] * self.albedo(sums));
             let (mut light, mut through) = ((sums.direct + scattered) * scale, sums.through * scale);
             let mut shade = (sums.catcher * shades[at] + sums.lines) * scale * shadow.opacity;
             if let Some(sky) = sky.filter(|_| shade > 0.0) {

@@ -104,6 +104,7 @@ impl TracedScene {
         hit: &mut Hit,
     ) -> Found {
         let (mut walk, mut planes, mut found) = (self.bvh.walk(simd, ray, outer), self.planes.iter(), Found::Nothing);
+        let inverse = ray.inverse_direction();
         loop {
             let index = match planes.next() {
                 Some(&plane) => plane,
@@ -115,7 +116,7 @@ impl TracedScene {
             let instance = &self.instances[index as usize];
             let query = Query { time, is_two_sided: false, takes_any: SHADOW };
             let limit = hit.distance;
-            if instance.met_by & kind as u8 == 0 || !instance.intersect(simd, ray, query, inner, hit) {
+            if instance.met_by & kind as u8 == 0 || !instance.intersect(simd, (ray, inverse), query, inner, hit) {
                 continue;
             }
             (found, hit.instance) = (Found::Surface, index);

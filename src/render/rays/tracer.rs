@@ -60,7 +60,7 @@ impl PathTracer {
             settings,
             backdrop: match (scene.lights.panorama.is_some(), settings.has_background) {
                 (true, false) => Backdrop::Sky,
-                (true, true) => Backdrop::BackgroundBeforeSky,
+                (true, true) => Backdrop::Background(Float3::ZERO),
                 (false, _) => Backdrop::Background(settings.background_radiance.into()),
             },
             max_indirect: settings.denoises.then_some(MAX_INDIRECT / gain),

@@ -55,3 +55,16 @@ ball(0.5, #{ position: [0, 1, 0] });
 light::look_down();
 assert_near(shot(8, 8).mean.a, 0.25, 0.02);
 assert(shot(8, 8).max.r < 0.01);
+
+// Glass shows the background that lies behind it, and a planet takes a shadow as a floor does.
+reset();
+sky("black"); background("white");
+box(9, 9, 0.1, #{ glass: 1.5 });
+view(#{ eye: [0, 0, 5], aim: [0, 0, 0], ortho: 1 });
+assert_near(light::radiance(8, 64), 0.96 / 1.04, 0.01);
+reset();
+sky("white");
+ball(6.4e6, #{ position: [0, -6.4e6, 0], color: 1, shine: 0 });
+ball(0.5, #{ position: [0, 1, 0], color: 0, shine: 0 });
+light::look_down();
+assert_near(light::radiance(8, 64), 0.75, 0.01);
