@@ -47,7 +47,7 @@ vessel(0.3, 0.006, |h| 0.045 + 0.05 * sin(PI * min(1.25 * h, 1)) ** 2 - 0.022 * 
 vessel(0.13, 0.003, |h| 0.033 + 0.01 * h, vec(0.06, 0.0002, 0.03), #{ glass: 1.5, color: "#f2fbf7" });
 vessel(0.06, 0.003, |h| 0.04 + 0.065 * sqrt(h), vec(0.23, 0, -0.12), #{ metal: 1, roughness: 0.25, color: "#f0b48c" });
 
-let peel = image(256, 128, |x, y| mix("#f07c12", "#f9a11f", 0.5 + 0.5 * noise(x / 30, y / 30) + 0.2 * noise(x, y)));
+let peel = image(256, 128, |x, y| mix("#dd7410", "#e8981f", 0.5 + 0.5 * noise(x / 30, y / 30) + 0.2 * noise(x, y)));
 for at in [[0.2, 0.048, -0.11], [0.272, 0.066, -0.135], [-0.23, 0.04, 0.04]] { ball(0.04, #{ position: at, texture: peel, roughness: 0.42 }); }
 torus(0.022, 0.005, #{ position: [0.17, 0.005, 0.11], metal: 1, roughness: 0.12, color: "#ffd98a" });
 ball(0.03, #{ position: [-0.06, 0.03, 0.08], metal: 1, roughness: 0, color: "#e8e8ec" });
@@ -58,7 +58,7 @@ sky(picture(512, 256, |x, y| {
     let pane = abs(abs(x - 100) - 13) < 11.5 && abs(abs(y - 88) - 13) < 11.5;
     if pane { rgb(4.6, 4.5, 4.2) } else { mix("#8b9099", "#5a524b", y / 200) }
 }));
-view(#{ eye: [0.08, 0.27, 1.05], aim: [0.02, 0.115, 0], fov: 0.42, aperture: 0.012, shutter: 0.5, tone: "film" });
+view(#{ eye: [0.08, 0.27, 1.05], aim: [0.02, 0.115, 0], fov: 0.42, aperture: 0.012, shutter: 0.5, tone: "film", exposure: -0.3 });
 gravity(9.81);
 yes dynamic; yes rays;
 interaction(150);

@@ -17,19 +17,21 @@ fn soft_light(x, y, center_x, center_y, half_width, half_height) {
 }
 sky(picture(256, 128, |x, y| {
     let overhead = 2.2 * soft_light(x, y, 128, 22, 60, 10);
-    let warm = 1.5 * soft_light(x, y, 20, 52, 34, 16) + 1.1 * soft_light(x, y, 244, 56, 24, 12);
+    // Flat faces mirror the warm light, so its bands make highlights that wander over them as the camera moves.
+    let bands = 0.7 + 0.3 * sin(0.45 * x + 0.5 * y);
+    let warm = bands * (1.6 * soft_light(x, y, 20, 54, 34, 18) + 1.2 * soft_light(x, y, 244, 58, 24, 14));
     let cool = 2.0 * soft_light(x, y, 182, 48, 7, 16);
     let haze = 0.05 + 0.16 * soft_light(x, y, 128, 62, 22, 12);
     rgb(0.8 * haze + overhead + warm + 0.6 * cool, 0.9 * haze + overhead + 0.92 * warm + 0.8 * cool, 1.3 * haze + overhead + 0.8 * warm + cool)
 }));
-ground(#{ color: "#101218", roughness: 0.15, friction: 0.4 });
+ground(#{ color: "#101218", roughness: 0.12, friction: 0.4 });
 
 // Half of Earth's gravity reads as slow motion.
 gravity(4.9);
 
 let gold = letters(gold_text, #{
     depth: 0.24, align: "center", at: [0, 0.01, 0],
-    color: "#ffd27a", metal: 1, roughness: 0.22,
+    color: "#ffd27a", metal: 1, roughness: 0.14,
 });
 let glass = letters(glass_text, #{
     depth: 0.2, align: "center", at: [0, 1.35, 0],

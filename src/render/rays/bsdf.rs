@@ -13,7 +13,7 @@ use std::f32::consts::FRAC_1_PI;
 /// A smoother surface than this is a perfect mirror, which reflects no light that is sought.
 const MIRROR_ROUGHNESS: f32 = 0.04;
 /// A smoother surface than this shows a picture of what it reflects, which the denoiser must keep.
-const SHARP_ROUGHNESS: f32 = 0.16;
+const SHARP_ROUGHNESS: f32 = 0.1;
 /// A smoothed normal is bent until the view is at least this far above its horizon.
 const MIN_VIEW_COSINE: f32 = 1e-3;
 /// The reflectance of a non-metal that is seen face on, as in glTF.
