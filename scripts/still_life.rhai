@@ -1,7 +1,7 @@
 // A still life in glass, metal and glaze, by the light of a window. A marble rolls through it.
 //
-//     simrun scripts/still_life.rhai                                  # pause it to see the rays
-//     simrun scripts/still_life.rhai --frames 60 --out still_life.png
+//     simrun scripts/still_life.rhai --rays                 # pause it to see the rays
+//     simrun scripts/still_life.rhai --rays --frames 60 --out still_life.png
 
 // A solid of revolution, from a profile of radii and heights that starts and ends on the axis.
 fn turned(profile, at, options) {
@@ -60,5 +60,5 @@ sky(picture(512, 256, |x, y| {
 }));
 view(#{ eye: [0.08, 0.27, 1.05], aim: [0.02, 0.115, 0], fov: 0.42, aperture: 0.012, shutter: 0.5, tone: "film", exposure: -0.3 });
 gravity(9.81);
-yes dynamic; yes rays;
+yes dynamic;
 interaction(150);

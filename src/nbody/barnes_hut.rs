@@ -45,7 +45,10 @@ struct Summation {
     scale: Scale,
     multipoles: Vec<Multipole>,
     has_both_signs: bool,
+    may_drop_quadrupoles: bool,
     softening: f64,
+    /// Softening smooths a cell's field as distance does, so this is taken off the squared distance that a cell needs.
+    smoothed_square: f64,
     /// The estimate of a cell's error that is allowed, as a fraction of the field.
     allowed_estimate: f64,
     max_distance_radii: f64,
@@ -84,7 +87,13 @@ pub fn pair_sum(sources: Vec<PointSource>, softening: f64, tolerance: f64) -> f6
     if sources.is_empty() {
         return 0.0;
     }
-    let summation = Summation::new(sources, softening, tolerance);
+    // A point has a potential in its own cell, so that cell must be opened however small it is. An energy is
+    // compared with others that are nearly equal, so it keeps all quadrupoles.
+    let summation = Summation {
+        smoothed_square: 0.0,
+        may_drop_quadrupoles: false,
+        ..Summation::new(sources, softening, tolerance)
+    };
     let sums = summation.run::<true>(&Interrupt::default()).unwrap_or_default();
     let terms =
         sums.iter().flatten().zip(&summation.tree.points).map(|(sum, point)| f64::from(sum[3]) * point.strength);
@@ -124,10 +133,12 @@ impl Summation {
                 .map(|moments| Multipole::new(moments, scale))
                 .collect(),
             has_both_signs,
+            may_drop_quadrupoles: !has_both_signs,
             max_distance_radii: MAX_DISTANCE_RADII / libm::cbrt(tolerance),
             tree,
             groups,
             softening,
+            smoothed_square: softening * softening,
             allowed_estimate: ERROR_BOUND_FACTOR * tolerance * tolerance.sqrt() * share,
         }
     }
@@ -193,7 +204,7 @@ impl Summation {
         let (least, most) = (MIN_DISTANCE_RADII * cell.radius, self.max_distance_radii * cell.radius);
         let distance = if distance < most { distance } else { most };
         let distance = if distance > least { distance } else { least };
-        distance * distance - self.softening * self.softening
+        distance * distance - self.smoothed_square
     }
 
     /// Finds what acts on a group. `allowed` bounds the estimate of each cell's error.
@@ -225,7 +236,7 @@ impl Summation {
         }
         interactions.reset(group.middle, self.scale);
         interactions.reserve_far(accepted_count);
-        let allowed_quadrupole = if self.has_both_signs { 0.0 } else { QUADRUPOLE_SHARE * allowed };
+        let allowed_quadrupole = if self.may_drop_quadrupoles { QUADRUPOLE_SHARE * allowed } else { 0.0 };
         for &index in &accepted[..accepted_count] {
             let cell = &cells[index as usize];
             let is_point = cell.quadrupole < allowed_quadrupole * squared_gap(cell, group).powi(2);

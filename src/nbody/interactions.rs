@@ -183,7 +183,8 @@ impl Interactions {
             sum_y -= (uy * radial - bend_y) * inverse_square;
             sum_z -= (uz * radial - bend_z) * inverse_square;
             if POTENTIAL {
-                potential += ((projection * 0.5 - half_trace / 3.0) * inverse_square + along + monopole) * inverse;
+                let own = ((projection * 0.5 - half_trace / 3.0) * inverse_square + along + monopole) * inverse;
+                potential += (dx * dx + dy * dy + dz * dz).simd_gt(zero).select(own, zero);
             }
         }
         for &[source_x, source_y, source_z, strength] in &self.opened[..point_count] {

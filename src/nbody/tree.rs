@@ -8,6 +8,8 @@ use std::ops::Range;
 pub const LEAF_POINTS: usize = 16;
 /// The error of a flat cell counts this many times more, on top of that of a round one.
 const FLAT_CELL_PENALTY: f64 = 3.0;
+/// The same for a cell whose points lie on a line.
+const THIN_CELL_PENALTY: f64 = 8.0;
 /// The two halves of a cell with more points than this are built side by side.
 const PARALLEL_POINTS: usize = 4096;
 /// Below this depth, cells are split at the median, so that no spread of the points can make the tree a chain.
@@ -37,7 +39,8 @@ impl Cell {
     /// Most of the higher moments cancel in a round cell, but not in a flat one, and the errors of flat cells side by side
     /// add up. So the bounds on them are weighted by flatness.
     fn measure(&mut self, spread: &Spread, moments: &Moments) {
-        let weight = 1.0 + FLAT_CELL_PENALTY * spread.flatness(moments);
+        let [flatness, thinness] = spread.shape(moments);
+        let weight = 1.0 + FLAT_CELL_PENALTY * flatness + THIN_CELL_PENALTY * thinness;
         (self.error_root, self.quadrupole) = (fifth_root(spread.cubes * weight), spread.squares * weight * weight);
         self.radius = ((self.center - self.middle).abs() + self.half).norm();
     }
@@ -92,14 +95,18 @@ impl Spread {
         self.cubes += other.cubes + distance * squares;
     }
 
-    /// From 0, if the second moments are those of a sphere, to 1 if they are those of a sheet or a line.
-    fn flatness(&self, moments: &Moments) -> f64 {
+    /// Both are 0 if the second moments are those of a sphere. The first is 1 for a sheet or a line, and the second only
+    /// for a line.
+    fn shape(&self, moments: &Moments) -> [f64; 2] {
         if self.squares == 0.0 {
-            return 0.0;
+            return [0.0; 2];
         }
         let [xx, yy, zz, xy, yz, zx] = moments.second.map(|entry| entry * (3.0 / self.squares));
         let roundness = xx * (yy * zz - yz * yz) + xy * (2.0 * yz * zx - xy * zz) - zx * zx * yy;
-        (1.0 - roundness.abs()).powi(8)
+        let breadth = (xx * yy + yy * zz + zz * xx - xy * xy - yz * yz - zx * zx) / 3.0;
+        // With strengths of both signs the moments say nothing of the shape, and such a cell counts as flat.
+        let has_one_sign = moments.monopole.abs() > 0.99 * self.weight;
+        [(1.0 - roundness.abs()).powi(8), if has_one_sign { (1.0 - breadth).powi(8) } else { 0.0 }]
     }
 }
 

@@ -248,12 +248,13 @@ fn the_slingshot_is_played_with_the_mouse() {
 #[ignore = "needs Xvfb, xdotool and ffmpeg"]
 fn a_paused_frame_is_path_traced() {
     // Only rays can show the red wall behind the camera in the mirror.
-    let mirror = "sky(\"black\"); b.metal = 1; b.roughness = 0; b.color = \"white\"; yes rays; samples(4);
-                  plane([0, 0, -1], 20, #{ color: \"red\", glow: 1, shine: 0 });";
+    let mirror = "sky(\"white\"); b.metal = 1; b.roughness = 0; b.color = \"white\"; yes rays; samples(4);
+                  box(9, 9, 1, #{ color: \"red\", position: [0, 0, 20], shine: 0 });
+                  view(#{ ortho: false });";
     let desk = Desk::playing(&format!("{STAGE} {mirror} fn F3() {{ print(\"frame\"); }} interaction;"), &[]);
     desk.expect("frame", || {});
-    assert!(desk.pixel(320, 180)[0] < 200);
+    eventually("the sky is seen in the mirror", || matches!(desk.pixel(320, 180), [200..=255, 200..=255, 200..=255]));
     desk.act("key space");
-    eventually("the wall is seen in the mirror", || matches!(desk.pixel(320, 180), [240..=255, 0..20, 0..20]));
+    eventually("the wall is seen in the mirror", || matches!(desk.pixel(320, 180), [200..=255, 0..60, 0..60]));
     desk.leave();
 }

@@ -6,15 +6,15 @@
 //! Small and additive particles, and the trails of particles, are then splatted over each band of tiles.
 //!
 //! A plain scene goes straight into the frame's bytes. One with materials, a sky or a lens is shaded by `physical`, and
-//! its light is gathered in an [`Exposure`], once for each of the `instants` that blur it.
+//! its light is gathered in an [`Exposure`], once for each of the `moments` that blur it.
 
 mod block;
 mod coverage;
 mod emitters;
 mod environment;
-mod instants;
 mod item;
 mod lighting;
+mod moments;
 mod physical;
 mod primitive;
 mod shade;
@@ -37,8 +37,8 @@ use crate::geometry::Aabb;
 use crate::world::props::ShortNumber;
 use crate::world::{Lens, Pbr};
 use block::{BandPixels, PixelLight};
-use instants::Instant;
 use lighting::Lighting;
+use moments::Moment;
 use physical::PhysicalLighting;
 use primitive::PrimitiveKind;
 use rayon::prelude::*;
@@ -81,15 +81,15 @@ pub fn draw(scene: &Scene, camera: &Camera, take: &Take, pen: &Pen, frame: &mut 
         has_grid = draw_once(&scene.items.iter().collect::<Vec<_>>(), &scene.lights, camera, pen, Target::Frame(frame));
     } else {
         let mut exposure = Exposure { size: frame.size, pixels: vec![[0.0; 4]; frame.size.pixels()] };
-        let instants = Instant::all(scene, camera, take.opening);
-        let (weight, max_light) = (1.0 / instants.len() as f32, if is_plain { 1.0 } else { MAX_LIGHT });
+        let moments = Moment::all(scene, camera, take.opening);
+        let (weight, max_light) = (1.0 / moments.len() as f32, if is_plain { 1.0 } else { MAX_LIGHT });
         let background = (!take.shows_sky || scene.lights.panorama.is_none()).then_some(&*frame);
-        for instant in &instants {
-            let moved: Vec<_> = scene.items.iter().map(|item| instant.moved(item)).collect();
+        for moment in &moments {
+            let moved: Vec<_> = scene.items.iter().map(|item| moment.moved(item)).collect();
             let items: Vec<_> =
                 moved.iter().zip(&scene.items).map(|(moved, item)| moved.as_ref().unwrap_or(item)).collect();
             let target = Target::Exposure { exposure: &mut exposure, weight, max_light, background };
-            has_grid |= draw_once(&items, &scene.lights, &instant.camera, pen, target);
+            has_grid |= draw_once(&items, &scene.lights, &moment.camera, pen, target);
         }
         *frame = exposure.develop(&camera.lens, frame, take.is_deep);
     }

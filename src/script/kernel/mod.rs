@@ -17,6 +17,7 @@ mod evaluate;
 mod fallback;
 mod field;
 mod flow;
+mod lookup;
 mod pairs;
 mod pixels;
 mod samples;

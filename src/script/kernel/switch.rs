@@ -1,7 +1,7 @@
 //! Traces `switch`, as a chain of `if` and `else if`. The entry point is `Tracer::switch`.
 
-use super::super::trace_cache::is_same;
 use super::fallback::Obstacle;
+use super::lookup::is_same;
 use super::switch_values::values_of;
 use super::symbol::{NumberKind, Symbol};
 use super::trace::{Traced, Tracer, untraceable};

@@ -27,9 +27,9 @@ pub struct Model {
     pub uvs: Vec<[f32; 2]>,
 }
 
-fn statements<const N: usize>(obj: &str, keyword: &str) -> Vec<[f32; N]> {
-    // Of a face's corner, only the index of the vertex is kept.
-    let number = |word: &str| word.split('/').next().unwrap().parse().unwrap();
+/// `part` says which of the numbers between the slashes of a face's corner is kept.
+fn statements<const N: usize>(obj: &str, keyword: &str, part: usize) -> Vec<[f32; N]> {
+    let number = |word: &str| word.split('/').nth(part).unwrap().parse().unwrap();
     let lines = obj.lines().filter_map(|line| line.strip_prefix(keyword));
     lines.map(|line| line.split_whitespace().map(number).collect::<Vec<_>>().try_into().unwrap()).collect()
 }
@@ -45,10 +45,11 @@ impl Model {
     pub fn load(scratch: &Scratch, name: &str) -> Self {
         scratch.eval(&format!("save(mesh({name:?}), \"saved.obj\");"), &[]).succeeds();
         let saved = std::fs::read_to_string(scratch.path("saved.obj")).unwrap();
-        let vertices = statements(&saved, "v ");
+        let (vertices, uvs) = (statements(&saved, "v ", 0), statements(&saved, "vt ", 0));
+        let indices = |part| statements::<3>(&saved, "f ", part).into_iter().flatten().map(|at| at as usize - 1);
         Self {
-            points: statements::<3>(&saved, "f ").as_flattened().iter().map(|&at| vertices[at as usize - 1]).collect(),
-            uvs: statements(&saved, "vt ").into_iter().map(|[u, v]| [u, 1.0 - v]).collect(),
+            points: indices(0).map(|at| vertices[at]).collect(),
+            uvs: indices(1).map(|at| uvs[at]).map(|[u, v]| [u, 1.0 - v]).collect(),
         }
     }
 

@@ -1,5 +1,5 @@
 //! Depth of field and motion blur. A frame is the mean of several pinhole pictures, each taken from one point of the
-//! lens at one [`Instant`] while the shutter is open (Haeberli and Akeley 1990, "The Accumulation Buffer").
+//! lens at one [`Moment`] while the shutter is open (Haeberli and Akeley 1990, "The Accumulation Buffer").
 
 use super::super::camera::{Camera, NEAR_PLANE};
 use super::super::scene::{DrawItem, ItemGeometry, Scene};
@@ -14,13 +14,13 @@ const MAX_INSTANTS: usize = 16;
 /// There are enough pictures once the copies of a point lie so many pixels apart.
 const SPACING: f64 = 1.5;
 
-pub struct Instant {
+pub struct Moment {
     pub camera: Camera,
     /// The part of the way back from the shutter's closing to its opening.
     part: f64,
 }
 
-impl Instant {
+impl Moment {
     /// Returns as many as the blur needs. `opening` is the camera as it was when the shutter opened.
     pub fn all(scene: &Scene, camera: &Camera, opening: &Camera) -> Vec<Self> {
         let streak = if camera.lens.shutter > 0.0 { longest_streak(scene, camera, opening) } else { 0.0 };
@@ -36,16 +36,16 @@ impl Instant {
             PixelPoint::new(cos, sin) * ((index as f64 + 0.5) / count as f64).sqrt()
         };
         let middle = (0..count).map(on_lens).sum::<PixelPoint>() / count as f64;
-        let instant = |index: usize| {
+        let moment = |index: usize| {
             // Reversing the bits keeps the time from following the distance from the lens's centre.
             let part = ((index.reverse_bits() >> (usize::BITS - count.ilog2())) as f64 + 0.5) / count as f64;
             let offset = (on_lens(index) - middle) * (0.5 * camera.lens.aperture);
             Self { camera: through_lens(between(camera, opening, part), offset), part }
         };
-        (0..count).map(instant).collect()
+        (0..count).map(moment).collect()
     }
 
-    /// Returns the item as it was at this instant, unless it is the same as at the shutter's closing.
+    /// Returns the item as it was at this moment, unless it is the same as at the shutter's closing.
     pub fn moved(&self, item: &DrawItem) -> Option<DrawItem> {
         let motion = item.motion.as_ref().filter(|_| self.part > 0.0)?;
         let shift = |points: &mut dyn Iterator<Item = &mut Vec3>| {
