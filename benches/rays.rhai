@@ -24,7 +24,7 @@ report("room", 512, 512, || {
     view(#{ eye: [0, 0, 3.8], aim: [0, 0, 0], fov: 38 });
 });
 
-// Hills of a million triangles, in the built-in light.
+// A sheet of a million triangles, in the built-in light.
 report("triangles", 1280, 720, || {
     let hills = grid(708, 708, 8, 8, #{ color: "tan", collision: 0 });
     position vertex(0..hills.vertices) vol(hills) = |i, p| p + vec(0, 0.6 * noise(p.x, p.z) + 0.05 * noise(9 * p.x, 9 * p.z), 0);

@@ -45,12 +45,19 @@ impl Shape {
     }
 
     pub fn aabb(&self, pose: &Pose, is_planar: bool) -> Aabb {
-        self.default_pieces(is_planar).aabb(pose)
+        self.mesh_aabb().map_or_else(|| self.default_pieces(is_planar).aabb(pose), |aabb| aabb.transformed(pose))
     }
 
     /// How far a rotation of one radian can move the surface.
     pub fn angular_extent(&self, is_planar: bool) -> f64 {
-        self.default_pieces(is_planar).angular_extent
+        if self.mesh_aabb().is_some() { self.bounding_radius } else { self.default_pieces(is_planar).angular_extent }
+    }
+
+    /// The box of a mesh of several triangles. With it, the pieces of a mesh that nothing comes near are never made.
+    fn mesh_aabb(&self) -> Option<&Aabb> {
+        let ShapeKind::Mesh(mesh) = &self.kind else { return None };
+        (mesh.triangles.len() > 1)
+            .then(|| &**self.mesh_aabb.get_or_init(|| Box::new(Aabb::of(mesh.points.iter().copied()))))
     }
 }
 

@@ -79,6 +79,7 @@ impl Shape {
             kind,
             decompositions: Default::default(),
             surface: OnceLock::new(),
+            mesh_aabb: OnceLock::new(),
             tessellation: OnceLock::new(),
             lattice: OnceLock::new(),
             base_shape: None,

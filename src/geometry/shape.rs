@@ -99,6 +99,7 @@ pub struct ShapeData {
     pub(super) texture_box: Option<Aabb>,
     pub(super) decompositions: [OnceLock<ConvexPieces>; Decomposition::COUNT],
     pub(super) surface: OnceLock<Option<Box<Surface>>>,
+    pub(super) mesh_aabb: OnceLock<Box<Aabb>>,
     pub(super) tessellation: OnceLock<Arc<Tessellation>>,
     pub(super) lattice: OnceLock<Arc<Lattice>>,
 }
