@@ -9,15 +9,18 @@ simrun=${1:-simrun}
 options=("${@:2}")
 gallery=$(dirname "${BASH_SOURCE[0]}")
 
-# render FILE FIRST LAST [EVERY]: those frames of the scene that FILE is named after.
+# render FILE FIRST LAST [EVERY [OPTION…]]: those frames of the scene that FILE is named after.
 render() {
     "$simrun" "$gallery/../../scripts/${1%.*}.rhai" --out "$gallery/$1" --size 480x270 \
-        --from "$2" --frames $(($3 + 1)) --every "${4:-1}" ${options[@]+"${options[@]}"} > /dev/null
+        --from "$2" --frames $(($3 + 1)) --every "${4:-1}" "${@:5}" ${options[@]+"${options[@]}"} > /dev/null
 }
 
-render wrecking_ball.gif 56 164 4
-render flag.png 100 100
-render boats.png 210 210
+render wrecking_ball.gif 56 164 4 --rays
+render title.png 228 228 1 --rays --samples 256
+render still_life.png 59 59 1 --rays --samples 256
+render flag.png 100 100 1 --rays
+render boats.png 210 210 1 --rays
+render galaxies.png 385 385
 render ripples.png 180 180
 render dynamic_brush.png 340 340
 render double_pendulum.png 900 900
