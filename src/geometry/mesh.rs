@@ -3,13 +3,14 @@
 use super::common::{ShapeError, Uv};
 use crate::base::math::{Vec3, perpendiculars};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     /// The texture coordinates of each triangle's corners. It is empty if the mesh has none.
-    pub uvs: Vec<[Uv; 3]>,
+    pub uvs: Arc<Vec<[Uv; 3]>>,
 }
 
 /// Cuts a polygon, which may be concave, into triangles with the same winding. Returns indices into `corners`.
@@ -51,8 +52,8 @@ impl Mesh {
         if let Some(index) = points.iter().position(|point| !point.iter().all(|x| x.abs() <= 1e15)) {
             return Err(ShapeError(format!("point {index} of the mesh is not finite")));
         }
-        let (mut mesh, mut index_of) =
-            (Self { points: Vec::new(), triangles: Vec::new(), uvs: Vec::new() }, HashMap::new());
+        let mut mesh = Self { points: Vec::new(), triangles: Vec::new(), uvs: Arc::default() };
+        let (mut index_of, mut kept_uvs) = (HashMap::new(), Vec::new());
         for (number, face) in faces.into_iter().enumerate() {
             let missing = |index: usize| {
                 ShapeError(format!(
@@ -82,11 +83,12 @@ impl Mesh {
                     });
                     mesh.triangles.push(triangle);
                     note(number, indices.map(|corner| face.as_ref()[corner]));
-                    mesh.uvs
+                    kept_uvs
                         .extend((uvs.len() == points.len()).then(|| indices.map(|corner| uvs[face.as_ref()[corner]])));
                 }
             }
         }
+        mesh.uvs = Arc::new(kept_uvs);
         if mesh.triangles.is_empty() { Err(ShapeError("the mesh has no face with any area".into())) } else { Ok(mesh) }
     }
 
@@ -106,10 +108,13 @@ impl Mesh {
 
     /// Whether the mesh is watertight: the triangles run along every edge as often in one direction as in the other.
     pub fn is_closed(&self) -> bool {
-        let mut balance = HashMap::<[u32; 2], i32>::new();
-        for [from, to] in self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
-            *balance.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 };
-        }
-        balance.values().all(|&count| count == 0)
+        let sides = self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let sorted_edges = |is_rising: bool| {
+            let chosen = sides.clone().filter(|[from, to]| (from < to) == is_rising);
+            let mut edges: Vec<_> = chosen.map(|[from, to]| [from.min(to), from.max(to)]).collect();
+            edges.sort_unstable();
+            edges
+        };
+        sorted_edges(true) == sorted_edges(false)
     }
 }

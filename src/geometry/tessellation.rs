@@ -62,8 +62,9 @@ impl Tessellation {
             .collect();
         // The places in `triangles` at which each point is named lie together in `fans`.
         let mut fans: Vec<u32> = (0..3 * triangles.len() as u32).collect();
-        fans.sort_by_key(|&place| triangles.as_flattened()[place as usize]);
+        fans.sort_unstable_by_key(|&place| (triangles.as_flattened()[place as usize], place));
         let mut result = Self { triangles: vec![[0; 3]; triangles.len()], ..Self::default() };
+        result.corners.reserve(points.len());
         let (aabb, mut weighted) = (Aabb::of(points.iter().copied()), Vec::new());
         let point_at = |place: u32| triangles.as_flattened()[place as usize];
         for fan in fans.chunk_by(|&a, &b| point_at(a) == point_at(b)) {

@@ -56,6 +56,24 @@ impl TracedFrame {
 
     /// The picture so far. The tracer must be at the end of a pass.
     pub fn frame(&self) -> Frame {
+        self.develop(&self.splat_depths())
+    }
+
+    /// The same for the last time, in less memory.
+    pub fn finish(mut self) -> Frame {
+        let depths = self.splat_depths();
+        self.tracer.drop_shapes();
+        self.develop(&depths)
+    }
+
+    /// The depths that hide splatted particles, or none if there are no such particles.
+    fn splat_depths(&self) -> Vec<f32> {
+        let reversed_z = |depth: f32| if self.stage.camera.is_ortho { -depth } else { 1.0 / depth };
+        let depths = if self.splatted.is_empty() { Vec::new() } else { self.tracer.depths() };
+        depths.into_iter().map(|it| it.map_or(f32::NEG_INFINITY, reversed_z)).collect()
+    }
+
+    fn develop(&self, depths: &[f32]) -> Frame {
         let Stage { camera, pen, background, .. } = &self.stage;
         let mut exposure = self.tracer.exposure(background);
         if !self.splatted.is_empty() {
@@ -64,10 +82,7 @@ impl TracedFrame {
                 let set = SplatSet::new(particles, item.pose, item.material.color, &item.vertex_colors, camera, pen);
                 Some(set.over_traced_scene())
             });
-            let reversed_z = |depth: f32| if camera.is_ortho { -depth } else { 1.0 / depth };
-            let depths: Vec<f32> =
-                self.tracer.depths().into_iter().map(|it| it.map_or(f32::NEG_INFINITY, reversed_z)).collect();
-            Splats::new(sets.collect()).expose(&mut exposure, &depths);
+            Splats::new(sets.collect()).expose(&mut exposure, depths);
         }
         let mut frame = exposure.develop(&camera.lens, background, self.is_deep);
         self.sketch.composite_over(&mut frame);

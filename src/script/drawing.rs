@@ -36,7 +36,7 @@ impl Session {
         }
         console.tracing_progress(1.0, if outcome.is_ok() { later } else { 0 });
         outcome.map_err(|_| Halt::Interrupted)?;
-        Ok(Some(traced.frame()))
+        Ok(Some(traced.finish()))
     }
 
     pub fn draw(&self, options: &RenderOptions, later: u64) -> Outcome<Frame> {

@@ -13,7 +13,7 @@ pub use render_surface::RenderSurface;
 use super::Uv;
 use crate::base::math::Vec3;
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// A lattice with edges but no triangles is a strand. One with neither is a set of particles.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +26,7 @@ pub struct Lattice {
     /// If the surface is closed, they run counter-clockwise as seen from outside.
     pub triangles: Vec<[u32; 3]>,
     /// The texture coordinates of each triangle's corners. It is empty if there are none.
-    pub uvs: Vec<[Uv; 3]>,
+    pub uvs: Arc<Vec<[Uv; 3]>>,
     pub is_closed: bool,
     /// The mean length of an edge.
     pub spacing: f64,
@@ -66,17 +66,26 @@ pub fn enclosed_volume(triangles: &[[u32; 3]], point: impl Fn(usize) -> Vec3) ->
 
 impl Lattice {
     /// The sides of the triangles are added to `edges`, and a closed surface is turned to face outward.
-    pub fn new(points: Vec<Vec3>, edges: Vec<[u32; 2]>, mut triangles: Vec<[u32; 3]>, mut uvs: Vec<[Uv; 3]>) -> Self {
-        let sides = || triangles.iter().copied().flat_map(sides_of);
-        let mut edges: Vec<_> = edges.into_iter().chain(sides()).map(undirected).filter(|[a, b]| a != b).collect();
+    pub fn new(
+        points: Vec<Vec3>,
+        mut edges: Vec<[u32; 2]>,
+        mut triangles: Vec<[u32; 3]>,
+        uvs: impl Into<Arc<Vec<[Uv; 3]>>>,
+    ) -> Self {
+        let (mut uvs, given) = (uvs.into(), edges.len());
+        edges.reserve_exact(3 * triangles.len());
+        edges.extend(triangles.iter().copied().flat_map(sides_of));
+        let sides = &mut edges[given..];
+        sides.sort_unstable();
+        let is_closed = !triangles.is_empty() && sides.iter().all(|&[a, b]| sides.binary_search(&[b, a]).is_ok());
+        edges.iter_mut().for_each(|edge| *edge = undirected(*edge));
+        edges.retain(|[a, b]| a != b);
         edges.sort_unstable_by_key(sort_key);
         edges.dedup();
-        let mut directed: Vec<_> = sides().collect();
-        directed.sort_unstable();
-        let is_closed = !triangles.is_empty() && directed.iter().all(|&[a, b]| directed.binary_search(&[b, a]).is_ok());
+        edges.shrink_to_fit();
         if is_closed && enclosed_volume(&triangles, |index| points[index]) < 0.0 {
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-            uvs.iter_mut().for_each(|corners| corners.swap(1, 2));
+            Arc::make_mut(&mut uvs).iter_mut().for_each(|corners| corners.swap(1, 2));
         }
         let length = |&[a, b]: &[u32; 2]| (points[b as usize] - points[a as usize]).norm();
         let spacing = edges.iter().map(length).sum::<f64>() / edges.len().max(1) as f64;
@@ -105,7 +114,7 @@ impl Lattice {
         };
         let corners = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| row * columns + column));
         let (diagonals, triangles) = quads(corners.map(|at| [at, at + columns, at + columns + 1, at + 1]));
-        let uvs = triangles.iter().map(|triangle| triangle.map(uv)).collect();
+        let uvs: Vec<_> = triangles.iter().map(|triangle| triangle.map(uv)).collect();
         Self::new((0..columns * rows).map(uv).map(|[u, v]| position(u, v)).collect(), diagonals, triangles, uvs)
     }
 

@@ -3,59 +3,67 @@
 
 use super::super::{Corner, Tessellation, Uv};
 use crate::base::math::Vec3;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 /// Creases and texture coordinates are fixed in the rest shape, so that they do not jump as it deforms.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RenderSurface {
-    rest: Tessellation,
+    triangles: Vec<[u32; 3]>,
+    uvs: Vec<Uv>,
     /// For each corner, the index of its vertex in the lattice.
     pub vertices: Vec<u32>,
-    /// For each corner, the group of corners that it shares a normal with.
-    groups: Vec<usize>,
+    /// For each corner, the corner in which the normal of its group is summed.
+    groups: Vec<u32>,
 }
 
 impl RenderSurface {
     pub(super) fn new(points: &[Vec3], triangles: &[[u32; 3]], uvs: &[[Uv; 3]]) -> Self {
-        let apart = Tessellation::smoothed(points, triangles, uvs);
-        let mut surface = Self { rest: Tessellation::default(), vertices: Vec::new(), groups: Vec::new() };
-        let (mut groups, mut corners) = (HashMap::new(), HashMap::new());
-        let merged = apart.triangles.as_flattened().iter().zip(triangles.as_flattened()).map(|(&corner, &vertex)| {
-            let corner = &apart.corners[corner as usize];
-            let group = *groups
-                .entry((vertex, corner.normal.map(|x| (x * 64.0).round() as i8)))
-                .or_insert(surface.groups.len());
-            *corners.entry((group, corner.uv.map(f64::to_bits))).or_insert_with(|| {
-                surface.rest.corners.push(*corner);
-                surface.vertices.push(vertex);
-                surface.groups.push(group);
-                surface.groups.len() as u32 - 1
-            })
-        });
-        surface.rest.triangles = merged.collect::<Vec<_>>().as_chunks().0.to_vec();
-        surface
+        let Tessellation { corners: apart, triangles: mut merged, .. } = Tessellation::smoothed(points, triangles, uvs);
+        let mut vertex_of = vec![0; apart.len()];
+        for (&corner, &vertex) in merged.as_flattened().iter().zip(triangles.as_flattened()) {
+            vertex_of[corner as usize] = vertex;
+        }
+        // The corners of one vertex lie together. Each finds the first of them that has nearly its normal, and the
+        // first that has its texture coordinates too.
+        let mut firsts: Vec<[usize; 2]> = Vec::with_capacity(apart.len());
+        for run in vertex_of.chunk_by(|a, b| a == b) {
+            let (mut groups, mut corners) = (BTreeMap::new(), BTreeMap::new());
+            for (index, corner) in apart.iter().enumerate().skip(firsts.len()).take(run.len()) {
+                let normal: [i8; 3] = corner.normal.map(|x| (x * 64.0).round() as i8).into();
+                let group = *groups.entry(normal).or_insert(index);
+                firsts.push([group, *corners.entry((group, corner.uv.map(f64::to_bits))).or_insert(index)]);
+            }
+        }
+        let mut surface = Self::default();
+        let (mut group_numbers, mut numbers) = (vec![None; apart.len()], vec![None; apart.len()]);
+        for corner in merged.as_flattened_mut() {
+            let ([group, first], next) = (firsts[*corner as usize], surface.vertices.len() as u32);
+            *corner = *numbers[first].get_or_insert_with(|| {
+                surface.uvs.push(apart[first].uv);
+                surface.vertices.push(vertex_of[first]);
+                surface.groups.push(*group_numbers[group].get_or_insert(next));
+                next
+            });
+        }
+        Self { triangles: merged, ..surface }
     }
 
     pub fn deformed(&self, point: impl Fn(usize) -> Vec3, is_intact: impl Fn(usize) -> bool) -> Tessellation {
-        let points: Vec<Vec3> = self.vertices.iter().map(|&vertex| point(vertex as usize)).collect();
-        let triangles: Vec<[u32; 3]> = self
-            .rest
-            .triangles
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| is_intact(*index))
-            .map(|entry| *entry.1)
-            .collect();
-        let mut normals = vec![Vec3::zeros(); points.len()];
+        let corner = |(&vertex, &uv): (&u32, &Uv)| Corner { point: point(vertex as usize), normal: Vec3::zeros(), uv };
+        let mut corners: Vec<Corner> = self.vertices.iter().zip(&self.uvs).map(corner).collect();
+        let mut triangles = Vec::with_capacity(self.triangles.len());
+        triangles
+            .extend((0..self.triangles.len()).filter(|&index| is_intact(index)).map(|index| self.triangles[index]));
         for triangle in &triangles {
-            let [a, b, c] = triangle.map(|corner| points[corner as usize]);
-            triangle.iter().for_each(|&corner| normals[self.groups[corner as usize]] += (b - a).cross(&(c - a)));
+            let [a, b, c] = triangle.map(|corner| corners[corner as usize].point);
+            for &corner in triangle {
+                corners[self.groups[corner as usize] as usize].normal += (b - a).cross(&(c - a));
+            }
         }
-        let corner = |(index, point): (usize, Vec3)| Corner {
-            point,
-            normal: normals[self.groups[index]].try_normalize(0.0).unwrap_or(Vec3::y()),
-            uv: self.rest.corners[index].uv,
-        };
-        Tessellation { corners: points.into_iter().enumerate().map(corner).collect(), triangles, is_solid: false }
+        // A group's sum is in its first corner, which must therefore be the last to be overwritten.
+        for (index, &group) in self.groups.iter().enumerate().rev() {
+            corners[index].normal = corners[group as usize].normal.try_normalize(0.0).unwrap_or(Vec3::y());
+        }
+        Tessellation { corners, triangles, is_solid: false }
     }
 }

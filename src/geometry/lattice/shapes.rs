@@ -149,7 +149,7 @@ impl Lattice {
                 .map(|at| (at, globe_uv(at)))
                 .map(|(at, [u, v])| [if at.y.abs() > 1.0 - 1e-9 { middle } else { u + (middle - u).round() }, v])
         };
-        self.uvs = self.triangles.iter().map(map).collect();
+        self.uvs = Arc::new(self.triangles.iter().map(map).collect());
         self
     }
 

@@ -197,12 +197,14 @@ impl Bvh {
         make_leaf: impl Fn(&[u32]) -> T + Sync,
     ) -> (Self, Vec<T>) {
         let all = bounds.zip(0..).map(|(bounds, index)| Item { bounds, index });
-        let mut items: Vec<Item> = all.filter(|item| item.bounds.is_usable()).collect();
+        let mut items: Vec<Item> = all.collect();
+        items.retain(|item| item.bounds.is_usable());
         let (nodes, lengths) = build(&mut items, leaf_size, 0);
-        let (bounds, order): (_, Vec<u32>) = (bounds_of(&items), items.into_iter().map(|item| item.index).collect());
+        let (bounds, order): (_, Vec<u32>) = (bounds_of(&items), items.iter().map(|item| item.index).collect());
+        drop(items);
         let mut rest = &order[..];
-        let leaves =
-            lengths.into_iter().filter_map(|length| rest.split_off(..usize::from(length))).map(make_leaf).collect();
+        let next_leaf = |length: u8| make_leaf(rest.split_off(..usize::from(length)).unwrap_or_default());
+        let leaves = lengths.into_iter().map(next_leaf).collect();
         (Self { nodes, bounds }, leaves)
     }
 

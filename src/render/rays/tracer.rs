@@ -125,6 +125,11 @@ impl PathTracer {
         self.film.resolve(self.settings.denoises, background, shadow, (self.backdrop == Backdrop::Sky).then_some(&sky))
     }
 
+    /// Frees the shapes, which a large scene needs to make room for the denoiser. Only [`Self::exposure`] may follow.
+    pub fn drop_shapes(&mut self) {
+        self.scene.instances.retain(|instance| matches!(instance.material.role, Role::Floor | Role::ShadowOnly));
+    }
+
     /// For the middle of each pixel, the depth in view space of the nearest opaque surface.
     pub fn depths(&self) -> Vec<Option<f32>> {
         let pixels = (0..self.film.pixels.len()).into_par_iter().with_min_len(TASK_PATHS);
