@@ -15,6 +15,11 @@ pub trait System: Send + Sync {
     /// Returns the bytes of memory that this process holds, or 0 if that is unknown.
     fn memory_in_use(&self) -> u64;
 
+    /// Calls `work` once. Meanwhile, the allocator keeps no freed memory for later use.
+    fn run_without_spare_memory(&self, work: &mut dyn FnMut()) {
+        work();
+    }
+
     /// Tells a user whose script needs too much memory what can be done.
     fn memory_advice(&self) -> &'static str {
         "--max-memory sets that"

@@ -23,10 +23,13 @@ impl Session {
     }
 
     /// Returns `None` if there is nothing to trace. `later` is the number of like frames that are still to come.
-    fn trace(&self, size: Size, later: u64, begin: impl FnOnce(i64) -> Option<TracedFrame>) -> Outcome<Option<Frame>> {
+    fn trace(&self, size: Size, later: u64, begin: impl Fn(i64) -> Option<TracedFrame>) -> Outcome<Option<Frame>> {
         let Some(samples) = self.ray_samples() else { return Ok(None) };
         self.memory.check(size.pixels(), render::TRACED_BYTES_PER_PIXEL).map_err(fail)?;
-        let Some(mut traced) = begin(self.ray_seed()) else { return Ok(None) };
+        // Preparing a large mesh frees many long lists, which would add a third to the peak.
+        let mut traced = None;
+        self.host.system.run_without_spare_memory(&mut || traced = begin(self.ray_seed()));
+        let Some(mut traced) = traced else { return Ok(None) };
         let (tracer, console) = (&mut traced.tracer, &self.host.console);
         tracer.begin_pass(samples);
         let mut outcome = Ok(());

@@ -41,6 +41,15 @@ impl System for NativeSystem {
         system.process(own).map_or(0, sysinfo::Process::memory)
     }
 
+    fn run_without_spare_memory(&self, work: &mut dyn FnMut()) {
+        let option = mimalloc::sys::mi_option_purge_delay;
+        let usual = mimalloc::option_get(option);
+        mimalloc::collect(true);
+        mimalloc::option_set(option, 0);
+        work();
+        mimalloc::option_set(option, usual);
+    }
+
     fn run_on_script_stack(&self, memory_limit: u64, work: &mut dyn FnMut()) {
         stack::run(memory_limit, self.installed_memory(), work);
     }
