@@ -36,7 +36,18 @@ fn static_sensor_overlap(handles: [Handle; 2], world: &World) -> bool {
         && (0..soft.vertex_count()).any(is_inside)
 }
 
+/// Whether both volumes exist, and one is a soft volume that sleeps. The solver does not report its contacts, which last.
+fn has_sleeping_soft(handles: [Handle; 2], world: &World) -> bool {
+    let [Some(a), Some(b)] = handles.map(|handle| world.volumes.get(handle)) else { return false };
+    [a, b].iter().any(|volume| volume.is_soft() && volume.sleep.is_asleep)
+}
+
 impl Collisions {
+    /// The volumes between which there was a soft contact in the last frame.
+    pub fn soft_contact_pairs(&self) -> impl Iterator<Item = [Handle; 2]> {
+        self.soft_contacts.keys().copied()
+    }
+
     /// The volumes between which a soft contact bore a load in the last frame.
     pub fn loaded_soft_contacts(&self) -> impl Iterator<Item = [Handle; 2]> {
         self.soft_contacts.values().filter(|contact| contact.impulse > 0.0).map(|contact| contact.volumes)
@@ -66,7 +77,10 @@ impl Collisions {
             };
             self.soft_contacts.entry(volumes).or_insert(fresh).impulse += impulse;
         }
-        for old in before.values().filter(|old| old.is_sensor && static_sensor_overlap(old.volumes, world)) {
+        let lasts = |old: &&ContactEvent| {
+            has_sleeping_soft(old.volumes, world) || (old.is_sensor && static_sensor_overlap(old.volumes, world))
+        };
+        for old in before.values().filter(lasts) {
             self.soft_contacts.entry(old.volumes).or_insert(ContactEvent { began: false, ..*old });
         }
         let under_each = |volumes: &[Handle; 2]| volumes.map(|volume| (volume, *volumes));

@@ -40,5 +40,6 @@ pub use fields::{FieldQuery, FieldSampler, PairBody, has_closure_fields, wake_in
 pub use outcome::BlowUp;
 pub use rigid::{apply_dynamic_limits, apply_geometric_limits, apply_mouse_grab, apply_tethers};
 pub use rounds::solve_frame;
+pub use soft::wake_soft_volumes;
 pub use state::SolverState;
 pub use stats::SolverStats;

@@ -50,6 +50,14 @@ impl Outcome {
             return Err(BlowUp(world.label(handle)));
         }
         self.soft().for_each(|moved| moved.commit(world));
+        for (&handle, &sleep) in self.results.iter().flat_map(|result| &result.soft.sleeps) {
+            let volume = &mut world.volumes[handle];
+            volume.sleep = sleep;
+            if sleep.is_asleep {
+                volume.clear_measured_accs();
+                volume.vertices_mut().accs.clear();
+            }
+        }
         let dt = world.settings.dt();
         for body in bodies() {
             let Some(volume) = world.volumes.get_mut_untracked(body.slot) else { continue };

@@ -11,7 +11,7 @@ use super::island::{
 };
 use super::outcome::Outcome;
 use super::rigid::StartMotions;
-use super::soft::{ElasticCache, SoftGroups};
+use super::soft::{ElasticCache, SoftGroup, SoftGroups};
 use super::state::SolverState;
 use super::stats::SolverStats;
 use super::tuning::{FIRST_WIDE_ROUND, MIN_PARALLEL_COST};
@@ -54,8 +54,11 @@ pub fn solve_frame(
         logs: Vec::new(),
         stats: SolverStats::default(),
     };
-    rounds.add_soft_groups();
+    let awake = std::mem::take(&mut rounds.soft_groups.groups);
+    rounds.add_soft_groups(awake.into_values().collect());
     rounds.graph.wake_neighbors(world, rounds.collisions);
+    rounds.wake_soft_groups();
+    rounds.join_soft_groups();
 
     let mut last_plan = 0;
     for round in 1.. {
@@ -71,6 +74,7 @@ pub fn solve_frame(
         }
         let disturbed = rounds.results.iter_mut().flat_map(|result| std::mem::take(&mut result.disturbed)).collect();
         let mut woken = rounds.graph.wake(disturbed, round >= FIRST_WIDE_ROUND, world, rounds.collisions);
+        woken.extend(rounds.wake_soft_groups());
         conflicts.extend(rounds.join_soft_groups());
         if conflicts.is_empty() && woken.is_empty() {
             break;
@@ -130,27 +134,48 @@ fn map<T: Send, R: Send>(items: Vec<T>, is_parallel: bool, work: impl Fn(T) -> R
 }
 
 impl Rounds<'_> {
-    /// Adds the soft volumes to the graph, joined to what they may touch or follow, and wakes what they hold or press
-    /// on.
-    fn add_soft_groups(&mut self) {
-        let (world, mut held) = (self.world, Vec::new());
-        for (&leader, group) in &self.soft_groups.groups {
+    /// Adds soft groups to the graph, joined to what they follow, and wakes what they hold or press on. Returns the slots
+    /// of their volumes and of the bodies that woke.
+    fn add_soft_groups(&mut self, groups: Vec<SoftGroup>) -> Vec<usize> {
+        let (world, mut added) = (self.world, Vec::new());
+        for group in groups {
+            let leader = group.leader();
             for &volume in &group.volumes {
-                self.graph.add_soft(volume.slot as usize);
+                self.graph.add_soft(*added.push_mut(volume.slot as usize));
                 let skinning = world.volumes[volume].vertices().and_then(|vertices| vertices.skinning.as_ref());
                 let bones =
                     skinning.into_iter().flat_map(|skinning| &skinning.bones).filter(|&&bone| world.exists(bone));
                 bones.chain([&volume]).for_each(|other| self.graph.join([leader, other.slot as usize]));
             }
+            self.soft_groups.groups.insert(leader, group);
         }
-        if self.soft_groups.groups.is_empty() {
-            return;
+        if added.is_empty() {
+            return added;
         }
-        let pressed = self.collisions.loaded_soft_contacts().flatten().filter(|&volume| world.exists(volume));
-        held.extend(pressed.map(|volume| volume.slot as usize));
-        self.graph.wake(held, false, world, self.collisions);
-        self.graph.wake_neighbors(world, self.collisions);
-        self.join_soft_groups();
+        let loaded = self.collisions.loaded_soft_contacts().filter(|pair| pair.iter().all(|&it| world.exists(it)));
+        let is_added = |&slot: &usize| self.graph.nodes[slot].kind == NodeKind::Soft && self.graph.is_pending(slot);
+        let pressed = loaded.map(|pair| pair.map(|it| it.slot as usize)).filter(|slots| slots.iter().any(is_added));
+        let held = pressed.flatten().chain(added.iter().copied()).collect();
+        added.extend(self.graph.wake(held, false, world, self.collisions));
+        added
+    }
+
+    /// Wakes the soft groups that a body which takes part in the frame is linked to or may reach, and all that this
+    /// wakes in turn. Returns the slots of what woke.
+    fn wake_soft_groups(&mut self) -> Vec<usize> {
+        let mut woken = Vec::new();
+        loop {
+            let is_reached = |group: &mut SoftGroup| {
+                let mut neighbors = group.neighbors(self.world, self.collisions);
+                neighbors.any(|slot| self.graph.nodes[slot].progress != Progress::Absent)
+            };
+            let reached: Vec<_> = self.soft_groups.sleeping.extract_if(.., is_reached).collect();
+            if reached.is_empty() {
+                self.graph.has_sleeping_soft = !self.soft_groups.sleeping.is_empty();
+                return woken;
+            }
+            woken.extend(self.add_soft_groups(reached));
+        }
     }
 
     /// Joins each soft group to the awake bodies in its region. Returns the slots of those that were in different
@@ -158,8 +183,7 @@ impl Rounds<'_> {
     fn join_soft_groups(&mut self) -> Vec<usize> {
         let mut joined = Vec::new();
         for (&leader, group) in &self.soft_groups.groups {
-            let collides = group.volumes.iter().any(|&volume| self.world.volumes[volume].surface.collides);
-            for slot in self.collisions.near(&group.region).into_iter().filter(|_| collides) {
+            for slot in group.near(self.world, self.collisions) {
                 if self.graph.nodes[slot].kind == NodeKind::Awake
                     && (self.graph.is_pending(slot) || !self.graph.are_together([leader, slot]))
                 {
@@ -218,7 +242,8 @@ impl Rounds<'_> {
                 self.graph.join([first, slot]);
             }
         }
-        let woken = self.graph.wake(sleeping, false, self.world, self.collisions);
+        let mut woken = self.graph.wake(sleeping, false, self.world, self.collisions);
+        woken.extend(self.wake_soft_groups());
         conflicts.extend(self.join_soft_groups());
         woken
     }
@@ -261,7 +286,10 @@ impl Rounds<'_> {
         self.stats.bodies = self.results.iter().map(|result| result.bodies.len() as u64).sum();
         self.results.iter_mut().for_each(|result| elastic_cache.append(std::mem::take(&mut result.soft.elastic_cache)));
         if self.world.settings.is_on(Switch::Dynamic) {
-            *histories = Histories::merged(self.results.iter_mut().map(|result| std::mem::take(&mut result.histories)));
+            // A body that sleeps under a soft volume must bear it from the first step after they wake.
+            let kept = std::mem::take(histories).into_supports(|slot| self.graph.nodes[slot].kind == NodeKind::Asleep);
+            let new = self.results.iter_mut().map(|result| std::mem::take(&mut result.histories));
+            *histories = Histories::merged(new.chain([kept]));
         }
         Outcome { results: self.results, pairs, stats: self.stats }
     }

@@ -48,10 +48,12 @@ fn solve(
     world.flush_vertex_edits();
     world.update_link_clusters();
     dynamics::wake_in_fields(world);
+    dynamics::wake_soft_volumes(world, collisions);
     collisions.sync(world);
     solver_state.sync(world);
     let has_changes = world.volumes.dirty().any(|(_, volume)| volume.is_changed);
-    let has_soft_motion = world.volumes_with_vertices().any(|(_, volume)| volume.is_soft() && volume.is_dynamic());
+    let has_soft_motion =
+        world.volumes_with_vertices().any(|(_, it)| it.is_soft() && it.is_dynamic() && !it.sleep.is_asleep);
     if solver_state.awake().is_empty() && !has_changes && !has_soft_motion {
         world.clear_changes();
         return Ok(PendingEvents { broken, ..PendingEvents::default() });

@@ -56,6 +56,7 @@ impl<'a> IslandSolver<'a> {
             linkage: Linkage::default(),
             buoyant_bodies: Vec::new(),
             soft: SoftCoupling::default(),
+            soft_groups: soft.iter().map(|(group, _)| group.clone()).collect(),
             pair_flags: vec![Default::default(); pairs.count()],
             pairs,
             fast_pairs: Vec::new(),

@@ -4,7 +4,7 @@ use super::result::{BodyResult, IslandResult};
 use super::solver::{IslandSolver, Linkage};
 use crate::collision::ReturnedPairs;
 use crate::dynamics::joints::{LinkReport, SpringLink};
-use crate::world::Switch;
+use crate::world::{SleepState, Switch};
 
 impl IslandSolver<'_> {
     /// Stores the contact impulses for the next warm start, and decides which bodies sleep.
@@ -12,7 +12,6 @@ impl IslandSolver<'_> {
         let solved_pairs = self.contacts.solved_pairs();
         self.store_contact_impulses(&solved_pairs);
         self.fast_pairs.iter().for_each(|&pair| self.pairs.set_cached_separation(pair, None));
-        let sleeps = if self.context.world.settings.is_on(Switch::Sleep) { self.sleep_states() } else { Vec::new() };
         let result_of = |&member: &usize| {
             let body = &self.bodies.list[member];
             BodyResult {
@@ -21,7 +20,7 @@ impl IslandSolver<'_> {
                 angle: body.angle,
                 velocity: body.velocity,
                 angular_velocity: body.angular_velocity,
-                sleep: sleeps.get(member).copied().unwrap_or_default(),
+                sleep: SleepState::default(),
                 travel: self.bodies.motion_bounds[member]
                     - self.context.collisions.motion_bound(self.bodies.slots[member]),
             }
@@ -33,6 +32,9 @@ impl IslandSolver<'_> {
         self.report_links(&mut result);
         self.close_accounts(&mut result.histories);
         self.finish_soft(&mut result);
+        if self.context.world.settings.is_on(Switch::Sleep) {
+            self.fall_asleep(&mut result);
+        }
         let Self { pairs, pair_flags, contacts, disturbed, stats, context, .. } = self;
         context.contact_solvers.put_back(contacts);
         let returned = pairs.finish(|pair| pair_flags[pair].is_close || pair_flags[pair].is_fast);

@@ -66,6 +66,8 @@ pub struct IslandGraph {
     /// The slots of the awake rigid bodies, in ascending order. Until `sync`, it lists those of the last frame.
     pub awake: Vec<usize>,
     sleeping_count: usize,
+    /// Whether a soft group sleeps. Its nodes are absent, but keep their kind.
+    pub has_sleeping_soft: bool,
     /// The slots of all that take part in this frame. Besides those that join islands, these are the volumes that a
     /// script or a trajectory has moved. Each of those is an island by itself, which only updates its pairs.
     pub present: Vec<usize>,
@@ -143,7 +145,7 @@ impl IslandGraph {
 
     /// Whether the frame has only one island and nothing sleeps, so that no round can end in a conflict.
     pub fn is_single_island(&self) -> bool {
-        self.islands.len() == 1 && self.sleeping_count == 0
+        self.islands.len() == 1 && self.sleeping_count == 0 && !self.has_sleeping_soft
     }
 
     pub fn are_together(&self, [a, b]: [usize; 2]) -> bool {

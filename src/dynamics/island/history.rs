@@ -3,6 +3,10 @@
 use super::step_rate::StepRateHistory;
 use crate::base::math::Vec3;
 use crate::world::Handle;
+use std::sync::Arc;
+
+/// Where the vertices of a soft volume were when it became still.
+pub type StillPositions = Arc<Vec<Vec3>>;
 
 /// Values by volume. Those that a frame does not store again are forgotten.
 #[derive(Clone)]
@@ -14,10 +18,10 @@ impl<T> Default for ByVolume<T> {
     }
 }
 
-impl<T: Copy> ByVolume<T> {
+impl<T: Clone> ByVolume<T> {
     /// It must have been sorted.
     pub fn get(&self, volume: Handle) -> Option<T> {
-        self.0.binary_search_by_key(&volume, |entry| entry.0).ok().map(|index| self.0[index].1)
+        self.0.binary_search_by_key(&volume, |entry| entry.0).ok().map(|index| self.0[index].1.clone())
     }
 
     pub fn push(&mut self, volume: Handle, value: T) {
@@ -38,6 +42,7 @@ pub struct Histories {
     /// For each rigid body near a soft one, the linear and angular accelerations that its own contacts and joints gave
     /// it in each of the last two steps, latest first.
     pub supports: ByVolume<[[Vec3; 2]; 2]>,
+    pub still_positions: ByVolume<StillPositions>,
 }
 
 impl Histories {
@@ -47,6 +52,13 @@ impl Histories {
         self.step_rates.0.retain(|entry| is_kept(entry.0));
         self.energy_errors.0.retain(|entry| is_kept(entry.0));
         self.supports.0.retain(|entry| is_kept(entry.0));
+        self.still_positions.0.retain(|entry| is_kept(entry.0));
+    }
+
+    /// Keeps only the supports of the volumes whose slots are `chosen`.
+    pub fn into_supports(mut self, chosen: impl Fn(usize) -> bool) -> Self {
+        self.supports.0.retain(|entry| chosen(entry.0.slot as usize));
+        Self { supports: self.supports, ..Self::default() }
     }
 
     pub fn merged(parts: impl Iterator<Item = Self>) -> Self {
@@ -55,10 +67,12 @@ impl Histories {
             all.step_rates.0.append(&mut part.step_rates.0);
             all.energy_errors.0.append(&mut part.energy_errors.0);
             all.supports.0.append(&mut part.supports.0);
+            all.still_positions.0.append(&mut part.still_positions.0);
         }
         all.step_rates.sort();
         all.energy_errors.sort();
         all.supports.sort();
+        all.still_positions.sort();
         all
     }
 }

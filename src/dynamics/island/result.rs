@@ -6,7 +6,8 @@ use crate::dynamics::joints::LinkReport;
 use crate::dynamics::soft::{ElasticCache, SoftOutcome};
 use crate::dynamics::stats::SolverStats;
 use crate::geometry::Aabb;
-use crate::world::SleepState;
+use crate::world::{Handle, SleepState};
+use std::collections::BTreeMap;
 
 pub struct BodyResult {
     pub slot: usize,
@@ -25,6 +26,8 @@ pub struct SoftResult {
     pub outcomes: Vec<SoftOutcome>,
     /// A slot of each soft island, with a box around all that it reached.
     pub regions: Vec<(usize, Aabb)>,
+    /// The new state of each volume in the outcomes, unless sleep is off.
+    pub sleeps: BTreeMap<Handle, SleepState>,
     pub elastic_cache: ElasticCache,
 }
 

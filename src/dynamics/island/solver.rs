@@ -12,7 +12,7 @@ use crate::dynamics::ccd::Sweeps;
 use crate::dynamics::contacts::ContactSolver;
 use crate::dynamics::fields::{BodyBuoyancy, HeldCharge};
 use crate::dynamics::joints::{Mechanism, SpringLink};
-use crate::dynamics::soft::SoftCoupling;
+use crate::dynamics::soft::{SoftCoupling, SoftGroup};
 use crate::dynamics::stats::SolverStats;
 
 /// The links between an island's rigid bodies.
@@ -54,6 +54,7 @@ pub struct IslandSolver<'a> {
     /// Those of the present substep.
     pub held_charges: Vec<HeldCharge>,
     pub soft: SoftCoupling<'a>,
+    pub soft_groups: Vec<SoftGroup>,
 
     pub pairs: PairSet<'a>,
     pub pair_flags: Vec<PairFlags>,

@@ -29,7 +29,6 @@ impl<'a> IslandSolver<'a> {
             let attached = linked.chain(bones).map(|volume| (volume, bodies.index_of(volume.slot as usize))).collect();
             let surroundings = Surroundings::new(group.leader(), group.region, attached);
             let island = SoftIsland::new(world, &group, &mut bodies.list, &surroundings, &mut elastic_cache);
-            self.soft.linked_bodies.extend(island.linked_bodies());
             self.soft.islands.push(island);
             self.soft.surroundings.push(surroundings);
         }

@@ -2,8 +2,9 @@
 
 use super::contact::soft_pair_response;
 use super::elastic::ElasticCache;
+use super::sleep::allows_sleep;
 use super::tuning;
-use crate::collision::HashGrid;
+use crate::collision::{Collisions, HashGrid};
 use crate::dynamics::union_find::UnionFind;
 use crate::geometry::Aabb;
 use crate::world::{Handle, Switch, World};
@@ -23,11 +24,34 @@ impl SoftGroup {
     pub fn leader(&self) -> usize {
         self.volumes[0].slot as usize
     }
+
+    /// The slots of the rigid volumes that may enter its region.
+    pub fn near(&self, world: &World, collisions: &Collisions) -> impl Iterator<Item = usize> + use<> {
+        let collides = self.volumes.iter().any(|&volume| world.volumes[volume].surface.collides);
+        collides.then(|| collisions.near(&self.region)).into_iter().flatten()
+    }
+
+    /// The slots of the rigid volumes that are near it, or linked to it.
+    pub fn neighbors(&self, world: &World, collisions: &Collisions) -> impl Iterator<Item = usize> {
+        let linked = self.links.iter().flat_map(|&link| world.links[link].volumes());
+        let rigid = linked.filter(|&volume| !world.volumes[volume].is_soft());
+        rigid.map(|volume| volume.slot as usize).chain(self.near(world, collisions))
+    }
+
+    /// Whether it has dynamic volumes, all of which sleep, and the others are as they were.
+    fn is_asleep(&self, world: &World) -> bool {
+        let is_idle = |&handle: &Handle| match &world.volumes[handle] {
+            volume if volume.is_dynamic() => volume.sleep.is_asleep,
+            volume => !volume.is_changed && allows_sleep(handle, world),
+        };
+        self.volumes.iter().all(is_idle) && self.volumes.iter().any(|&volume| world.volumes[volume].is_dynamic())
+    }
 }
 
 pub struct SoftGroups {
-    /// By their leaders.
+    /// Those that are awake, by their leaders.
     pub groups: BTreeMap<usize, SoftGroup>,
+    pub sleeping: Vec<SoftGroup>,
     elastic_cache: ElasticCache,
 }
 
@@ -35,7 +59,8 @@ fn swept_aabb(handle: Handle, world: &World) -> Aabb {
     let (volume, dt) = (&world.volumes[handle], world.settings.dt());
     let kinematic_travel =
         world.components.kinematic_starts.get(handle).map_or(0.0, |from| (from.position - volume.position).norm());
-    let max_speed = volume.max_vertex_speed() + world.settings.gravity.norm() * dt;
+    let speed = if volume.sleep.is_asleep { 0.0 } else { volume.max_vertex_speed() };
+    let max_speed = speed + world.settings.gravity.norm() * dt;
     volume.aabb().grown(tuning::TRAVEL_MARGIN * max_speed * dt + kinematic_travel + volume.lattice().spacing)
 }
 
@@ -46,7 +71,7 @@ impl SoftGroups {
         let soft = world.select_with_vertices(|volume| volume.is_soft() && volume.vertex_count() > 0);
         let mut groups = BTreeMap::<usize, SoftGroup>::new();
         if soft.is_empty() || !world.settings.is_on(Switch::Dynamic) {
-            return Self { groups, elastic_cache };
+            return Self { groups, sleeping: Vec::new(), elastic_cache };
         }
         let mut sets = UnionFind::new(world.volumes.slot_count());
         let links: Vec<_> = world
@@ -82,7 +107,8 @@ impl SoftGroups {
                 .into_iter()
                 .for_each(|group| group.links.push(handle));
         }
-        Self { groups: groups.into_values().map(|group| (group.leader(), group)).collect(), elastic_cache }
+        let (sleeping, awake): (Vec<_>, Vec<_>) = groups.into_values().partition(|group| group.is_asleep(world));
+        Self { groups: awake.into_iter().map(|group| (group.leader(), group)).collect(), sleeping, elastic_cache }
     }
 
     /// The group that the volume in `slot` leads, if any, with the cached springs of its volumes.

@@ -8,6 +8,7 @@ use super::island::SoftIsland;
 use super::particles::Particles;
 use super::tuning;
 use super::vec3_array::Vec3Array;
+use crate::base::math::Vec3;
 use crate::collision::SoftContact;
 use crate::world::{Handle, World};
 use rayon::prelude::*;
@@ -51,6 +52,23 @@ impl SoftOutcome {
             supports,
             soft_bodies,
             soft_contacts: contacts.into_iter().map(to_contact).collect(),
+        }
+    }
+
+    /// The dynamic soft volumes.
+    pub fn volumes(&self) -> impl Iterator<Item = Handle> {
+        self.soft_bodies.iter().map(|soft_body| soft_body.0)
+    }
+
+    /// The positions of the vertices of a volume, by its place in [`Self::volumes`].
+    pub fn positions_of(&self, number: usize) -> impl Iterator<Item = Vec3> {
+        self.soft_bodies[number].1.clone().map(|index| self.positions.get(index))
+    }
+
+    /// Stops the vertices of the `chosen` volumes.
+    pub fn halt(&mut self, chosen: impl Fn(Handle) -> bool) {
+        for (_, range, _) in self.soft_bodies.iter().filter(|soft_body| chosen(soft_body.0)) {
+            self.velocities.0.iter_mut().for_each(|axis| axis[range.clone()].fill(0.0));
         }
     }
 

@@ -9,8 +9,6 @@ pub struct SoftCoupling<'a> {
     pub islands: Vec<SoftIsland<'a>>,
     /// One for each soft island.
     pub(super) surroundings: Vec<Surroundings>,
-    /// The rigid bodies that are linked to them.
-    pub linked_bodies: Vec<usize>,
     /// For each member, as in `Histories::supports`. It is empty if there are no soft islands.
     pub(super) supports: Vec<[[Vec3; 2]; 2]>,
 }

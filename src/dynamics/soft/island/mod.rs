@@ -146,11 +146,6 @@ impl<'a> SoftIsland<'a> {
         }
     }
 
-    /// Returns the indices in the rigid solver of the bodies that are linked to the island.
-    pub fn linked_bodies(&self) -> impl Iterator<Item = usize> {
-        self.proxies[..self.linked_counts[1]].iter().map(|proxy| proxy.original)
-    }
-
     pub fn link_reports(&self) -> impl Iterator<Item = LinkReport> {
         self.attachments.reports(&self.bodies)
     }
