@@ -151,7 +151,9 @@ impl IslandSolver<'_> {
         } else {
             [body.velocity, body.angular_velocity]
         };
-        let limit = sleep_speed_threshold(volume.shape.size, dt);
+        // It also rocks the body a little, which moves a thin body's rim by more than its thickness would allow.
+        let size = if is_among_soft { 2.0 * volume.shape.bounding_radius } else { volume.shape.size };
+        let limit = sleep_speed_threshold(size, dt);
         // A long pendulum is very slow at its turning points.
         let limit = if volume.links.is_empty() { limit } else { LINKED_SLEEP_SPEED_FACTOR * limit };
         advanced(volume.sleep, linear.norm() + angular.norm() * volume.shape.bounding_radius, limit, dt)
