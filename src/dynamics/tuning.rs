@@ -276,7 +276,7 @@ pub const SLEEP_REFERENCE_FRAME_RATE: f64 = 60.0;
 pub const LINKED_SLEEP_SPEED_FACTOR: f64 = 0.1;
 /// The factor on that speed for the mean speed of a soft volume's vertex over the whole delay. It is small, since a
 /// strongly damped volume creeps a long way at a low speed.
-pub const SOFT_SLEEP_DRIFT_FACTOR: f64 = 0.05;
+pub const SOFT_SLEEP_DRIFT_FACTOR: f64 = 0.1;
 /// A body is not still if its speed has grown by more than this factor, since it may be starting to topple or slide.
 pub const MAX_SLEEP_SPEED_GROWTH: f64 = 1.5;
 /// Growth by less than this fraction of the sleep speed is the solver's noise, and does not count.

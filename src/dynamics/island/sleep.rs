@@ -192,8 +192,7 @@ impl IslandSolver<'_> {
                 return (SleepState { recent_speed: limit, ..SleepState::default() }, None);
             }
         }
-        let speed = travel.sqrt() / dt;
-        let state = advanced(volume.sleep, speed, limit, dt);
+        let state = advanced(volume.sleep, travel.sqrt() / dt, limit, dt);
         // The allowance keeps growing, so that a volume that waits for others is not held to a stricter speed.
         let allowance = SOFT_SLEEP_DRIFT_FACTOR * limit * state.still_time.max(sleep_delay(dt));
         let has_stayed = |start: &StillPositions| {
@@ -207,7 +206,7 @@ impl IslandSolver<'_> {
             Some(start) => (state, Some(start)),
             None => {
                 let positions = Arc::new(outcome.positions_of(number).collect());
-                (SleepState { recent_speed: speed, ..SleepState::default() }, Some(positions))
+                (SleepState { still_time: 0.0, ..state }, Some(positions))
             }
         }
     }
