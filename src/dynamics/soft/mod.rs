@@ -8,6 +8,7 @@
 
 mod attachment_target;
 mod attachments;
+mod cell;
 mod contact;
 mod coupling;
 mod edge_springs;

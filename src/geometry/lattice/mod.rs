@@ -33,7 +33,7 @@ pub struct Lattice {
     /// For each triangle, the indices of its three edges.
     sides: OnceLock<Vec<[u32; 3]>>,
     hinges: OnceLock<Vec<Hinge>>,
-    tetrahedra: OnceLock<Vec<[u32; 4]>>,
+    tetrahedra: OnceLock<Vec<([u32; 4], f64)>>,
     render_surface: OnceLock<RenderSurface>,
 }
 
@@ -150,8 +150,9 @@ impl Lattice {
         })
     }
 
-    /// All sets of four vertices that are joined to each other by edges, and far from lying in one plane.
-    pub fn tetrahedra(&self) -> &[[u32; 4]] {
+    /// All sets of four vertices that are joined to each other by edges, and do not lie in one plane. Each comes with its
+    /// least height over its shortest edge.
+    pub fn tetrahedra(&self) -> &[([u32; 4], f64)] {
         self.tetrahedra.get_or_init(|| {
             // The edges are in an order that leaves each of these lists sorted.
             let mut later = vec![Vec::new(); self.points.len()];
@@ -159,14 +160,14 @@ impl Lattice {
             let among = |known: &[u32], of: u32| -> Vec<u32> {
                 known.iter().copied().filter(|index| later[of as usize].binary_search(index).is_ok()).collect()
             };
-            let is_well_shaped = |corners: &[u32; 4]| {
+            let with_thickness = |corners: [u32; 4]| {
                 let [a, b, c, d] = corners.map(|corner| self.points[corner as usize]);
                 let shortest =
                     [b - a, c - a, d - a, c - b, d - b, d - c].iter().map(Vec3::norm).fold(f64::INFINITY, f64::min);
                 let faces =
                     [[a, b, c], [a, b, d], [a, c, d], [b, c, d]].map(|[p, q, r]| (q - p).cross(&(r - p)).norm());
                 let min_height = (b - a).dot(&(c - a).cross(&(d - a))).abs() / faces.into_iter().fold(0.0, f64::max);
-                min_height > 0.45 * shortest
+                (min_height > 0.04 * shortest).then(|| (corners, min_height / shortest))
             };
             let mut found = Vec::new();
             for &[a, b] in &self.edges {
@@ -175,7 +176,7 @@ impl Lattice {
                     thirds
                         .iter()
                         .flat_map(|&c| among(&thirds, c).into_iter().map(move |d| [a, b, c, d]))
-                        .filter(is_well_shaped),
+                        .filter_map(with_thickness),
                 );
             }
             found

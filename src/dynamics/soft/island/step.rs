@@ -6,6 +6,7 @@
 use super::super::edge_springs::ForceTerms;
 use super::super::elastic::Elastic;
 use super::super::implicit;
+use super::super::inversion_guard::InversionGuard;
 use super::super::particles::{Particles, SoftBodyView};
 use super::super::rigid_proxy::{RigidProxy, RigidScene, SoftReaction, may_enter};
 use super::super::tuning;
@@ -114,6 +115,7 @@ impl<'a> SoftIsland<'a> {
         {
             elastic.add_forces(soft_body, ForceTerms::All, positions, velocities, forces);
         }
+        self.inversion_guards.iter().for_each(|guard| guard.add_forces(&mut self.particles));
         self.are_forces_current = true;
     }
 
@@ -127,6 +129,9 @@ impl<'a> SoftIsland<'a> {
         interrupt: &Interrupt,
     ) -> Result<Vec<SoftReaction>, Interrupted> {
         let (rate, is_implicit) = self.step_rate(world.settings.dt());
+        let rates =
+            [rate, if is_implicit { rate } else { Self::max_explicit_steps(&self.particles) / world.settings.dt() }];
+        let rate = InversionGuard::begin_step(&mut self.inversion_guards, &self.particles, (world, rigid), step, rates);
         let count = (rate * step - tuning::STEP_COUNT_TOLERANCE).ceil().max(1.0);
         self.update_proxies(world, rigid, step, step / count);
         self.update_skin_targets(rigid, step);
