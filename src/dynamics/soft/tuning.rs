@@ -123,8 +123,41 @@ pub const TEAR_TOLERANCE: f64 = 1e-12;
 /// The size at which a shrinking cell is stopped. It is well above zero, where the cell's gradient may vanish.
 pub const MIN_CELL_RATIO: f64 = 0.3;
 
+/// As its least height over its shortest edge: a cell that is thinner than this is padded to it. With less, ordinary
+/// wobbling would squeeze the slivers of a ball, and with more, a ball would keep small dents.
+pub const MIN_CELL_THICKNESS: f64 = 0.36;
+
+/// The size below which a cell pushes back. Above it, a jelly is only its springs.
+pub const RESISTING_CELL_RATIO: f64 = 0.65;
+
+/// The stiffness of that push along the cell's height, as a multiple of the stiffness of its edges.
+pub const CELL_STIFFNESS: f64 = 2.0;
+
+/// The size below which a cell stiffens to bear a load. It is above the minimum, so that the load stops about there.
+pub const BEARING_CELL_RATIO: f64 = 0.45;
+
+/// How far below that size the push reaches [`CELL_LOAD_FACTOR`].
+pub const BEARING_CELL_RANGE: f64 = 0.15;
+
+/// The push at that depth, as a multiple of the load's weight, roughly. It must stop a load that has fallen.
+pub const CELL_LOAD_FACTOR: f64 = 100.0;
+
+/// In units of √(gravity × the jelly's radius): a load that leaves at this speed is pushed half as hard.
+pub const CELL_REBOUND_SPEED: f64 = 0.3;
+
+/// In units of vertex mass / step²: the greatest stiffness of one cell. About twenty cells push a vertex together, and
+/// the limit of stability for their sum is 4.
+pub const MAX_CELL_STIFFNESS: f64 = 0.1;
+
+/// The most steps per frame that squeezed cells may ask for.
+pub const MAX_CELL_STEPS: f64 = 1024.0;
+
+/// The most that a cell is expected to shrink in one step of the rigid solver. Its vertices vibrate, so their present
+/// velocities promise too much.
+pub const MAX_EXPECTED_SQUEEZE: f64 = 0.1;
+
 /// The size below which a cell is checked in every step. The others are checked only at a rescan.
-pub const WATCHED_CELL_RATIO: f64 = 0.75;
+pub const WATCHED_CELL_RATIO: f64 = 0.8;
 
 /// In lattice spacings: how far vertices may move relative to each other before all cells are scanned again. It is
 /// too little to take an unwatched cell down to the minimum.
