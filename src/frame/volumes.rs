@@ -46,6 +46,7 @@ fn solve(
     world.prepare_constraints().map_err(FrameError::Unsolvable)?;
     let mut broken = if is_moving { world.break_links(&[]) } else { Vec::new() };
     world.flush_vertex_edits();
+    world.prepare_media().map_err(FrameError::Unsolvable)?;
     world.update_link_clusters();
     dynamics::wake_in_fields(world);
     collisions.sync(world);
@@ -93,23 +94,35 @@ fn end_kinematic_motion(world: &mut World) {
     }
 }
 
-/// Adds the particles that the emitters sent out in this frame. Each has flown freely since the moment at which it
-/// was due, but stops short of any solid in its way.
+/// Adds the particles that the emitters sent out in this frame.
 fn emit(world: &mut World) {
     for handle in world.select_with_vertices(|volume| volume.emitter().is_some() && volume.is_dynamic()) {
-        let born = world.volumes[handle].age_particles(world.settings.dt(), world.settings.is_on(Switch::Planar));
-        let volume = &world.volumes[handle];
-        let (acc, collides) =
-            (world.free_acc(handle, Vec3::zeros()), volume.surface.collides && world.settings.is_on(Switch::Collision));
-        let flown = |([from, velocity], age): ([Vec3; 2], f64)| {
-            let displacement = (velocity + acc * (0.5 * age)) * age;
-            let hit = displacement.try_normalize(0.0).filter(|_| collides).and_then(|direction| {
-                raycast(world, from, direction, |other| !world.ignore_each_other([handle, other]))
-            });
-            let fraction = hit.map_or(1.0, |hit| (0.9 * hit.distance / displacement.norm()).min(1.0));
-            [from + displacement * fraction, velocity + acc * (age * fraction)]
-        };
-        let states = born.into_iter().map(flown).collect();
-        world.volumes[handle].add_particles(states);
+        if let Some(into) = world.volumes[handle].tap().map(|tap| tap.into) {
+            let born = world.run_tap(handle);
+            if !born.is_empty() {
+                let states = flown(world, into, born);
+                world.volumes[into].add_to_medium(states.into_iter());
+            }
+        } else {
+            let born = world.volumes[handle].age_particles(world.settings.dt(), world.settings.is_on(Switch::Planar));
+            let states = flown(world, handle, born);
+            world.volumes[handle].add_particles(states);
+        }
     }
+}
+
+/// The position and velocity of each new particle of a volume. It has flown freely since the moment at which it was
+/// due, but stops short of any solid in its way.
+fn flown(world: &World, handle: Handle, born: Vec<([Vec3; 2], f64)>) -> Vec<[Vec3; 2]> {
+    let (volume, acc) = (&world.volumes[handle], world.free_acc(handle, Vec3::zeros()));
+    let collides = volume.surface.collides && world.settings.is_on(Switch::Collision);
+    let is_obstacle = |other| world.volumes[other].medium().is_none() && !world.ignore_each_other([handle, other]);
+    let fly = |([from, velocity], age): ([Vec3; 2], f64)| {
+        let displacement = (velocity + acc * (0.5 * age)) * age;
+        let direction = displacement.try_normalize(0.0).filter(|_| collides);
+        let hit = direction.and_then(|direction| raycast(world, from, direction, is_obstacle));
+        let fraction = hit.map_or(1.0, |hit| (0.9 * hit.distance / displacement.norm()).min(1.0));
+        [from + displacement * fraction, velocity + acc * (age * fraction)]
+    };
+    born.into_iter().map(fly).collect()
 }

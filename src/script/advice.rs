@@ -119,6 +119,11 @@ fn soft_limitations(
             "full",
             "has all the particles that one volume can, and emits only as they die",
         ),
+        (
+            volume.medium().is_some() && volume.vertex_count() > MAX_PARTICLES - MAX_PARTICLES / 100,
+            "full",
+            "has nearly all the particles that one volume can, and its taps stop there; give it a larger `grain`",
+        ),
     ]
     .into_iter()
     .filter_map(|(applies, topic, limitation)| applies.then_some((topic, limitation)))

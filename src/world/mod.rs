@@ -7,7 +7,7 @@
 //! | `references`, `link_list`, `volume_index` | Indices: what refers to an object, a volume's links, and what lies along a ray |
 //! | `volume`, `surface`, `loads`, `charge` | What every body has, how it collides, and the forces that scripts put on it |
 //! | `components`, `component_store` | What only some volumes have |
-//! | `vertices/` | Soft volumes, particles and skins, and the vertices of rigid volumes |
+//! | `vertices/` | Soft volumes, particles, liquids and skins, and the vertices of rigid volumes |
 //! | `link/` | Anchors, springs, rods, joints and symbolic constraints |
 //! | `field`, `fluid/`, `trajectory/`, `brush/` | Force fields, buoyancy, keyframe animation and brushes |
 //! | `display/` | Appearances, lights, annotations and the camera |
@@ -68,8 +68,8 @@ pub use store::{IdTable, Store};
 pub use surface::{ContactMaterial, Friction, LayerTable, MaterialOverride, MaterialTable, Surface};
 pub use trajectory::{Easing, Repeat, Trajectory};
 pub use vertices::{
-    BuoyancyElement, Gas, MAX_PARTICLES, ParticleBlend, ParticleTrails, VertexCluster, VertexEdits, VertexOverrides,
-    Vertices, bend_vector, best_fit_rotation, dihedral_angle, inverse_inertia,
+    BuoyancyElement, Gas, MAX_PARTICLES, Medium, MediumKind, ParticleBlend, ParticleTrails, VertexCluster, VertexEdits,
+    VertexOverrides, Vertices, bend_vector, best_fit_rotation, dihedral_angle, inverse_inertia, particles_across,
 };
 pub use volume::{SleepState, Volume, VolumeKind};
 pub use volume_index::{VolumeBounds, VolumeIndex};
@@ -206,7 +206,8 @@ impl World {
 
     /// Names an object in a message, by its handle and its shape or kind of link: "vol(1) (ball)".
     pub fn describe(&self, handle: Handle) -> String {
-        let shape = self.volumes.get(handle).map(|volume| volume.shape.name());
+        let shape =
+            self.volumes.get(handle).map(|volume| volume.medium().map_or(volume.shape.name(), |it| it.kind.name()));
         let what = shape.or_else(|| self.links.get(handle).map(|link| link.kind.name()));
         what.map_or_else(|| handle.to_string(), |what| format!("{handle} ({what})"))
     }

@@ -56,8 +56,11 @@ pub const WORDS: &[Word] = &[
     ),
 ];
 
-/// Fails if the anchor is on an emitter. Its particles come and go, so a link has nothing lasting to hold.
+/// Fails if the anchor is on an emitter, a liquid or sand, where a link has nothing lasting to hold.
 pub fn check_not_emitter(world: &World, end: &Anchor) -> Outcome<()> {
+    if let Some(medium) = end.volume.filter(|&volume| world.volumes[volume].medium().is_some()) {
+        return Err(fail(format!("{} flows, so no link can hold it; push it with a `field`", world.describe(medium))));
+    }
     match end.volume.filter(|&volume| world.volumes[volume].emitter().is_some()) {
         Some(emitter) => {
             Err(fail(format!("{emitter} is an emitter, which no link can hold; move it with `traj`, or in a callback")))

@@ -27,6 +27,7 @@ mod in_place;
 mod input;
 mod internal;
 mod links;
+mod liquids;
 mod look_ahead;
 mod marks;
 mod math;
@@ -81,6 +82,7 @@ pub const SECTIONS: &[Section] = &[
     Section { title: "Links", words: links::WORDS },
     Section { title: "Symbolic constraints", words: constraints::WORDS },
     Section { title: "Fluids", words: fluids::WORDS },
+    Section { title: "Liquids and sand", words: liquids::WORDS },
     Section { title: "Contacts and totals", words: collisions::WORDS },
     Section { title: "Queries", words: queries::WORDS },
     Section { title: "Moving and breaking", words: actions::WORDS },
@@ -109,7 +111,7 @@ pub fn find(name: &str) -> Option<&'static Word> {
 }
 
 /// The words whose names scripts often give to functions of their own.
-const COMMON_NAMES: [&str; 11] = [
+const COMMON_NAMES: [&str; 14] = [
     "sum",
     "mean",
     "deviation",
@@ -121,6 +123,9 @@ const COMMON_NAMES: [&str; 11] = [
     "histogram",
     "letters",
     "outlines",
+    "liquid",
+    "sand",
+    "pour",
 ];
 
 /// Whether the script has a function that this call may be meant for. `rows.map(sum)` first tries `row.sum()`, which

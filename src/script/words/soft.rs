@@ -56,12 +56,13 @@ pub const WORDS: &[Word] = &[
         "particles([[0, 1, 0], [0, 2, 0]], #{ mass: 0.1, radius: 0.05 });",
     ),
     word(
-        &["emitter(#{ rate, life, speed, spread })"],
+        &["emitter(#{ rate, life, speed, spread })", "emitter(#{ into, radius, speed })"],
         0..=1,
         emitter,
         "Makes a dynamic volume that sends out particles from its `position` at its `speed`; a single number for \
          `speed` means straight up. It emits `rate` particles a second, and each lasts for `life` seconds. Its \
-         vertices are the particles that are alive, in order of birth. Its mass is the total mass of rate × life particles.",
+         vertices are the particles that are alive, in order of birth. Its mass is the total mass of rate × life particles. \
+         With `into`, it is a tap of that `radius`, which adds to a liquid or sand instead.",
         "emitter(#{ rate: 200, life: 1.5, speed: 4, spread: 0.2 });",
     ),
     word(
@@ -165,6 +166,7 @@ fn emitter(call: &Call) -> Outcome {
     let mut options = call.options(0)?;
     let mut volume = Volume::new_emitter(call.session.random.borrow_mut().next_u64());
     volume.velocity = options.take("speed", LAUNCH_VELOCITY)?.unwrap_or(volume.velocity);
+    super::liquids::take_tap_options(call, &mut options, &mut volume)?;
     options.create(volume)
 }
 

@@ -11,6 +11,7 @@ mod fluid;
 mod image;
 mod image_motion;
 mod link;
+mod medium;
 mod optics;
 mod particles;
 mod prop;
@@ -58,6 +59,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         surface::declare,
         vertex::declare,
         particles::declare,
+        medium::declare,
         link::declare,
         image::declare,
         image_motion::declare,
@@ -71,6 +73,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
     }
     vertex::extend_to_vertices(&mut props);
     particles::extend(&mut props);
+    medium::extend(&mut props);
     let key = |prop: &Prop| (prop.kind, sorted(prop.words.split(' ')).expect("a property has at most six words"));
     let by_words = props.iter().map(key).zip(0..).collect();
     PropTable { props, by_words }

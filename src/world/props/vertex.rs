@@ -346,7 +346,8 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
     of_emitter!("rate", NOT_NEGATIVE, rate).doc(
         "1/s",
         "100",
-        "How many particles an emitter sends out each second.",
+        "How many particles an emitter sends out each second. 0 closes a tap, and any other rate opens it and sets \
+         its bore.",
         "emitter().rate = 500;",
     );
     of_emitter!("life", LIFE, life).doc(

@@ -1,7 +1,7 @@
 //! Emits particles and removes old ones. Each frame calls `Volume::age_particles` and then `Volume::add_particles`.
 
 use super::deaths::Deaths;
-use super::{Emitter, MAX_PARTICLES};
+use super::{Emitter, MAX_PARTICLES, Vertices};
 use crate::base::math::Vec3;
 use crate::geometry::{Aabb, Lattice};
 use crate::world::Volume;
@@ -12,8 +12,16 @@ impl Volume {
     pub fn new_emitter(seed: u64) -> Self {
         let mut volume = Self::of_vertices(Vec::new(), Lattice::particles);
         let rng = Pcg64Mcg::seed_from_u64(seed);
-        let emitter =
-            Emitter { rate: 100.0, life: 2.0, spread: 0.0, population: None, remainder: 0.0, last_position: None, rng };
+        let emitter = Emitter {
+            rate: 100.0,
+            life: 2.0,
+            spread: 0.0,
+            population: None,
+            remainder: 0.0,
+            last_position: None,
+            rng,
+            tap: None,
+        };
         volume.vertices_mut().emitter = Some(emitter);
         volume.velocity = Vec3::y();
         volume.set_mass(1.0);
@@ -28,13 +36,8 @@ impl Volume {
         let traits = &mut vertices.particles;
         (emitter.population, traits.clock) = (Some(emitter.population()), traits.clock + dt);
         let deaths = Deaths::among(&traits.births, |birth| traits.clock - birth >= emitter.life - 1e-9 * dt);
-        traits.remove(&deaths);
-        [&mut vertices.local_positions, &mut vertices.local_velocities, &mut vertices.accs]
-            .into_iter()
-            .for_each(|list| deaths.remove_from(list));
-        deaths.remove_from(&mut vertices.colors);
-        deaths.remove_from(&mut vertices.overrides);
-        deaths.remove_from(&mut vertices.extra_charges);
+        vertices.remove(&deaths);
+        let (Some(emitter), traits) = (&mut vertices.emitter, &mut vertices.particles) else { return Vec::new() };
 
         let due = emitter.remainder + emitter.rate * dt;
         let count = (due + 1e-9).floor();
@@ -63,16 +66,36 @@ impl Volume {
         vertices.bounds = if vertices.local_positions.is_empty() { new } else { vertices.bounds.union(new) };
         vertices.local_positions.extend(states.iter().map(|state| state[0]));
         vertices.local_velocities.extend(states.iter().map(|state| state[1]));
-        let count = vertices.count();
-        vertices.accs.resize(count, Vec3::zeros());
-        if !vertices.colors.is_empty() {
-            vertices.colors.resize(count, None);
+        vertices.accs.resize(vertices.count(), Vec3::zeros());
+        vertices.extend_lists();
+    }
+}
+
+impl Vertices {
+    /// Takes particles out of every list.
+    pub(super) fn remove(&mut self, deaths: &Deaths) {
+        self.particles.remove(deaths);
+        [&mut self.local_positions, &mut self.local_velocities, &mut self.accs]
+            .into_iter()
+            .for_each(|list| deaths.remove_from(list));
+        deaths.remove_from(&mut self.colors);
+        deaths.remove_from(&mut self.overrides);
+        deaths.remove_from(&mut self.extra_charges);
+        self.medium.iter_mut().for_each(|medium| deaths.remove_from(&mut medium.velocity_gradients));
+    }
+
+    /// Gives new particles their entries in the lists that are either empty or complete.
+    pub(super) fn extend_lists(&mut self) {
+        fn extend<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
+            if !list.is_empty() {
+                list.resize(count, value);
+            }
         }
-        if !vertices.particles.radii.is_empty() {
-            vertices.particles.radii.resize(count, f64::NAN);
-        }
-        if !vertices.overrides.is_empty() {
-            vertices.overrides.resize(count, Default::default());
-        }
+        let count = self.count();
+        extend(&mut self.accs, count, Vec3::zeros());
+        extend(&mut self.colors, count, None);
+        extend(&mut self.particles.radii, count, f64::NAN);
+        extend(&mut self.particles.births, count, self.particles.clock);
+        extend(&mut self.overrides, count, Default::default());
     }
 }

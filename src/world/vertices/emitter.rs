@@ -1,5 +1,6 @@
 //! `Emitter`: the state of a source of particles. The particles are the vertices of its volume.
 
+use super::tap::Tap;
 use crate::base::math::{Vec3, perpendiculars};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::Rng;
@@ -23,6 +24,8 @@ pub struct Emitter {
     pub(super) remainder: f64,
     pub(super) last_position: Option<Vec3>,
     pub(super) rng: Pcg64Mcg,
+    /// A tap has no particles of its own.
+    pub(super) tap: Option<Tap>,
 }
 
 impl Emitter {

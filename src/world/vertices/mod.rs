@@ -13,24 +13,31 @@ mod deaths;
 mod elasticity;
 mod emission;
 mod emitter;
+mod medium;
+mod occupancy;
 mod particle_traits;
 mod particles;
+mod pouring;
 mod reshaping;
 mod rigid_fit;
 mod skin_motion;
 mod skinning;
 mod softness;
 mod stages;
+mod tap;
+mod taps;
 mod thin_buoyancy;
 mod trails;
 
 pub use cluster::VertexCluster;
 pub use emitter::{Emitter, MAX_PARTICLES};
+pub use medium::{Medium, MediumKind};
 pub use particle_traits::{ParticleBlend, ParticleTraits};
 pub use reshaping::VertexEdits;
 pub use rigid_fit::{best_fit_rotation, inverse_inertia};
 pub use skinning::Skinning;
 pub use softness::{Gas, Softness, bend_vector, dihedral_angle};
+pub use tap::particles_across;
 pub use thin_buoyancy::BuoyancyElement;
 pub use trails::ParticleTrails;
 
@@ -92,6 +99,7 @@ pub struct Vertices {
     pub softness: Softness,
     pub skinning: Option<Arc<Skinning>>,
     pub emitter: Option<Emitter>,
+    pub medium: Option<Medium>,
     pub particles: ParticleTraits,
     /// Whether the vertices of a rigid volume have ever been moved.
     pub is_reshaped: bool,

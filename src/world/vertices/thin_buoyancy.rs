@@ -143,6 +143,9 @@ impl Volume {
         let Some(vertices) = self.is_thin().then(|| self.vertices_or_default()).filter(|it| !it.is_jelly()) else {
             return self.shape.mass.volume;
         };
+        if let Some(medium) = &vertices.medium {
+            return vertices.total_weight * medium.particle_volume();
+        }
         if vertices.lattice.edges.is_empty() {
             return self.emitter().map_or(vertices.count() as f64, Emitter::population) * ball_volume(vertices.radius);
         }

@@ -1,0 +1,53 @@
+//! `Medium`: what makes a set of particles a liquid or sand.
+
+use crate::geometry::volume_per_point;
+
+/// All particles of a medium have the same mass, and each stands for the same volume.
+#[derive(Clone, Debug)]
+pub struct Medium {
+    /// The distance between particles at rest, in metres.
+    pub grain: f64,
+    pub kind: MediumKind,
+    /// The solver's velocity gradient at each particle, in 1/s. It may be shorter than the list of particles.
+    pub velocity_gradients: Vec<[[f32; 3]; 3]>,
+    /// Whether its particles fill an area of a flat scene. While it has any, a frame refuses to run unless this agrees
+    /// with `yes planar`.
+    pub is_flat: bool,
+    /// Whether it has yet to give way to the bodies that it was made around, as it does in its first frame.
+    pub(super) is_new: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MediumKind {
+    /// The dynamic viscosity is in Pa·s.
+    Liquid { viscosity: f64 },
+    /// The angle of repose is in radians.
+    Sand { repose: f64 },
+}
+
+impl MediumKind {
+    pub const WATER: Self = Self::Liquid { viscosity: 0.001 };
+    pub const DRY_SAND: Self = Self::Sand { repose: 0.55 };
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Liquid { .. } => "liquid",
+            Self::Sand { .. } => "sand",
+        }
+    }
+
+    /// In kg/m³: that of water, or the bulk density of dry sand with the air between its grains.
+    pub(super) fn default_density(self) -> f64 {
+        match self {
+            Self::Liquid { .. } => 1000.0,
+            Self::Sand { .. } => 1600.0,
+        }
+    }
+}
+
+impl Medium {
+    /// In m³.
+    pub fn particle_volume(&self) -> f64 {
+        volume_per_point(self.grain, self.is_flat)
+    }
+}
