@@ -128,3 +128,12 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 pub fn map_pair<T, U>([a, b]: [T; 2], mut change: impl FnMut(T) -> U) -> [U; 2] {
     [change(a), change(b)]
 }
+
+/// A number from 0 to 1 that looks random, for patterns that must be the same in every run. This is the output function
+/// of SplitMix64 (Steele, Lea and Flood 2014).
+pub fn scatter(seed: u64) -> f64 {
+    let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    ((bits ^ bits >> 31) >> 11) as f64 / (1u64 << 53) as f64
+}

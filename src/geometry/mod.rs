@@ -31,6 +31,7 @@ mod file;
 mod fracture;
 mod immersion;
 mod interior;
+mod isosurface;
 mod lattice;
 mod mass;
 mod measure;
@@ -57,6 +58,7 @@ pub use file::{
 pub use fracture::{Fragment, fracture};
 pub use immersion::{Immersion, Waterline};
 pub use interior::Interior;
+pub use isosurface::{Isosurface, ParticleCloud, Wall};
 pub use lattice::{Lattice, enclosed_volume};
 pub use mesh::Mesh;
 pub use packing::{Packing, volume_per_point};

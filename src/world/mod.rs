@@ -52,7 +52,7 @@ pub use brush::Brush;
 pub use components::{Components, DistanceLimit, MoveTarget, SpeedLimits, Tether, TorsionSpring, Trail};
 pub use display::{
     Align, Annotation, AnnotationShape, Appearance, Background, CameraSetup, DeformedGeometry, DeformedShape,
-    FileMaterials, FileTexture, Focus, Lens, Light, LightSource, ParticleSet, Pbr, Projection, RenderSettings,
+    FileMaterials, FileTexture, Focus, Lens, Light, LightSource, ParticleSet, Pbr, Projection, RenderSettings, Speck,
     TextPosition, Tone, View, VisibleShape, palette,
 };
 pub use error::WorldError;

@@ -3,6 +3,7 @@
 //! A figure needs the exact outlines of discs and polygons, so it reads the world's shapes and not a scene's meshes.
 
 mod lines;
+mod medium;
 mod paper;
 mod regions;
 mod renderer;
@@ -28,7 +29,7 @@ pub fn draw(world: &World, camera: &Camera, pen: &Pen, frame: &mut Frame, sketch
         figure.draw_grid();
     }
     let visible = world.volumes.iter().filter(|(_, volume)| volume.is_visible());
-    let mut shapes: Vec<VisibleShape> = visible.flat_map(|(handle, volume)| volume.visible_shapes(handle)).collect();
+    let mut shapes: Vec<VisibleShape> = visible.flat_map(|(handle, _)| world.visible_shapes(handle)).collect();
     let depth =
         |part: &VisibleShape| if part.shape.is_plane() { f64::NEG_INFINITY } else { part.pose.position.z + 0.0 };
     shapes.sort_by(|a, b| depth(a).total_cmp(&depth(b)));

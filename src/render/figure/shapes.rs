@@ -74,6 +74,7 @@ impl FigureRenderer<'_> {
         };
         let radius = (radius * self.pixels_per_meter()).max(0.6);
         match geometry {
+            DeformedGeometry::Medium { surface, specks, .. } => self.medium(part, surface, specks),
             DeformedGeometry::Points(particles) => to_pixels(&mut particles.centers.iter().copied())
                 .into_iter()
                 .enumerate()

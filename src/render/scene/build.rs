@@ -33,7 +33,7 @@ impl Scene {
         for (handle, volume) in world.volumes.iter() {
             has_plane |= volume.shape.is_plane();
             if volume.is_visible() {
-                builder.add_volume(handle, volume.visible_shapes(handle));
+                builder.add_volume(handle, world.visible_shapes(handle));
             }
             if let Some(trail) = world.components.trails.get(handle).filter(|trail| trail.points.len() > 1) {
                 builder.add_trail(handle, trail.points.iter().copied().collect(), volume.color(handle));
@@ -57,7 +57,7 @@ impl Scene {
     pub fn of_volumes(world: &World, volumes: &[Handle]) -> Self {
         let mut builder = SceneBuilder::new(world);
         for &handle in volumes {
-            builder.add_volume(handle, world.volumes[handle].visible_shapes(handle));
+            builder.add_volume(handle, world.visible_shapes(handle));
         }
         builder.finish()
     }
@@ -113,6 +113,10 @@ impl<'a> SceneBuilder<'a> {
                         let is_glossy = part.is_patch || part.shape.lattice().is_closed;
                         (ItemGeometry::Mesh(mesh), if is_glossy { Shading::Glossy } else { Shading::Matte })
                     }
+                    DeformedGeometry::Medium { surface, is_sand, .. } => (
+                        ItemGeometry::Mesh(surface.mesh().clone()),
+                        if is_sand { Shading::Matte } else { Shading::Glossy },
+                    ),
                     DeformedGeometry::Polylines(points, polylines) => {
                         (ItemGeometry::Rope { points, polylines, radius }, Shading::Glossy)
                     }

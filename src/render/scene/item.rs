@@ -128,12 +128,9 @@ impl ItemId {
     pub fn volume_name(self, world: &World) -> Option<String> {
         let Self::Volume { handle, part } = self else { return None };
         let volume = &world.volumes[handle];
-        let name = world
-            .components
-            .names
-            .get(handle)
-            .cloned()
-            .unwrap_or_else(|| format!("{}_{}", volume.shape.name(), handle.id));
+        let name = world.components.names.get(handle).cloned().unwrap_or_else(|| {
+            format!("{}_{}", volume.medium().map_or(volume.shape.name(), |it| it.kind.name()), handle.id)
+        });
         Some(match part {
             Some(index) => format!("{name}_{index}"),
             None => name,

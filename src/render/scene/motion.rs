@@ -26,6 +26,10 @@ impl ItemMotion {
         let mut motion = Self { pivot: volume.position, ..Self::default() };
         if !volume.is_dynamic() {
             [motion.shift, motion.turn] = world.components.kinematic_velocities.get(handle)?.map(|it| it * -open);
+        } else if let Some(surface) = world.surface_of(handle) {
+            let particles = surface.particle_of_corner.iter().map(|&index| index as usize);
+            motion.vertex_shifts =
+                particles.map(|it| back(volume.vertex_velocity(it), volume.vertex_acc(it))).collect();
         } else if let Some(states) = volume.point_masses() {
             let to_local = volume.vertex_frame().rotation.inverse();
             let shifts: Vec<Vec3> = states

@@ -1,4 +1,4 @@
-//! The words that make liquids and sand, and add to them.
+//! The words that make liquids and sand, add to them, and read their level.
 
 use super::super::{Outcome, fail};
 use super::call::Options;
@@ -8,6 +8,7 @@ use crate::geometry::Packing;
 use crate::world::props::types::*;
 use crate::world::props::{ShortNumber, Value};
 use crate::world::{Handle, MAX_PARTICLES, MediumKind, Switch, Volume, particles_across};
+use rhai::Dynamic;
 
 /// About so many particles fill a solid unless the script gives a `grain`.
 const DEFAULT_COUNT: f64 = 30_000.0;
@@ -117,7 +118,7 @@ fn create(call: &Call, kind: MediumKind) -> Outcome {
     let grain = grain.unwrap_or_else(|| packing.spacing_for(DEFAULT_COUNT));
     let mut volume = Volume::of_medium(kind, grain, is_flat, &fill(call, &packing, grain, 0)?);
     let (old, new) = (call.session.world().volumes[solid].appearance.clone(), volume.appearance_mut());
-    (new.color, new.pbr) = (old.color, old.pbr);
+    (new.color, new.pbr) = (old.color, old.pbr.or(new.pbr));
     let created = options.create(volume)?;
     call.session.world_mut().remove(solid);
     Ok(created)
@@ -139,6 +140,20 @@ fn pour(call: &Call) -> Outcome {
     world.pour(target, points);
     drop(world);
     call.return_value(Value::Handle(target))
+}
+
+/// Computes `level(liquid, x, z)`.
+pub fn level(call: &Call) -> Outcome {
+    let (medium, x) = (call.get(0, "liquid", MEDIUM)?, call.get(1, "x", NUMBER)?);
+    let z = call.get_optional(2, "z", NUMBER)?;
+    call.session.world_mut().flush_vertex_edits();
+    let world = call.session.world();
+    let is_flat = world.settings.is_on(Switch::Planar) || world.volumes[medium].medium().is_some_and(|it| it.is_flat);
+    if call.arguments.len() > 3 || (z.is_none() && !is_flat) {
+        return Err(call.usage_error());
+    }
+    let height = world.surface_of(medium).and_then(|surface| surface.height_at(x, z.unwrap_or(0.0)));
+    Ok(height.map_or(Dynamic::UNIT, Dynamic::from))
 }
 
 /// Makes a tap of a new emitter, if the options say what it runs `into`.

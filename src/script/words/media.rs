@@ -47,11 +47,18 @@ pub const WORDS: &[Word] = &[
         "let note = sound(0.5, |t| sin(TAU * 440 * t) * exp(-6 * t)); print(note.duration);",
     ),
     word(
-        &["level(sound)", "level(sound, time)", "level(sound, low, high)", "level(sound, low, high, time)"],
+        &[
+            "level(sound)",
+            "level(sound, time)",
+            "level(sound, low, high)",
+            "level(sound, low, high, time)",
+            "level(liquid, x, z)",
+        ],
         1..=4,
         level,
         "Returns how loud a sound is, now or at the given time: the root mean square of about 1/30 s, with the \
-         channels averaged. With `low` and `high`, only that band of frequencies counts, in hertz.",
+         channels averaged. With `low` and `high`, only that band of frequencies counts, in hertz. For a liquid or sand, \
+         returns the height of its surface over x and z, or () if there is none; a flat scene needs no z.",
         "let hum = sound(0.5, |t| sin(TAU * 100 * t)); assert_near(level(hum, 20, 200), 0.707, 0.01);",
     ),
     word(
@@ -131,6 +138,9 @@ fn time_at(call: &Call, index: usize) -> Outcome<f64> {
 }
 
 fn level(call: &Call) -> Outcome {
+    if super::super::convert::handle_of(call.arguments[0]).is_some() {
+        return super::liquids::level(call);
+    }
     let sound = sound_of(call)?;
     let level = if call.arguments.len() <= 2 {
         sound.borrow().level(time_at(call, 1)?)

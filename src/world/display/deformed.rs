@@ -4,7 +4,7 @@
 use super::particles::ParticleSet;
 use crate::base::math::Vec3;
 use crate::canvas::Color;
-use crate::geometry::Tessellation;
+use crate::geometry::{Isosurface, Tessellation};
 use crate::world::{Vertices, Volume};
 use std::sync::Arc;
 
@@ -22,7 +22,16 @@ pub enum DeformedGeometry {
     /// The points of a rope, and for each of its untorn pieces the indices of that piece's points.
     Polylines(Vec<Vec3>, Vec<Vec<usize>>),
     Points(ParticleSet),
+    /// A liquid or sand, in coordinates from the surface's origin. Only a flat one has specks.
+    Medium {
+        surface: Arc<Isosurface>,
+        is_sand: bool,
+        specks: Vec<Speck>,
+    },
 }
+
+/// A particle that a figure marks, with its own colour if it has one.
+pub type Speck = (Vec3, Option<[f32; 4]>);
 
 impl Volume {
     /// Returns `None` if the volume can be drawn as its shape. `color` is for the vertices that have no colour of their

@@ -41,7 +41,9 @@ struct FramedVolume<'a> {
 }
 
 fn is_framed(volume: &Volume, background_radius: f64) -> bool {
-    volume.is_visible() && (volume.shape.bounding_radius < background_radius || volume.is_dynamic())
+    volume.is_visible()
+        && !volume.is_empty_medium()
+        && (volume.shape.bounding_radius < background_radius || volume.is_dynamic())
 }
 
 fn ground_level_of(volume: &Volume) -> Option<f64> {
@@ -191,7 +193,7 @@ impl World {
                 position: volume.position,
                 displacement: displacement(volume),
                 radius: volume.bounding_radius(),
-                size: volume.shape.bounding_radius.max(if volume.emitter().is_some() {
+                size: volume.shape.bounding_radius.max(if volume.emitter().is_some() || volume.medium().is_some() {
                     volume.bounding_radius()
                 } else {
                     0.0

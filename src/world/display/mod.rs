@@ -6,6 +6,7 @@ mod camera;
 mod deformed;
 mod file_materials;
 mod framing;
+mod medium;
 mod particles;
 mod pbr;
 mod render_settings;
@@ -14,7 +15,7 @@ mod visible_shapes;
 
 pub use appearance::{Appearance, palette};
 pub use camera::CameraSetup;
-pub use deformed::{DeformedGeometry, DeformedShape};
+pub use deformed::{DeformedGeometry, DeformedShape, Speck};
 pub use file_materials::{FileMaterials, FileTexture};
 pub use particles::ParticleSet;
 pub use pbr::Pbr;

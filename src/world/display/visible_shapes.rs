@@ -5,12 +5,16 @@ use super::{Appearance, DeformedGeometry, DeformedShape, FileMaterials, FileText
 use crate::base::math::Pose;
 use crate::canvas::Color;
 use crate::geometry::{Shape, ShapeKind};
-use crate::world::{Handle, Volume};
+use crate::world::{Handle, MediumKind, Volume};
 use std::sync::Arc;
 
 const GROUND_COLOR: Color = Color::hex(0xdd_e0e5);
 
 const STATIC_COLOR: Color = Color::hex(0xb4_bdc9);
+
+const WATER_COLOR: Color = Color::hex(0x8c_cdf5);
+
+const SAND_COLOR: Color = Color::hex(0xee_cf96);
 
 /// One shape to draw, with its pose in the world and its final colour and texture.
 pub struct VisibleShape<'a> {
@@ -34,7 +38,11 @@ impl Volume {
     /// The colour that the script chose, or else a default that tells ground, static and dynamic volumes apart.
     pub fn color(&self, handle: Handle) -> Color {
         let bright = palette(handle.id as usize - 1);
-        match self.appearance.color {
+        let of_medium = self.medium().map(|medium| match medium.kind {
+            MediumKind::Liquid { .. } => WATER_COLOR,
+            MediumKind::Sand { .. } => SAND_COLOR,
+        });
+        match self.appearance.color.or(of_medium) {
             Some(color) => color,
             None if self.appearance.texture.is_some() || self.appearance.pbr.glass.is_some() => Color::grey(1.0),
             None if self.shape.is_plane() => GROUND_COLOR,
@@ -50,9 +58,11 @@ impl Volume {
         Appearance { color, is_visible: Some(self.is_visible()), ..Appearance::clone(&self.appearance) }
     }
 
-    /// Whether it is matt unless it is given a roughness, as planes and sheets are.
+    /// Whether it is matt unless it is given a roughness, as planes, sand and sheets are.
     pub fn is_matte(&self) -> bool {
-        self.shape.is_plane() || (self.is_soft() && !self.lattice().triangles.is_empty() && !self.lattice().is_closed)
+        self.shape.is_plane()
+            || self.medium().is_some_and(|it| matches!(it.kind, MediumKind::Sand { .. }))
+            || (self.is_soft() && !self.lattice().triangles.is_empty() && !self.lattice().is_closed)
     }
 
     pub fn is_visible(&self) -> bool {
@@ -61,7 +71,7 @@ impl Volume {
 
     /// The shapes to draw for this volume, with compounds flattened and hidden parts left out. The caller must check
     /// `is_visible` for the volume itself.
-    pub fn visible_shapes(&self, handle: Handle) -> Vec<VisibleShape<'_>> {
+    pub(super) fn visible_shapes(&self, handle: Handle) -> Vec<VisibleShape<'_>> {
         let Appearance { color, texture, pbr, .. } = *self.appearance;
         let whole = VisibleShape {
             shape: &self.shape,

@@ -1,6 +1,8 @@
 //! `Medium`: what makes a set of particles a liquid or sand.
 
-use crate::geometry::volume_per_point;
+use crate::base::locked::Locked;
+use crate::geometry::{Isosurface, volume_per_point};
+use std::sync::Arc;
 
 /// All particles of a medium have the same mass, and each stands for the same volume.
 #[derive(Clone, Debug)]
@@ -15,6 +17,26 @@ pub struct Medium {
     pub is_flat: bool,
     /// Whether it has yet to give way to the bodies that it was made around, as it does in its first frame.
     pub(super) is_new: bool,
+    pub(in crate::world) surface: SurfaceCache,
+}
+
+/// The surface that was found last, with a hash of all that it depends on. A copy starts empty.
+#[derive(Debug, Default)]
+pub(in crate::world) struct SurfaceCache(Locked<Option<(u64, Arc<Isosurface>)>>);
+
+impl Clone for SurfaceCache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl SurfaceCache {
+    pub fn get_or_make(&self, key: u64, make: impl FnOnce() -> Isosurface) -> Arc<Isosurface> {
+        // The lock is not held meanwhile, since `make` waits for other threads.
+        let known = self.0.lock().take().filter(|(known, _)| *known == key);
+        let entry = known.unwrap_or_else(|| (key, Arc::new(make())));
+        self.0.lock().insert(entry).1.clone()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

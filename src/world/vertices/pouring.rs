@@ -8,12 +8,19 @@ use crate::base::math::Vec3;
 use crate::geometry::{Aabb, Lattice, Shape, ShapeKind};
 use crate::world::Volume;
 
+/// The index of refraction that every liquid starts with.
+const WATER_INDEX: f64 = 1.333;
+
 impl Volume {
     /// Makes a liquid or sand at rest, with a particle at each of the `points` in the world.
     pub fn of_medium(kind: MediumKind, grain: f64, is_flat: bool, points: &[Vec3]) -> Self {
         let mut volume = Self::of_vertices(Vec::new(), Lattice::particles);
-        let medium = Medium { grain, kind, velocity_gradients: Vec::new(), is_flat, is_new: true };
+        let medium =
+            Medium { grain, kind, velocity_gradients: Vec::new(), is_flat, is_new: true, surface: Default::default() };
         volume.set_mass(kind.default_density() * medium.particle_volume());
+        if matches!(kind, MediumKind::Liquid { .. }) {
+            volume.appearance_mut().pbr.glass = Some(WATER_INDEX);
+        }
         let vertices = volume.vertices_mut();
         (vertices.medium, vertices.radius, vertices.total_weight) = (Some(medium), 0.5 * grain, 1.0);
         volume.add_to_medium(points.iter().map(|&point| [point, Vec3::zeros()]));

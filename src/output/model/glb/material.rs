@@ -154,8 +154,10 @@ impl MaterialTracks {
             document.extend(&mut entry, "KHR_materials_ior", json!({ "ior": index.max(1.0) }));
         }
         if is_solid_glass {
-            // Without a thickness, glass is a thin wall that bends no light.
-            document.extend(&mut entry, "KHR_materials_volume", json!({ "thicknessFactor": mesh.radius() }));
+            // Without a thickness, glass is a thin wall that bends no light. It is rounded to a power of two, so that
+            // the frames of a liquid share a few materials.
+            let thickness = libm::exp2f(libm::log2f(mesh.radius()).round());
+            document.extend(&mut entry, "KHR_materials_volume", json!({ "thicknessFactor": thickness }));
         }
         if glows {
             entry["emissiveFactor"] = json!(self.emissive.first[..]);

@@ -77,7 +77,7 @@ impl Mesh {
             });
             mesh.triangles.push(triangle);
         }
-        if has_seams {
+        if has_seams || (!needs_uvs && mesh.uvs.iter().all(|&uv| uv == [0.0; 2])) {
             mesh.uvs = Vec::new();
         }
         mesh

@@ -1,0 +1,108 @@
+//! `smooth` takes the ripples out of the free surface, and gives it its normals.
+//!
+//! Laplacian smoothing moves each vertex inward by an amount that has two parts: one from the ripples, which changes sign
+//! from place to place, and one from the true curvature, which does not. Smoothing those amounts leaves the second part,
+//! so only the first is applied and nothing shrinks (Vollmer, Mencl and Müller 1999, "Improved Laplacian smoothing of
+//! noisy surface meshes").
+
+use super::nets::Net;
+use crate::base::math::Vec3;
+use rayon::prelude::*;
+use std::ops::{Add, Mul};
+
+const STEPS: usize = 40;
+const NORMAL_STEPS: usize = 3;
+/// The normals of a surface that is flat on the whole get so many more steps, since reflections show the least ripple.
+const FLAT_NORMAL_STEPS: usize = 40;
+/// No vertex moves by more than this many cells.
+const MAX_SHIFT: f64 = 0.45;
+/// Where true curvature alone would move the surface by this many cells, it is left as it is.
+const CURVED: f64 = 0.6;
+
+/// The vertices of the free surface, and how they are joined.
+struct Graph {
+    vertices: Vec<u32>,
+    /// Indices into `vertices`. A vertex with fewer neighbours lists itself, and one with more lists only the first.
+    neighbors: Vec<[u32; 6]>,
+}
+
+impl Graph {
+    fn of(net: &Net) -> Self {
+        let (mut graph, mut numbers) =
+            (Self { vertices: Vec::new(), neighbors: Vec::new() }, vec![None; net.vertices.len()]);
+        for face in net.faces.iter().filter(|face| face.on_wall.is_none()) {
+            let corners = face.vertices.map(|vertex| {
+                *numbers[vertex as usize].get_or_insert_with(|| {
+                    let number = graph.vertices.len() as u32;
+                    graph.vertices.push(vertex);
+                    graph.neighbors.push([number; 6]);
+                    number
+                })
+            });
+            for [from, to] in
+                (0..4).map(|side| [corners[side], corners[(side + 1) % 4]]).flat_map(|[a, b]| [[a, b], [b, a]])
+            {
+                let mut slots = graph.neighbors[from as usize].iter_mut();
+                slots.find(|slot| **slot == to || **slot == from).into_iter().for_each(|slot| *slot = to);
+            }
+        }
+        graph
+    }
+
+    /// Each step replaces each value by a mean of itself and its neighbours.
+    fn averaged<T>(&self, mut values: Vec<T>, steps: usize) -> Vec<T>
+    where
+        T: Copy + Send + Sync + Add<Output = T> + Mul<f64, Output = T>,
+    {
+        const CHUNK: usize = 8192;
+        let mut next = values.clone();
+        for _ in 0..steps {
+            next.par_chunks_mut(CHUNK).zip(self.neighbors.par_chunks(CHUNK)).for_each(|(next, neighbors)| {
+                for (next, neighbors) in next.iter_mut().zip(neighbors) {
+                    let [a, b, c, d, e, f] = neighbors.map(|at| values[at as usize]);
+                    *next = ((a + b) + (c + d) + (e + f)) * (1.0 / 6.0);
+                }
+            });
+            std::mem::swap(&mut values, &mut next);
+        }
+        values
+    }
+
+    fn normals(&self, net: &Net) -> Vec<Vec3> {
+        let mut sums = vec![Vec3::zeros(); net.vertices.len()];
+        for face in net.faces.iter().filter(|face| face.on_wall.is_none()) {
+            let area = net.area_vector(face);
+            face.vertices.iter().for_each(|&vertex| sums[vertex as usize] += area);
+        }
+        let own = self.vertices.iter().map(|&vertex| unit(sums[vertex as usize])).collect();
+        self.averaged(own, NORMAL_STEPS).into_iter().map(unit).collect()
+    }
+}
+
+fn unit(vector: Vec3) -> Vec3 {
+    vector.try_normalize(0.0).unwrap_or(Vec3::y())
+}
+
+pub fn smooth(net: &mut Net) {
+    let graph = Graph::of(net);
+    let points: Vec<Vec3> = graph.vertices.iter().map(|&vertex| net.vertices[vertex as usize].point).collect();
+    // Rough normals would turn the drift of vertices along the surface into shifts across it.
+    let directions: Vec<Vec3> = graph.averaged(graph.normals(net), STEPS / 2).into_iter().map(unit).collect();
+    let smoothed = graph.averaged(points.clone(), STEPS);
+    let shifts: Vec<f64> = (0..points.len()).map(|at| (smoothed[at] - points[at]).dot(&directions[at])).collect();
+    let shrinkage = graph.averaged(shifts.clone(), STEPS);
+    for (at, &vertex) in graph.vertices.iter().enumerate() {
+        let flatness = (1.0 - (shrinkage[at] / CURVED) * (shrinkage[at] / CURVED)).max(0.0);
+        let shift = directions[at] * ((shifts[at] - shrinkage[at]).clamp(-MAX_SHIFT, MAX_SHIFT) * flatness);
+        let vertex = &mut net.vertices[vertex as usize];
+        let wall = vertex.wall_normal.map(f64::from);
+        vertex.point += shift - wall * wall.dot(&shift);
+    }
+    let normals = graph.normals(net);
+    let means = graph.averaged(normals.clone(), FLAT_NORMAL_STEPS);
+    for ((&vertex, own), mean) in graph.vertices.iter().zip(normals).zip(means) {
+        // The mean of unit normals is shorter than 1 by half the variance of their directions.
+        let flatness = (1.0 - 50.0 * (1.0 - mean.norm())).clamp(0.0, 1.0);
+        net.vertices[vertex as usize].normal = unit(own.lerp(&mean, flatness));
+    }
+}
