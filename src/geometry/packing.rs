@@ -88,10 +88,10 @@ impl Packing {
             }
         };
         let wanted = self.volume / volume_per_point(spacing, self.is_flat);
-        let lattices = (0..1 << axes).map(|choice: usize| {
-            let layers = std::array::from_fn(|axis| layers_along(axis, choice >> axis & 1 == 1));
-            (layers, self.runs(layers, spacing).map(|(_, length)| length).sum::<usize>())
-        });
+        let layers_of = |choice: usize| std::array::from_fn(|axis| layers_along(axis, choice >> axis & 1 == 1));
+        let distinct = (0..1 << axes).filter(|&choice| (0..choice).all(|other| layers_of(other) != layers_of(choice)));
+        let count_of = |layers| self.runs(layers, spacing).map(|(_, length)| length).sum::<usize>();
+        let lattices = distinct.map(layers_of).map(|layers| (layers, count_of(layers)));
         let error = |count: usize| (count == 0, (count as f64 - wanted).abs().to_bits());
         lattices.min_by_key(|&(_, count)| error(count)).unwrap_or(([1; 3], 0))
     }

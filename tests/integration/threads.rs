@@ -88,3 +88,13 @@ fn stars_charges_and_pairs() {
          yes dynamic; run(2); print([energy(), f.energy, momentum().x]);",
     );
 }
+
+#[test]
+fn the_surfaces_of_a_liquid_and_of_sand() {
+    assert_same_everywhere(
+        "ground();
+         let water = liquid(ball(0.5, #{ position: [0, 0.5, 0] }), #{ grain: 0.03 });
+         let heap = sand(cone(0.4, 0.3, #{ position: [1, 0.075, 0] }), #{ grain: 0.03 });
+         let seen = shot(70, 50).mean; print([seen.r, seen.b, level(water, 0.1, 0.2), level(heap, 1.1, 0)]);",
+    );
+}

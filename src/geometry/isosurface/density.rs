@@ -14,11 +14,13 @@ use rayon::prelude::*;
 const DIFFUSION_STEPS: usize = 5;
 const DIFFUSIVITY: f32 = 0.3;
 /// The colour field has this value at the radius that gives a drop, a jet or a sheet its true volume.
-const THIN_LEVEL: f32 = 0.58;
-/// A particle's fullness is the filled fraction at the fullest place within this many cells, by linear extrapolation.
-const FULLNESS_RANGE: f32 = 1.2 * CELLS_PER_GRAIN as f32;
-/// A particle gets all of the narrow kernel below the first fullness, and none above the second.
-const THIN_FULLNESS: [f32; 2] = [0.62, 0.8];
+const THIN_LEVEL: f32 = 0.54;
+/// From a particle toward the bulk, the filled fraction is read at these distances in cells.
+const PROBES: [f32; 3] = [0.0, 1.2 * CELLS_PER_GRAIN as f32, 2.4 * CELLS_PER_GRAIN as f32];
+/// A particle gets all of the narrow kernel if the fullest probe is below the first fraction, and none above the second.
+const THIN_BODY: [f32; 2] = [0.54, 0.66];
+/// The same for the fraction at the particle itself, which keeps a jet whole until it meets a pool.
+const THIN_PLACE: [f32; 2] = [0.2, 0.27];
 /// A node with a lower filled fraction lies behind a wall.
 const DRY: f32 = 0.005;
 
@@ -49,9 +51,13 @@ impl Scene<'_> {
     /// The cell in which a point lies, and the shares of its corners. Those behind a wall get none.
     #[inline]
     fn shares(&self, block: usize, point: Point) -> (Node, [f32; 8]) {
-        let cell = point.map(|along| along as i32);
-        let [x, y, z] = <[f32; 3]>::from(point - to_point(cell)).map(|along| [1.0 - along, along]);
-        let all: [f32; 8] = std::array::from_fn(|corner| x[corner & 1] * y[corner >> 1 & 1] * z[corner >> 2]);
+        let cell = Node::new(point.x as i32, point.y as i32, point.z as i32);
+        let [x, y, z] = [point.x - cell.x as f32, point.y - cell.y as f32, point.z - cell.z as f32];
+        let [a, b, c, d] = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
+        let all = [a * (1.0 - z), b * (1.0 - z), c * (1.0 - z), d * (1.0 - z), a * z, b * z, c * z, d * z];
+        if !self.cuts.crosses(block, cell) {
+            return (cell, all);
+        }
         let mut seen = all;
         self.cuts.hide_corners(block, cell, point, &mut seen);
         let total: f32 = seen.iter().sum();
@@ -62,14 +68,14 @@ impl Scene<'_> {
     fn splat(&self, block: usize) -> ([f32; BLOCK_NODES], [u32; BLOCK_NODES]) {
         let (layout, mut largest) = (self.grid.layout, [0.0; BLOCK_NODES]);
         let (mut volumes, mut nearest) = ([0.0; BLOCK_NODES], [NO_PARTICLE; BLOCK_NODES]);
-        let (sides, volume) = (layout.sides(), (CELLS_PER_GRAIN as f32).powi(layout.axes as i32));
+        let volume = (0..layout.axes).map(|_| CELLS_PER_GRAIN as f32).product::<f32>();
         for (other, first) in self.grid.around(block).filter(|(_, first)| first.max() <= 0) {
             let reaches = |particle: &&Particle| (particle.point + to_point(first)).min() > -1.0;
             for particle in self.bins.in_block(self.grid.keys[other]).iter().filter(reaches) {
                 let (cell, shares) = self.shares(other, particle.point);
                 for (corner, share) in layout.corners().zip(shares) {
                     let node = first + cell + corner;
-                    if (0..3).all(|axis| (node[axis] as u32) < sides[axis] as u32) {
+                    if layout.contains(node) {
                         let index = layout.index(node);
                         volumes[index] += share * volume;
                         if share > largest[index] {
@@ -139,9 +145,9 @@ impl Scene<'_> {
 
     /// From 0 for a particle in or on the bulk of the liquid, to 1 for one in a jet or a sheet.
     fn thinness(&self, filled: &Field, block: usize, point: Point) -> f32 {
-        let (layout, [thin, full]) = (self.grid.layout, THIN_FULLNESS);
+        let layout = self.grid.layout;
         let at = |node: Node| self.grid.locate(block, node).map_or(0.0, |(block, index)| filled[block][index]);
-        if at(point.map(|along| (along + 0.5) as i32)) > full {
+        if at(point.map(|along| (along + 0.5) as i32)) > THIN_BODY[1] {
             return 0.0;
         }
         let (cell, shares) = self.shares(block, point);
@@ -152,8 +158,11 @@ impl Scene<'_> {
                 [node - step_along(axis), node].into_iter().filter(|&low| self.cuts.at(block, low, axis).is_none());
             gradient[axis] = edges.map(|low| 0.5 * (at(low + step_along(axis)) - at(low))).sum();
         }
-        let fullness = at(node) + gradient.dot(&(point - to_point(node))) + FULLNESS_RANGE * gradient.norm();
-        ((full - fullness) / (full - thin)).clamp(0.0, 1.0)
+        let inward = gradient.try_normalize(0.0).unwrap_or_default();
+        let probe = |distance: &f32| at(node + (inward * *distance).map(|along| along.round() as i32));
+        let fade = |fraction: f32, [thin, full]: [f32; 2]| ((full - fraction) / (full - thin)).clamp(0.0, 1.0);
+        let here = at(node) + gradient.dot(&(point - to_point(node)));
+        fade(PROBES.iter().map(probe).fold(0.0, f32::max), THIN_BODY).max(fade(here, THIN_PLACE))
     }
 
     /// The particles of a block that are thin at all, each with its thinness.
@@ -181,7 +190,7 @@ impl Scene<'_> {
         }
         // The 4-norm is a union with a fillet.
         for (value, color) in values.iter_mut().zip(colors) {
-            let [wide, narrow] = [2.0 * *value, color / THIN_LEVEL].map(|part| part * part);
+            let (wide, narrow) = (4.0 * *value * *value, color * color / (THIN_LEVEL * THIN_LEVEL));
             *value = if *value < DRY { -1.0 } else { (wide * wide + narrow * narrow).sqrt().sqrt() - 1.0 };
         }
         // The surface is closed only if the grid goes on beyond it.

@@ -32,7 +32,19 @@ impl Layout {
 
     #[inline]
     pub fn sides(self) -> Node {
-        Node::from(self.bits.map(|bits| 1 << bits))
+        Node::new(1 << self.bits[0], 1 << self.bits[1], 1 << self.bits[2])
+    }
+
+    /// The steps from a block to the one in which a node lies.
+    #[inline]
+    fn blocks_to(self, node: Node) -> [i32; 3] {
+        [node.x >> self.bits[0], node.y >> self.bits[1], node.z >> self.bits[2]]
+    }
+
+    #[inline]
+    pub fn contains(self, node: Node) -> bool {
+        let [x, y, z] = self.blocks_to(node);
+        x | y | z == 0
     }
 
     /// By how much the index of a node grows with a step along an axis.
@@ -44,7 +56,7 @@ impl Layout {
     /// The index of a node in the block in which it lies.
     #[inline]
     pub fn index(self, node: Node) -> usize {
-        let ([x, y, z], sides) = (<[i32; 3]>::from(node), self.sides());
+        let ([x, y, z], sides) = ([node.x, node.y, node.z], self.sides());
         (x & (sides.x - 1) | (y & (sides.y - 1)) << self.bits[0] | (z & (sides.z - 1)) << (self.bits[0] + self.bits[1]))
             as usize
     }
@@ -131,8 +143,8 @@ impl Grid {
     /// The block and the index of a node, which may lie in a neighbour of `block`.
     #[inline]
     pub fn locate(&self, block: usize, node: Node) -> Option<(usize, usize)> {
-        let [x, y, z] = [0, 1, 2].map(|axis| (node[axis] >> self.layout.bits[axis]) + 1);
-        Some((self.neighbors[block][(x + 3 * y + 9 * z) as usize]? as usize, self.layout.index(node)))
+        let [x, y, z] = self.layout.blocks_to(node);
+        Some((self.neighbors[block][(13 + x + 3 * y + 9 * z) as usize]? as usize, self.layout.index(node)))
     }
 
     /// A block and its neighbours, each with the place of its first node.

@@ -59,8 +59,8 @@ impl Graph {
         for _ in 0..steps {
             next.par_chunks_mut(CHUNK).zip(self.neighbors.par_chunks(CHUNK)).for_each(|(next, neighbors)| {
                 for (next, neighbors) in next.iter_mut().zip(neighbors) {
-                    let [a, b, c, d, e, f] = neighbors.map(|at| values[at as usize]);
-                    *next = ((a + b) + (c + d) + (e + f)) * (1.0 / 6.0);
+                    let pair = |first: usize| values[neighbors[first] as usize] + values[neighbors[first + 1] as usize];
+                    *next = (pair(0) + pair(2) + pair(4)) * (1.0 / 6.0);
                 }
             });
             std::mem::swap(&mut values, &mut next);

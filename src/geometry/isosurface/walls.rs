@@ -46,8 +46,8 @@ struct BlockCuts {
 pub struct Cuts<'a> {
     grid: &'a Grid,
     blocks: Vec<BlockCuts>,
-    /// Whether a block or one of its neighbours has any.
-    is_near_wall: Vec<bool>,
+    /// One bit for each cell of each block, which is set if one of the cell's edges is cut.
+    crossed_cells: Vec<[u64; BLOCK_NODES / 64]>,
 }
 
 impl BlockCuts {
@@ -134,8 +134,24 @@ impl<'a> Cuts<'a> {
             cuts
         };
         let blocks: Vec<BlockCuts> = walls_by_block(grid, walls).into_par_iter().enumerate().map(cut).collect();
-        let is_near_wall = |block| grid.around(block).any(|(other, _)| !blocks[other].cuts.is_empty());
-        Self { grid, is_near_wall: (0..blocks.len()).map(is_near_wall).collect(), blocks }
+        let mut crossed_cells = vec![[0; BLOCK_NODES / 64]; blocks.len()];
+        for (block, cut) in
+            blocks.iter().enumerate().flat_map(|(block, it)| it.cuts.iter().map(move |cut| (block, cut)))
+        {
+            for back in grid.layout.corners().filter(|back| back[cut.axis] == 0) {
+                if let Some((block, cell)) = grid.locate(block, grid.layout.node(cut.node) - back) {
+                    crossed_cells[block][cell / 64] |= 1 << (cell % 64);
+                }
+            }
+        }
+        Self { grid, blocks, crossed_cells }
+    }
+
+    /// Whether a wall passes through a cell of this block.
+    #[inline]
+    pub fn crosses(&self, block: usize, cell: Node) -> bool {
+        let cell = self.grid.layout.index(cell);
+        self.crossed_cells[block][cell / 64] >> (cell % 64) & 1 == 1
     }
 
     pub fn in_block(&self, block: usize) -> &[Cut] {
@@ -157,9 +173,6 @@ impl<'a> Cuts<'a> {
 
     /// Takes the weights of those corners of a cell to 0 that lie behind a wall, as seen from a point in it.
     pub fn hide_corners(&self, block: usize, cell: Node, point: Point, weights: &mut [f32; 8]) {
-        if !self.is_near_wall[block] {
-            return;
-        }
         let layout = self.grid.layout;
         for start in layout.corners() {
             let cuts =

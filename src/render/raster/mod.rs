@@ -22,6 +22,7 @@ mod shadow;
 mod sky;
 mod surface;
 mod tile;
+mod translucent;
 
 use super::camera::Camera;
 use super::develop::Exposure;

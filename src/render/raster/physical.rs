@@ -183,7 +183,7 @@ impl PhysicalLighting {
             open = (open - 1.0) * upward * upward * OCCLUSION + 1.0;
         }
         let lobe = Lobe { roughness, sees_ground: !is_plane };
-        let is_diffuse = surface.is_shadow_only || (metal < 1.0 && surface.glass.is_none());
+        let is_diffuse = surface.is_shadow_only || (metal < 1.0 && surface.glass.is_none()) || surface.haze > 0.0;
         let ambient = if is_diffuse { self.look(at.normal, Lobe { roughness: 1.0, ..lobe }, at) } else { zero };
         let lit = ambient * open + direct.diffuse;
         if surface.is_shadow_only {
@@ -224,7 +224,9 @@ impl PhysicalLighting {
         let cosine = ((facing * facing - 1.0) * (ratio * ratio) + 1.0).at_least(0.0).sqrt();
         let inside = at.normal * (facing * ratio - cosine) - to_eye * Wide::splat(simd, ratio);
         let beyond = self.look(to_eye - inside * (inside.dot(to_eye) * 2.0), lobe, at);
-        let light = reflected * both_faces + base.component_mul(beyond) * (passed * bent) + direct.specular + emitted;
+        let (scattered, passed) = (lit * (passed * surface.haze), passed * (1.0 - surface.haze));
+        let from_within = base.component_mul(beyond) * (passed * bent) + base.component_mul(scattered);
+        let light = reflected * both_faces + from_within + direct.specular + emitted;
         let cover = (-passed * (-bent + 1.0) + 1.0).at_least(1e-4);
         let tint = Wide3(base.0.at_most(1.0), base.1.at_most(1.0), base.2.at_most(1.0));
         *shaded = ShadedColor {

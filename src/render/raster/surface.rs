@@ -16,6 +16,7 @@ pub struct Surface {
     pub shine: f32,
     /// The index of refraction.
     pub glass: Option<f32>,
+    pub haze: f32,
     pub glow: f32,
     pub is_shadow_only: bool,
     /// The density of its shadow, as a part of its alpha.
@@ -33,6 +34,7 @@ impl Surface {
             metal: pbr.metal() as f32,
             shine: pbr.shine() as f32,
             glass,
+            haze: pbr.haze.unwrap_or(0.0) as f32,
             glow: pbr.glow() as f32,
             is_shadow_only: pbr.is_shadow_only(),
             shadow_density: 1.0 - passed,

@@ -14,6 +14,7 @@ use super::item::RasterItem;
 use super::lighting::ShadedColor;
 use super::primitive::Primitive;
 use super::shade::Shader;
+use super::translucent::{TranslucentFragment, reorder};
 use crate::base::wide::{Bound, LANES, Lanes, Wide, Wide3, clamp};
 use fearless_simd::prelude::*;
 use smallvec::SmallVec;
@@ -114,15 +115,6 @@ impl SampleBlock {
     }
 }
 
-/// A translucent primitive in one block.
-struct TranslucentFragment {
-    block: usize,
-    primitive: u32,
-    reversed_z: f32,
-    /// For each sample, a mask with one bit for each lane in which the primitive is visible.
-    coverage: [u8; SAMPLES.len()],
-}
-
 pub struct Rasterizer<'a> {
     pub camera: &'a Camera,
     pub items: &'a [RasterItem<'a>],
@@ -189,6 +181,9 @@ impl Rasterizer<'_> {
                 self.rasterize_translucent(simd, &rays, number, &blocks, &mut fragments);
             }
             fragments.sort_by(|a, b| a.block.cmp(&b.block).then(b.reversed_z.total_cmp(&a.reversed_z)));
+            if self.has_glass {
+                fragments.chunk_by_mut(|a, b| a.block == b.block).for_each(reorder);
+            }
             let mut remaining = &fragments[..];
             for (index, block) in blocks.iter_mut().enumerate() {
                 let (own, later) =
@@ -263,7 +258,9 @@ impl Rasterizer<'_> {
                     fragments.push(TranslucentFragment {
                         block,
                         primitive: number,
+                        item: primitive.item,
                         reversed_z: nearest.reduce_max(),
+                        pixel_reversed_z: nearest.to_array(),
                         coverage,
                     });
                 }

@@ -83,8 +83,9 @@ fn fill(call: &Call, packing: &Packing, grain: f64, present: usize) -> Outcome<V
         let total_at =
             |coarser: f64| packing.count(coarser, MAX_PARTICLES) + present as f64 * (grain / coarser).powi(2);
         let mut enough = round_up(packing.spacing_for(MAX_PARTICLES as f64).max(grain));
-        while total_at(enough) > MAX_PARTICLES as f64 {
-            enough = round_up(1.05 * enough);
+        // The count falls at most as the cube of the grain, so these steps do not overshoot by much.
+        while let Some(excess) = Some(total_at(enough) / MAX_PARTICLES as f64).filter(|&ratio| ratio > 1.0) {
+            enough = round_up(enough * libm::cbrt(excess).max(1.05));
         }
         let total = count + present as f64;
         let total = if total < 1e15 { format!("{total:.0}") } else { format!("{total:.1e}") };

@@ -10,6 +10,9 @@ use std::sync::{Arc, LazyLock};
 /// Solids within this many grains of the particles' box can shape the surface.
 const WALL_REACH: f64 = 4.0;
 
+/// See `Pbr::haze`.
+const HAZE: f64 = 0.3;
+
 /// Light and dark grains, which the colour of the sand multiplies.
 static SAND_TEXTURE: LazyLock<Arc<FileTexture>> = LazyLock::new(|| {
     let size = Size { width: 128, height: 128 };
@@ -142,7 +145,8 @@ impl World {
         }
         // A metal lets no light through, whatever index of refraction the liquid was made with.
         let own = volume.appearance.pbr;
-        let pbr = Pbr { glass: own.glass.filter(|_| own.metal() == 0.0), ..own };
+        let glass = own.glass.filter(|_| own.metal() == 0.0);
+        let pbr = Pbr { glass, haze: glass.map(|_| HAZE), ..own };
         let (pose, radius) = (Pose { position: surface.origin, ..Pose::IDENTITY }, vertices.radius);
         let geometry = DeformedGeometry::Medium { surface, is_sand, specks };
         vec![VisibleShape {

@@ -9,6 +9,9 @@ pub struct Pbr {
     pub shine: Option<f64>,
     /// The index of refraction of a clear material.
     pub glass: Option<f64>,
+    /// The part of a clear material that the quick renderer shades as if it were opaque. Without refraction, that is what
+    /// shows the form of a liquid.
+    pub haze: Option<f64>,
     /// The emitted radiance, as a multiple of the colour in linear light.
     pub glow: Option<f64>,
     pub is_shadow_only: Option<bool>,
@@ -27,6 +30,7 @@ impl Pbr {
             metal: self.metal.or(other.metal),
             shine: self.shine.or(other.shine),
             glass: self.glass.or(other.glass),
+            haze: self.haze.or(other.haze),
             glow: self.glow.or(other.glow),
             is_shadow_only: self.is_shadow_only.or(other.is_shadow_only),
         }

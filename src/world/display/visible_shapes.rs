@@ -12,7 +12,7 @@ const GROUND_COLOR: Color = Color::hex(0xdd_e0e5);
 
 const STATIC_COLOR: Color = Color::hex(0xb4_bdc9);
 
-const WATER_COLOR: Color = Color::hex(0x8c_cdf5);
+const WATER_COLOR: Color = Color::hex(0x9c_d4f7);
 
 const SAND_COLOR: Color = Color::hex(0xee_cf96);
 

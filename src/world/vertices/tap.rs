@@ -68,6 +68,9 @@ impl Tap {
         }
         let due = self.phase + layer_rate * dt;
         self.phase = due.fract();
+        if due < 1.0 {
+            return Vec::new();
+        }
         let direction = velocity.normalize();
         let offsets: Vec<Vec3> = if medium.is_flat {
             let step = direction.cross(&Vec3::z()) * (medium.grain * across / count);

@@ -12,7 +12,8 @@ fn the_validator_finds_nothing() {
     let scratch = Scratch::default();
     let still = format!("{EVERYTHING} save(volumes(), \"still.glb\");");
     scratch.eval(&still, &["--out", "everything.glb"]).succeeds();
-    let mut names = vec!["everything.glb".to_string(), "still.glb".into()];
+    let mut names = vec!["everything.glb".to_string(), "still.glb".into(), "liquids.glb".into()];
+    scratch.eval(include_str!("liquids.rhai"), &["--out", "liquids.glb"]).succeeds();
     for example in ["billiards_flat", "car", "clockwork", "creature", "flag", "sparks"] {
         let name = names.push_mut(format!("{example}.glb"));
         scratch.run(&["--example", example, "--frames", "4", "--out", name]).succeeds();
