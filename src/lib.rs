@@ -38,6 +38,7 @@ mod nbody;
 mod output;
 #[doc(hidden)]
 pub mod page;
+mod pic;
 mod render;
 mod script;
 mod symbolic;

@@ -30,7 +30,7 @@ impl Outcome {
 
     /// Writes the result to the world, and returns the links that needed more than their `max_force`. If any result is
     /// not finite, it leaves the world as it was.
-    pub fn commit(&self, world: &mut World) -> Result<Vec<Handle>, BlowUp> {
+    pub fn commit(&mut self, world: &mut World) -> Result<Vec<Handle>, BlowUp> {
         let is_finite = |body: &BodyResult| {
             (body.pose.position.norm_squared() + body.velocity.norm_squared() + body.angular_velocity.norm_squared())
                 .is_finite()
@@ -83,6 +83,8 @@ impl Outcome {
                 constraint.last_result.clone_from(&**symbolic_result);
             }
         }
-        Ok(links().filter(|report| report.is_overloaded).map(|report| report.link).collect())
+        let overloaded = links().filter(|report| report.is_overloaded).map(|report| report.link).collect();
+        self.results.iter_mut().flat_map(|result| result.soft.media.drain(..)).for_each(|medium| medium.commit(world));
+        Ok(overloaded)
     }
 }

@@ -204,7 +204,7 @@ impl Rounds<'_> {
             self.logs.push(self.collisions.take_back(pairs));
             result.bodies.iter().for_each(|body| self.graph.nodes[body.slot].travel = body.travel);
             for (leader, region) in &result.soft.regions {
-                self.soft_groups.groups.entry(*leader).and_modify(|group| group.region = *region);
+                self.soft_groups.groups.entry(*leader).and_modify(|group| group.region = group.region.union(*region));
                 conflicts.extend((!result.disturbed.is_empty()).then_some(leader));
             }
             self.stats += result.stats;

@@ -34,6 +34,7 @@ impl IslandSolver<'_> {
         // An island that has disturbed a sleeping body will be solved again, so only its companions need go on.
         while steps_left > 0 && is_moving && (self.disturbed.is_empty() || self.sole_island.is_none()) {
             self.context.interrupt.check()?;
+            self.begin_medium_steps(&mut steps_left);
             self.bodies.step = self.step;
             let free_velocities = self.step_soft()?;
             self.half_step(HalfStep::First);
@@ -42,6 +43,7 @@ impl IslandSolver<'_> {
             self.half_step(HalfStep::Second);
             self.record_supports(free_velocities);
             self.bodies.elapsed += self.step;
+            self.finish_medium_steps();
             self.stats.body_steps += self.bodies.members.len() as u64;
             self.stats.mechanism_steps += self.linkage.mechanisms.len() as u64;
             steps_left -= 1;
@@ -59,6 +61,9 @@ impl IslandSolver<'_> {
                 }
                 self.update_fast_pairs(time_left);
             }
+        }
+        if !self.context.world.fields.is_empty() {
+            self.store_media();
         }
         self.held_charges.drain(..).for_each(|held| held.cancel_work(&mut self.bodies.list[held.body]));
         Ok(())

@@ -73,7 +73,7 @@ fn solve(
         collisions.invalidate(world);
         return Err(Interrupted.into());
     }
-    let Some(outcome) = outcome else { return Ok(PendingEvents::default()) };
+    let Some(mut outcome) = outcome else { return Ok(PendingEvents::default()) };
     world.clear_changes();
     if is_moving {
         let overloaded = outcome.commit(world)?;

@@ -8,7 +8,7 @@ pub struct PairFlags {
     /// Its contacts must be updated after this step, whether it has moved or not.
     pub(super) needs_update: bool,
     /// It touched before this frame, or may have in it.
-    pub(super) is_close: bool,
+    pub is_close: bool,
     /// Its index in `Sweeps::pairs`.
     pub(super) ccd_index: Option<u32>,
 }

@@ -3,7 +3,7 @@
 use super::history::Histories;
 use crate::base::math::{Pose, Vec3};
 use crate::dynamics::joints::LinkReport;
-use crate::dynamics::soft::{ElasticCache, SoftOutcome};
+use crate::dynamics::soft::{ElasticCache, MediumOutcome, SoftOutcome};
 use crate::dynamics::stats::SolverStats;
 use crate::geometry::Aabb;
 use crate::world::{Handle, SleepState};
@@ -24,6 +24,7 @@ pub struct BodyResult {
 #[derive(Default)]
 pub struct SoftResult {
     pub outcomes: Vec<SoftOutcome>,
+    pub media: Vec<MediumOutcome>,
     /// A slot of each soft island, with a box around all that it reached.
     pub regions: Vec<(usize, Aabb)>,
     /// The new state of each volume in the outcomes, unless sleep is off.

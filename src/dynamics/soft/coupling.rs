@@ -6,6 +6,7 @@
 use super::elastic::ElasticCache;
 use super::groups::SoftGroup;
 use super::island::SoftIsland;
+use super::medium::{MediumIsland, is_moving_medium};
 use super::outcome::SoftOutcome;
 use super::rigid_proxy::{RigidScene, max_travel};
 use super::surroundings::Surroundings;
@@ -22,13 +23,29 @@ use rayon::prelude::*;
 impl<'a> IslandSolver<'a> {
     pub fn build_soft_islands(&mut self, groups: Vec<(SoftGroup, ElasticCache)>) {
         let (world, bodies) = (self.context.world, &mut self.bodies);
-        for (group, mut elastic_cache) in groups {
+        let mut media = Vec::new();
+        for (mut group, mut elastic_cache) in groups {
+            let leader = group.leader();
+            let volumes: Vec<_> = group.volumes.extract_if(.., |it| is_moving_medium(&world.volumes[*it])).collect();
+            if !volumes.is_empty() {
+                media.push((leader, SoftGroup { volumes, links: Vec::new(), region: group.region }));
+            }
+            if group.volumes.is_empty() {
+                continue;
+            }
             let linked = group.links.iter().flat_map(|&link| world.links[link].volumes());
             let skins = group.volumes.iter().filter_map(|&volume| world.volumes[volume].vertices()?.skinning.as_ref());
             let bones = skins.flat_map(|skinning| &skinning.bones).copied().filter(|&bone| world.exists(bone));
             let attached = linked.chain(bones).map(|volume| (volume, bodies.index_of(volume.slot as usize))).collect();
-            let surroundings = Surroundings::new(group.leader(), group.region, attached);
+            let surroundings = Surroundings::new(leader, group.region, attached);
             let island = SoftIsland::new(world, &group, &mut bodies.list, &surroundings, &mut elastic_cache);
+            self.soft.islands.push(island);
+            self.soft.surroundings.push(surroundings);
+        }
+        for (leader, group) in media {
+            let surroundings = Surroundings::new(leader, group.region, Default::default());
+            let island = SoftIsland::new(world, &group, &mut bodies.list, &surroundings, &mut ElasticCache::default());
+            self.soft.media.push(MediumIsland::new(&island.particles));
             self.soft.islands.push(island);
             self.soft.surroundings.push(surroundings);
         }
@@ -44,7 +61,7 @@ impl<'a> IslandSolver<'a> {
     }
 
     /// Makes sure that a soft island's region holds `reach`, and that it knows the rigid bodies there.
-    fn update_surroundings(&mut self, index: usize, reach: Aabb) {
+    pub(super) fn update_surroundings(&mut self, index: usize, reach: Aabb) {
         let (surroundings, graph) = (&mut self.soft.surroundings[index], self.context.graph);
         if surroundings.region.slack_around(&reach) < 0.0 {
             let shortfall = -surroundings.region.slack_around(&reach);
@@ -62,30 +79,8 @@ impl<'a> IslandSolver<'a> {
         surroundings.growth_count = Some(self.pairs.growth_count());
     }
 
-    /// Steps the soft islands, and applies their reactions to the rigid bodies. Returns, for each member, the
-    /// velocities that it would reach in this step without its contacts and joints.
-    pub fn step_soft(&mut self) -> Result<Vec<[Vec3; 2]>, Interrupted> {
-        if self.soft.islands.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (world, interrupt, step) = (self.context.world, self.context.interrupt, self.step);
-        let min_batch = 1 + tuning::MIN_TASK_VERTICES * self.soft.islands.len()
-            / self.soft.islands.iter().map(|island| island.particles.count()).sum::<usize>().max(1);
-        let begin = |island: &mut SoftIsland<'a>| {
-            apply_soft_buoyancy(&mut island.particles, world, HalfStep::First, step);
-            world.settings.is_on(Switch::Collision).then(|| island.reach(world, step))
-        };
-        let reaches: Vec<_> = self.soft.islands.par_iter_mut().with_min_len(min_batch).map(begin).collect();
-        // The soft bodies move first, so the fat AABB of a rigid one must already hold its coming step.
-        for member in 0..self.bodies.members.len() {
-            let body = &self.bodies.list[member];
-            if self.bodies.motion_bounds[member] + max_travel(body, step) > self.sweeps.aabb_limits[member] {
-                self.find_pairs_of(member, &body.motion(), tuning::TRAVEL_MARGIN * step);
-            }
-        }
-        for (index, reach) in reaches.iter().enumerate() {
-            reach.iter().for_each(|&reach| self.update_surroundings(index, reach));
-        }
+    /// For each member, the accelerations that its contacts and joints are expected to give it.
+    pub(super) fn expected_supports(&self) -> Vec<[Vec3; 2]> {
         // An impact lasts for only one step, so only the support that was present in both of the last two is expected
         // again.
         let persistent = |a: Vec3, b: Vec3| {
@@ -97,12 +92,42 @@ impl<'a> IslandSolver<'a> {
                 b
             }
         };
-        let supports: Vec<[Vec3; 2]> = self
-            .soft
+        self.soft
             .supports
             .iter()
             .map(|[last, before]| [0, 1].map(|kind| persistent(last[kind], before[kind])))
-            .collect();
+            .collect()
+    }
+
+    /// Steps the soft islands, and applies their reactions to the rigid bodies. Returns, for each member, the
+    /// velocities that it would reach in this step without its contacts and joints.
+    pub fn step_soft(&mut self) -> Result<Vec<[Vec3; 2]>, Interrupted> {
+        if self.soft.islands.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (world, interrupt, step) = (self.context.world, self.context.interrupt, self.step);
+        for (body, accs) in self.soft.media.iter().flat_map(|it| &it.pending).flat_map(|it| &it.reactions) {
+            (0..2).for_each(|kind| self.bodies.list[*body].coupling_acc[kind] += accs[kind]);
+        }
+        let count = self.soft.first_medium();
+        let min_batch = 1 + tuning::MIN_TASK_VERTICES * count
+            / self.soft.islands[..count].iter().map(|island| island.particles.count()).sum::<usize>().max(1);
+        let begin = |island: &mut SoftIsland<'a>| {
+            apply_soft_buoyancy(&mut island.particles, world, HalfStep::First, step);
+            world.settings.is_on(Switch::Collision).then(|| island.reach(world, step))
+        };
+        let reaches: Vec<_> = self.soft.islands[..count].par_iter_mut().with_min_len(min_batch).map(begin).collect();
+        // The soft bodies move first, so the fat AABB of a rigid one must already hold its coming step.
+        for member in 0..self.bodies.members.len() {
+            let body = &self.bodies.list[member];
+            if self.bodies.motion_bounds[member] + max_travel(body, step) > self.sweeps.aabb_limits[member] {
+                self.find_pairs_of(member, &body.motion(), tuning::TRAVEL_MARGIN * step);
+            }
+        }
+        for (index, reach) in reaches.iter().enumerate() {
+            reach.iter().for_each(|&reach| self.update_surroundings(index, reach));
+        }
+        let supports = self.expected_supports();
         let advance = |((island, surroundings), reach): ((&mut SoftIsland<'a>, _), _)| {
             let rigid = RigidScene { bodies: &self.bodies.list, supports: &supports, surroundings, reach };
             let reactions = island.step(world, &rigid, step, interrupt);
@@ -144,6 +169,9 @@ impl<'a> IslandSolver<'a> {
         for (member, &supports) in self.soft.supports.iter().enumerate() {
             result.histories.supports.push(self.bodies.volume(member).0, supports);
         }
+        let first = self.soft.first_medium();
+        let media = self.soft.media.drain(..).zip(&mut self.soft.islands[first..]);
+        result.soft.media.extend(media.map(|(medium, island)| medium.finish(&mut island.particles)));
         for (island, Surroundings { leader, region, .. }) in self.soft.islands.drain(..).zip(&self.soft.surroundings) {
             result.links.extend(island.link_reports().map(|report| (*leader, report)));
             result.soft.regions.push((*leader, *region));

@@ -1,12 +1,14 @@
 //! [`SoftGroups`] finds which soft bodies can affect each other in a frame, and so form a soft island.
 
-use super::contact::soft_pair_response;
+use super::contact::{response_between, soft_pair_response};
 use super::elastic::ElasticCache;
+use super::medium::is_moving_medium;
 use super::sleep::allows_sleep;
 use super::tuning;
-use crate::collision::{Collisions, HashGrid};
+use crate::collision::{Collisions, HashGrid, Response};
 use crate::dynamics::union_find::UnionFind;
 use crate::geometry::Aabb;
+use crate::pic::GRAINS_PER_CELL;
 use crate::world::{Handle, Switch, World};
 use std::collections::BTreeMap;
 
@@ -61,7 +63,13 @@ fn swept_aabb(handle: Handle, world: &World) -> Aabb {
         world.components.kinematic_starts.get(handle).map_or(0.0, |from| (from.position - volume.position).norm());
     let speed = if volume.sleep.is_asleep { 0.0 } else { volume.max_vertex_speed() };
     let max_speed = speed + world.settings.gravity.norm() * dt;
-    volume.aabb().grown(tuning::TRAVEL_MARGIN * max_speed * dt + kinematic_travel + volume.lattice().spacing)
+    let spacing = volume.medium().map_or(volume.lattice().spacing, |medium| 2.0 * GRAINS_PER_CELL * medium.grain);
+    volume.aabb().grown(tuning::TRAVEL_MARGIN * max_speed * dt + kinematic_travel + spacing)
+}
+
+/// Whether both are liquids or sand, and meet each other.
+fn share_grid([a, b]: [Handle; 2], world: &World) -> bool {
+    [a, b].iter().all(|&it| is_moving_medium(&world.volumes[it])) && response_between(a, b, world) != Response::None
 }
 
 impl SoftGroups {
@@ -89,9 +97,10 @@ impl SoftGroups {
             let grid = HashGrid::new(aabbs.clone(), 0.0);
             for (&own, aabb) in soft.iter().zip(&aabbs) {
                 grid.overlapping(aabb, |other| {
-                    soft_pair_response([own, soft[other]], world)
-                        .into_iter()
-                        .for_each(|_| sets.union([own, soft[other]].map(|it| it.slot as usize)))
+                    let pair = [own, soft[other]];
+                    if soft_pair_response(pair, world).is_some() || share_grid(pair, world) {
+                        sets.union(pair.map(|it| it.slot as usize));
+                    }
                 });
             }
         }

@@ -17,6 +17,7 @@ mod groups;
 mod implicit;
 mod inversion_guard;
 mod island;
+mod medium;
 mod outcome;
 mod particles;
 mod probes;
@@ -35,6 +36,7 @@ mod vertex_cluster;
 
 pub use elastic::{ElasticCache, vertex_areas};
 pub use groups::{SoftGroup, SoftGroups};
+pub use medium::MediumOutcome;
 pub use outcome::SoftOutcome;
 pub use particles::{Particles, SoftBodyView};
 pub use sleep::{allows_sleep, stillness_length, wake_soft_volumes};

@@ -4,12 +4,17 @@
 //! it for a body that comes near, and [`wake_soft_volumes`] for a change to what it touches.
 
 use crate::collision::Collisions;
+use crate::pic::GRAINS_PER_CELL;
 use crate::world::{Handle, Volume, World};
 
 /// The length by which the stillness of a soft volume's vertices is judged, as a rigid body's is by its size.
 pub fn stillness_length(volume: &Volume) -> f64 {
     let lattice = volume.lattice();
-    if lattice.edges.is_empty() { 2.0 * volume.vertex_radius() } else { lattice.spacing }
+    match volume.medium() {
+        Some(medium) => GRAINS_PER_CELL * medium.grain,
+        None if lattice.edges.is_empty() => 2.0 * volume.vertex_radius(),
+        None => lattice.spacing,
+    }
 }
 
 /// Whether a soft volume lets its group sleep. It does not while something other than forces moves or replaces its

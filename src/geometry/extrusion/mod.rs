@@ -124,7 +124,7 @@ mod tests {
                 (0..round % 3).for_each(|_| path.quad_to(at(), at(), at(), at()));
             }
             let Some(solid) = extruded(path, [FillRule::Winding, FillRule::EvenOdd][round % 2]) else { continue };
-            let surface = Mesh { points: solid.points(), triangles: solid.triangles(), uvs: Arc::default() };
+            let surface = Mesh { points: solid.points(), triangles: solid.triangles(), uvs: Default::default() };
             assert!(surface.is_closed());
             let volume = mass::of_extrusion(&solid).1.volume;
             assert_near(mass::of_mesh(&surface).1.volume, volume, 1e-9);

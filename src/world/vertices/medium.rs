@@ -2,6 +2,7 @@
 
 use crate::base::locked::Locked;
 use crate::geometry::{Isosurface, volume_per_point};
+use crate::pic::History;
 use std::sync::Arc;
 
 /// All particles of a medium have the same mass, and each stands for the same volume.
@@ -12,6 +13,8 @@ pub struct Medium {
     pub kind: MediumKind,
     /// The solver's velocity gradient at each particle, in 1/s. It may be shorter than the list of particles.
     pub velocity_gradients: Vec<[[f32; 3]; 3]>,
+    /// What else the solver keeps from frame to frame.
+    pub history: Arc<History>,
     /// Whether its particles fill an area of a flat scene. While it has any, a frame refuses to run unless this agrees
     /// with `yes planar`.
     pub is_flat: bool,

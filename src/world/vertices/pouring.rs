@@ -15,8 +15,15 @@ impl Volume {
     /// Makes a liquid or sand at rest, with a particle at each of the `points` in the world.
     pub fn of_medium(kind: MediumKind, grain: f64, is_flat: bool, points: &[Vec3]) -> Self {
         let mut volume = Self::of_vertices(Vec::new(), Lattice::particles);
-        let medium =
-            Medium { grain, kind, velocity_gradients: Vec::new(), is_flat, is_new: true, surface: Default::default() };
+        let medium = Medium {
+            grain,
+            kind,
+            velocity_gradients: Vec::new(),
+            history: Default::default(),
+            is_flat,
+            is_new: true,
+            surface: Default::default(),
+        };
         volume.set_mass(kind.default_density() * medium.particle_volume());
         if matches!(kind, MediumKind::Liquid { .. }) {
             volume.appearance_mut().pbr.glass = Some(WATER_INDEX);

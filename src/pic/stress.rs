@@ -1,0 +1,213 @@
+//! [`Stresses`]: the shear stresses of viscosity, and of the friction in sand.
+//!
+//! They are those that leave the least kinetic energy, as far as the material allows (Narain, Golas and Lin 2010,
+//! "Free-flowing granular materials with two-way solid coupling"). Sand allows a stress up to its friction times the
+//! pressure, which is the criterion of Drucker and Prager. A liquid allows its viscosity times the rate of shear at the end
+//! of the step. They are found by projected gradient descent with Nesterov's momentum.
+
+use super::bodies::Bodies;
+use super::faces::Faces;
+use super::grid::Grid;
+use super::traction::{SAMPLES_PER_FACE, Tractions, kept_part};
+use super::transfer::Deposit;
+use super::tuning::{COHESION_HEAD, MIN_DIFFUSION, STRESS_ITERATIONS};
+
+/// The normal stresses xx, yy and zz at a node's centre, and then the shear stresses on its lower edges along x, y and z.
+/// Each is multiplied by the volume that it acts in.
+pub type Stress = [f32; 6];
+
+/// What is known of a node's centre, or of one of its edges.
+#[derive(Clone, Copy, Default)]
+struct Sample {
+    /// The stress that one iteration adds for each unit of the rate of strain, or 0 if there is no matter here.
+    gain: f32,
+    volume: f32,
+    inv_volume: f32,
+    viscous_share: f32,
+    friction: f32,
+}
+
+pub struct Stresses<'a> {
+    grid: &'a Grid,
+    axes: usize,
+    /// The centre of each node, and then its three edges.
+    samples: Vec<[Sample; 4]>,
+    inv_inertias: Vec<[f32; 3]>,
+    pub values: Vec<Stress>,
+    iterations: usize,
+}
+
+/// The two axes across an edge.
+#[inline(always)]
+fn across(edge: usize) -> (usize, usize) {
+    ((edge + 1) % 3, (edge + 2) % 3)
+}
+
+/// The four nodes around a node's lower edge.
+#[inline(always)]
+fn around_edge(grid: &Grid, node: usize, edge: usize) -> [usize; 4] {
+    let (a, b) = across(edge);
+    [node, grid.below(node, a), grid.below(node, b), grid.below(grid.below(node, a), b)]
+}
+
+fn sample_of((faces, deposits): (&Faces, &[Deposit]), used: &[(usize, usize)], nodes: &[usize], kick: f32) -> Sample {
+    let (mut inv_inertia, mut least, mut volume) = (0.0, f32::INFINITY, 0.0);
+    for face in used.iter().map(|&(node, axis)| &faces.list[node][axis]) {
+        if face.mass == 0.0 {
+            return Sample::default();
+        }
+        let own = face.inertia() / face.density();
+        (least, volume) = (least.min(own), volume + own / used.len() as f32);
+        inv_inertia += if face.is_sealed { 0.0 } else { 1.0 / face.inertia() };
+    }
+    let (mut fill, mut viscosity, mut friction) = (0.0, 0.0, 0.0);
+    for matter in nodes.iter().map(|&node| deposits[node].matter()) {
+        (fill, viscosity, friction) =
+            (fill + matter.fill, viscosity + matter.fill * matter.viscosity, friction + matter.fill * matter.friction);
+    }
+    if fill == 0.0 || inv_inertia == 0.0 || least < 1e-4 {
+        return Sample::default();
+    }
+    // The rate of strain at a centre counts twice, and each axis has a third of its faces.
+    let faces_per_rate = if nodes.len() == 1 { 4.0 / used.len() as f32 } else { 1.0 };
+    let (gain, volume) = (1.0 / (SAMPLES_PER_FACE * inv_inertia * faces_per_rate), volume.min(8.0 * least));
+    let stiffness = volume * kick * viscosity / fill;
+    Sample {
+        gain,
+        volume,
+        inv_volume: 1.0 / volume,
+        viscous_share: stiffness / (stiffness + gain),
+        friction: friction / fill,
+    }
+}
+
+impl<'a> Stresses<'a> {
+    /// `diffusion` is the greatest of the materials' kinematic viscosities, in cells² a step, or infinite with sand.
+    pub fn new(grid: &'a Grid, parts: (&Faces, &[Deposit]), axes: usize, kick: f32, diffusion: f32) -> Option<Self> {
+        if diffusion < MIN_DIFFUSION {
+            return None;
+        }
+        let samples = grid.map(|node| {
+            let sides = [0, 1, 2].map(|axis| [(node, axis), (grid.above(node, axis), axis)]);
+            let at_edge = |edge: usize| {
+                let (a, b) = across(edge);
+                let used = [(node, a), (grid.below(node, b), a), (node, b), (grid.below(node, a), b)];
+                sample_of(parts, &used, &around_edge(grid, node, edge), kick)
+            };
+            [sample_of(parts, sides[..axes].as_flattened(), &[node], kick), at_edge(0), at_edge(1), at_edge(2)]
+        });
+        let inv_inertias = grid.map(|node| {
+            parts.0.list[node].map(|face| if face.mass > 0.0 && !face.is_sealed { 1.0 / face.inertia() } else { 0.0 })
+        });
+        let iterations = ((2.0 + 16.0 * diffusion.sqrt()) as usize).min(STRESS_ITERATIONS);
+        Some(Self { grid, axes, samples, inv_inertias, values: vec![[0.0; 6]; grid.count()], iterations })
+    }
+
+    pub fn warm_start(&mut self, values: Vec<Stress>) {
+        let is_active = |node: usize, kind: usize| self.samples[node][kind.saturating_sub(2)].gain > 0.0;
+        self.values =
+            self.grid.map(|node| std::array::from_fn(|kind| values[node][kind] * f32::from(is_active(node, kind))));
+    }
+
+    /// What the stresses add to the velocities of a node's faces.
+    #[inline]
+    pub fn kick(&self, node: usize) -> [f32; 3] {
+        let (grid, values) = (self.grid, &self.values);
+        let along = |axis: usize| {
+            let (a, b) = across(axis);
+            let shear = |edge: usize, over: usize| values[grid.above(node, over)][3 + edge] - values[node][3 + edge];
+            let normal = values[node][axis] - values[grid.below(node, axis)][axis];
+            (normal + shear(a, b) + shear(b, a)) * self.inv_inertias[node][axis]
+        };
+        [along(0), along(1), along(2)]
+    }
+
+    #[inline]
+    fn trial(&self, node: usize, velocities: &[[f32; 3]]) -> Stress {
+        let (grid, samples, own, mut trial) = (self.grid, &self.samples[node], velocities[node], self.values[node]);
+        let stretch = |axis: usize| velocities[grid.above(node, axis)][axis] - own[axis];
+        let stretches = [stretch(0), stretch(1), stretch(2)];
+        let mean = stretches[..self.axes].iter().sum::<f32>() / self.axes as f32;
+        (0..self.axes).for_each(|axis| trial[axis] += 2.0 * samples[0].gain * (stretches[axis] - mean));
+        for edge in 0..3 {
+            let (a, b) = across(edge);
+            let rate = own[a] - velocities[grid.below(node, b)][a] + own[b] - velocities[grid.below(node, a)][b];
+            trial[3 + edge] += samples[1 + edge].gain * rate;
+        }
+        trial
+    }
+
+    /// For a node's centre, the squares of the stress that the normal stresses make, and that each shear stress does.
+    #[inline]
+    fn squares(&self, node: usize, trials: &[Stress]) -> [f32; 4] {
+        let (grid, [x, y, z, ..]) = (self.grid, trials[node]);
+        let shear = |edge: usize| {
+            let (a, b) = across(edge);
+            let nodes = [node, grid.above(node, a), grid.above(node, b), grid.above(grid.above(node, a), b)];
+            let (sum, volume) = nodes.iter().fold((0.0, 1e-6), |(sum, volume), &other| {
+                (sum + trials[other][3 + edge], volume + self.samples[other][1 + edge].volume)
+            });
+            (sum / volume).powi(2)
+        };
+        [0.5 * (x * x + y * y + z * z) * self.samples[node][0].inv_volume.powi(2), shear(0), shear(1), shear(2)]
+    }
+
+    /// The part of each of a node's trial stresses that the material allows.
+    #[inline]
+    fn allowed(&self, node: usize, trial: Stress, squares: &[[f32; 4]], pressures: &[f32], cohesion: f32) -> Stress {
+        let part = |kind: usize, nodes: &[usize], own_square: f32| {
+            let Sample { viscous_share, friction, .. } = self.samples[node][kind];
+            if friction == 0.0 {
+                return viscous_share;
+            }
+            let (mut square, mut pressure) = (0.0, 0.0);
+            for &other in nodes {
+                square += squares[other].iter().sum::<f32>() - squares[other][kind];
+                pressure += pressures[other].max(0.0);
+            }
+            let share = 1.0 / nodes.len() as f32;
+            kept_part((own_square + square * share).sqrt(), friction * (pressure * share + cohesion), viscous_share)
+        };
+        let at_center = part(0, &[node], squares[node][0]);
+        let at_edge = |edge: usize| {
+            let own = trial[3 + edge] * self.samples[node][1 + edge].inv_volume;
+            trial[3 + edge] * part(1 + edge, &around_edge(self.grid, node, edge), own * own)
+        };
+        [trial[0] * at_center, trial[1] * at_center, trial[2] * at_center, at_edge(0), at_edge(1), at_edge(2)]
+    }
+
+    /// Improves the stresses and the tractions. `free` are the velocities without either.
+    pub fn solve(
+        &mut self,
+        free: &[[f32; 3]],
+        pressures: &[f32],
+        tractions: &mut Tractions,
+        bodies: &mut Bodies,
+        speed_scale: f32,
+    ) {
+        let (grid, mut last) = (self.grid, self.values.clone());
+        let has_friction = self.samples.iter().any(|samples| samples[0].friction > 0.0);
+        for iteration in 0..self.iterations {
+            let momentum =
+                if iteration + 1 < self.iterations { iteration as f32 / (iteration as f32 + 3.0) } else { 0.0 };
+            let mut velocities = grid.map(|node| {
+                let kick = self.kick(node);
+                [0, 1, 2].map(|axis| free[node][axis] + kick[axis])
+            });
+            tractions.apply(grid, &mut velocities);
+            let relax_stresses = || {
+                let trials = grid.map(|node| self.trial(node, &velocities));
+                let squares = grid.map(|node| if has_friction { self.squares(node, &trials) } else { [0.0; 4] });
+                grid.map(|node| self.allowed(node, trials[node], &squares, pressures, COHESION_HEAD * speed_scale))
+            };
+            let (kept, ()) = rayon::join(relax_stresses, || {
+                tractions.relax((grid, &velocities, pressures), bodies, speed_scale, momentum)
+            });
+            grid.update(&mut self.values, |node, value| {
+                *value =
+                    std::array::from_fn(|kind| kept[node][kind] + (kept[node][kind] - last[node][kind]) * momentum);
+            });
+            last = kept;
+        }
+    }
+}
