@@ -14,8 +14,10 @@ const STEPS: usize = 40;
 const NORMAL_STEPS: usize = 3;
 /// The normals of a surface that is flat on the whole get so many more steps, since reflections show the least ripple.
 const FLAT_NORMAL_STEPS: usize = 40;
-/// No vertex moves by more than this many cells.
-const MAX_SHIFT: f64 = 0.45;
+/// The steps over which the nearness of a wall is spread.
+const RIM_STEPS: usize = 10;
+/// No vertex moves inward or outward by more than these many cells. Farther inward, a rim would fold over its wall.
+const MAX_SHIFT: [f64; 2] = [-0.5, 1.2];
 /// Where true curvature alone would move the surface by this many cells, it is left as it is.
 const CURVED: f64 = 0.6;
 
@@ -68,6 +70,15 @@ impl Graph {
         values
     }
 
+    /// `totals` must be the `weights`, averaged over `STEPS`.
+    fn weighted_means<T>(&self, values: &[T], weights: &[f64], totals: &[f64]) -> Vec<T>
+    where
+        T: Copy + Send + Sync + Add<Output = T> + Mul<f64, Output = T>,
+    {
+        let sums = self.averaged(values.iter().zip(weights).map(|(&value, &weight)| value * weight).collect(), STEPS);
+        sums.into_iter().zip(totals).map(|(sum, total)| sum * (1.0 / total)).collect()
+    }
+
     fn normals(&self, net: &Net) -> Vec<Vec3> {
         let mut sums = vec![Vec3::zeros(); net.vertices.len()];
         for face in net.faces.iter().filter(|face| face.on_wall.is_none()) {
@@ -85,15 +96,22 @@ fn unit(vector: Vec3) -> Vec3 {
 
 pub fn smooth(net: &mut Net) {
     let graph = Graph::of(net);
-    let points: Vec<Vec3> = graph.vertices.iter().map(|&vertex| net.vertices[vertex as usize].point).collect();
+    let vertices = || graph.vertices.iter().map(|&vertex| &net.vertices[vertex as usize]);
+    // Particles pack unevenly against a wall, so the surface near one follows that farther out.
+    let rim = vertices().map(|vertex| f64::from(vertex.wall_normal.norm_squared())).collect();
+    let weights: Vec<f64> = graph.averaged(rim, RIM_STEPS).iter().map(|near| (1.0 - 12.0 * near).max(0.01)).collect();
+    let totals = graph.averaged(weights.clone(), STEPS);
+    let points: Vec<Vec3> = vertices().map(|vertex| vertex.point).collect();
+    let smoothed = graph.weighted_means(&points, &weights, &totals);
     // Rough normals would turn the drift of vertices along the surface into shifts across it.
-    let directions: Vec<Vec3> = graph.averaged(graph.normals(net), STEPS / 2).into_iter().map(unit).collect();
-    let smoothed = graph.averaged(points.clone(), STEPS);
-    let shifts: Vec<f64> = (0..points.len()).map(|at| (smoothed[at] - points[at]).dot(&directions[at])).collect();
-    let shrinkage = graph.averaged(shifts.clone(), STEPS);
+    let directions = graph.weighted_means(&graph.normals(net), &weights, &totals);
+    let shifts: Vec<f64> = (0..points.len()).map(|at| (smoothed[at] - points[at]).dot(&unit(directions[at]))).collect();
+    let shrinkage = graph.weighted_means(&shifts, &weights, &totals);
     for (at, &vertex) in graph.vertices.iter().enumerate() {
-        let flatness = (1.0 - (shrinkage[at] / CURVED) * (shrinkage[at] / CURVED)).max(0.0);
-        let shift = directions[at] * ((shifts[at] - shrinkage[at]).clamp(-MAX_SHIFT, MAX_SHIFT) * flatness);
+        // Around a jet or a drop the normals cancel, and give no direction.
+        let coherence = (5.0 * directions[at].norm() - 3.5).clamp(0.0, 1.0);
+        let flatness = coherence * (1.0 - (shrinkage[at] / CURVED) * (shrinkage[at] / CURVED)).max(0.0);
+        let shift = unit(directions[at]) * ((shifts[at] - shrinkage[at]).clamp(MAX_SHIFT[0], MAX_SHIFT[1]) * flatness);
         let vertex = &mut net.vertices[vertex as usize];
         let wall = vertex.wall_normal.map(f64::from);
         vertex.point += shift - wall * wall.dot(&shift);
