@@ -103,6 +103,7 @@ mod tests {
     use super::super::testing::{Random, assert_near};
     use super::super::{Mesh, mass};
     use super::*;
+    use std::sync::Arc;
     use tiny_skia::{FillRule, PathBuilder, Transform};
 
     fn extruded(path: PathBuilder, rule: FillRule) -> Option<Extrusion> {

@@ -34,7 +34,7 @@ pub struct LevelSet {
 
 pub const NO_PARTICLE: u32 = u32::MAX;
 
-struct Scene<'a> {
+struct Inputs<'a> {
     grid: &'a Grid,
     bins: &'a Bins,
     cuts: &'a Cuts<'a>,
@@ -47,7 +47,7 @@ fn narrow_kernel(offset: Point) -> f32 {
     rest * rest * rest
 }
 
-impl Scene<'_> {
+impl Inputs<'_> {
     /// The cell in which a point lies, and the shares of its corners. Those behind a wall get none.
     #[inline]
     fn shares(&self, block: usize, point: Point) -> (Node, [f32; 8]) {
@@ -205,15 +205,15 @@ impl Scene<'_> {
 }
 
 pub fn level_set(grid: &Grid, bins: &Bins, cuts: &Cuts, is_granular: bool) -> LevelSet {
-    let (scene, blocks) = (Scene { grid, bins, cuts }, || (0..grid.keys.len()).into_par_iter());
-    let open = scene.diffused(scene.open_volumes());
+    let (inputs, blocks) = (Inputs { grid, bins, cuts }, || (0..grid.keys.len()).into_par_iter());
+    let open = inputs.diffused(inputs.open_volumes());
     let (mut volumes, mut particles) = (Vec::new(), Vec::new());
-    blocks().map(|block| scene.splat(block)).unzip_into_vecs(&mut volumes, &mut particles);
-    let mut values = scene.diffused(volumes);
+    blocks().map(|block| inputs.splat(block)).unzip_into_vecs(&mut volumes, &mut particles);
+    let mut values = inputs.diffused(volumes);
     values.as_flattened_mut().iter_mut().zip(open.as_flattened()).for_each(|(filled, open)| *filled /= open);
     drop(open);
 
-    let mut thin: Vec<_> = blocks().map(|block| scene.thin_particles(&values, block)).collect();
+    let mut thin: Vec<_> = blocks().map(|block| inputs.thin_particles(&values, block)).collect();
     let mut loose_particles = Vec::new();
     if is_granular {
         loose_particles.extend(thin.iter_mut().flat_map(std::mem::take).map(|(particle, _)| particle.index));
@@ -223,6 +223,6 @@ pub fn level_set(grid: &Grid, bins: &Bins, cuts: &Cuts, is_granular: bool) -> Le
             *weight /= bins.offsets_near(key, particle.point).map(narrow_kernel).sum::<f32>();
         }
     });
-    values.par_iter_mut().enumerate().for_each(|(block, values)| scene.combine(block, &thin, values));
+    values.par_iter_mut().enumerate().for_each(|(block, values)| inputs.combine(block, &thin, values));
     LevelSet { values, particles, loose_particles }
 }

@@ -25,7 +25,7 @@ mod skinning;
 mod softness;
 mod stages;
 mod tap;
-mod taps;
+mod tap_control;
 mod thin_buoyancy;
 mod trails;
 
