@@ -19,6 +19,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "cradle",
     "creature",
     "cyclotron",
+    "dam_break",
     "dissolve",
     "dominoes",
     "double_pendulum",
@@ -31,6 +32,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "friction_lab",
     "galaxies",
     "gas",
+    "hourglass",
     "incline",
     "ink",
     "jelly",
@@ -40,6 +42,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "platformer",
     "pond",
     "pool",
+    "pour",
     "pulse",
     "resonance",
     "ripples",
@@ -50,6 +53,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "still_life",
     "title",
     "walker",
+    "water_wheel",
     "wind_tunnel",
     "wrecking_ball"
 );

@@ -5,11 +5,11 @@ use super::scene::{Particle, Setup};
 use super::tiles::Tile;
 use super::transfer::{FaceSample, PatchSamples};
 use super::tuning::{
-    CALMING_STRAIN_RATE, DEPTH_BLEND, MAX_LIQUID_STEP, MIN_WANDERING_STRAIN, SETTLING_SPEED, SHEET_DEPTH, SPRAY_DEPTH,
-    WANDERING,
+    CALMING_STRAIN_RATE, DEPTH_BLEND, MAX_LIQUID_STEP, MIN_SAND_SPEED, MIN_WANDERING_STRAIN, SETTLING_SPEED,
+    SHEET_DEPTH, SPRAY_DEPTH, WANDERING,
 };
 use crate::base::math::Vec3;
-use crate::base::simd::{dispatch, level};
+use crate::base::simd::{dispatch, level, prefetch_whole};
 use fearless_simd::Simd;
 
 const BATCH_PARTICLES: usize = 32;
@@ -20,6 +20,8 @@ pub struct Advection<'a> {
     /// The rate of strain that is damped, in m/s for each cell, and the part of it that one step takes.
     calming_rate: f32,
     calming_part: f32,
+    /// The square of the shortest move that sand makes in the step.
+    min_sand_square: f64,
     /// How far a particle sinks in the step for each unit of its relative excess of density. `None` if all are alike.
     settling: Option<Vec3>,
 }
@@ -43,6 +45,7 @@ impl<'a> Advection<'a> {
             step,
             calming_rate: (CALMING_STRAIN_RATE * wave_speed) as f32,
             calming_part: (2.0 * step * wave_speed / (MAX_LIQUID_STEP * setup.cell)).min(1.0) as f32,
+            min_sand_square: (MIN_SAND_SPEED * wave_speed * step).powi(2),
             settling: is_mixture.then(|| setup.gravity * (SETTLING_SPEED * step * wave_speed / gravity)),
         }
     }
@@ -85,6 +88,9 @@ impl<'a> Advection<'a> {
         let shift = |sample: FaceSample, wander: f32| f64::from((sample.shift + wander * wandering) * share);
         let shift = Vec3::new(shift(x, wander_x), shift(y, wander_y), shift(z, wander_z));
         let displacement = self.coasting(particle) + shift * setup.cell;
+        if material.friction > 0.0 && displacement.norm_squared() < self.min_sand_square {
+            return Vec3::zeros();
+        }
         let Some(settling) = self.settling else { return displacement };
         let (own, around) = (material.density / setup.materials[0].density, f64::from(y.density));
         displacement + settling * (2.0 * (own - around) / own.max(around))
@@ -113,6 +119,7 @@ impl<'a> Advection<'a> {
         (samples, corner): (&PatchSamples, Vec3),
         moves: &mut [Vec3],
     ) {
+        particles.iter().for_each(|particle| prefetch_whole::<Particle>(particle));
         // Two short loops keep more particles in flight than one long one.
         let mut found = [[(FaceSample::default(), [0.0; 3]); 3]; BATCH_PARTICLES];
         for (particles, moves) in particles.chunks_mut(BATCH_PARTICLES).zip(moves.chunks_mut(BATCH_PARTICLES)) {

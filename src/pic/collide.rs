@@ -117,7 +117,7 @@ impl<'a> Collider<'a> {
             // Of two solids that pinch it, the way out lies along the one that moves, or else along the smaller.
             let rank = |piece: PieceId| {
                 let solid = &self.solids.list()[piece.solid as usize];
-                (solid.travel > 0.0 || solid.inv_mass.is_some(), solid.is_bounded_convex)
+                (solid.travel > 0.0 || solid.inv_mass.is_some(), solid.outline)
             };
             pincher = pincher.filter(|known| rank(known.0) >= rank(piece)).or(Some((piece, hit.normal)));
         }

@@ -8,7 +8,7 @@
 use super::grid::Grid;
 use super::scene::{Setup, Solids};
 use super::transfer::Deposit;
-use super::tuning::{MIN_FACE_OPENING, MIN_RELIABLE_OPENING, MIN_SURFACE_DISTANCE};
+use super::tuning::{MIN_FACE_OPENING, MIN_RELIABLE_OPENING, MIN_SAND_SURFACE_DISTANCE, MIN_SURFACE_DISTANCE};
 use super::walls::{Plane, Walls};
 use crate::base::math::Vec3;
 
@@ -26,6 +26,8 @@ pub struct Face {
     pub solid_velocity: f32,
     /// Whether a thin wall closes it, and carries its matter along.
     pub is_sealed: bool,
+    /// Whether most of its matter is sand.
+    pub is_sand: bool,
 }
 
 impl Face {
@@ -37,6 +39,18 @@ impl Face {
     #[inline]
     pub fn density(&self) -> f32 {
         if self.fill > 0.0 { self.mass / self.fill } else { 0.0 }
+    }
+
+    /// Whether it is sand above the surface, which has no pressure and so no friction. It moves as the sand under it does.
+    #[inline]
+    pub fn is_loose_sand(&self) -> bool {
+        self.is_sand && self.inv_density == 0.0 && !self.is_sealed
+    }
+
+    /// Whether stresses can change its velocity.
+    #[inline]
+    pub fn yields(&self) -> bool {
+        self.mass > 0.0 && !self.is_sealed && !self.is_loose_sand()
     }
 
     /// The mass that it has for the pressure, if that acts on it, and otherwise that of its particles.
@@ -100,7 +114,9 @@ impl FaceBuilder<'_> {
         let Self { grid, deposits, depths, .. } = *self;
         let (below, [momentum, mass, fill]) = (grid.below(node, axis), deposits[node].face(axis));
         let velocity = if mass > 0.0 { momentum / mass } else { 0.0 };
-        let mut face = Face { velocity, mass, fill, opening: f32::from(mass > 0.0), ..Face::default() };
+        let is_sand = deposits[node].sand_fill() + deposits[below].sand_fill()
+            > 0.5 * (deposits[node].fill() + deposits[below].fill());
+        let mut face = Face { velocity, mass, fill, is_sand, opening: f32::from(mass > 0.0), ..Face::default() };
         let (deeper, shallower) = (depths[node].max(depths[below]), depths[node].min(depths[below]));
         if (mass > 0.0 || deeper > 0.0) && !(self.walls.planes(node).is_empty() && self.walls.planes(below).is_empty())
         {
@@ -119,8 +135,8 @@ impl FaceBuilder<'_> {
             }
         }
         if face.opening > 0.0 {
-            let wet_part =
-                if shallower > 0.0 { 1.0 } else { (deeper / (deeper - shallower)).max(MIN_SURFACE_DISTANCE) };
+            let least = if is_sand { MIN_SAND_SURFACE_DISTANCE } else { MIN_SURFACE_DISTANCE };
+            let wet_part = if shallower > 0.0 { 1.0 } else { (deeper / (deeper - shallower)).max(least) };
             face.inv_density = 1.0 / (density * wet_part);
         }
         face

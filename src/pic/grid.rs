@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub const PATCH_SIDE: usize = TILE_SIDE + 2;
 pub const PATCH_STRIDES: [usize; 3] = [1, PATCH_SIDE, PATCH_SIDE * PATCH_SIDE];
 /// The fewest nodes that are worth a task.
-const MIN_TASK_NODES: usize = 512;
+pub const MIN_TASK_NODES: usize = 512;
 
 /// One node of a patch.
 #[derive(Clone, Copy)]

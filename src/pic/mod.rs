@@ -22,6 +22,7 @@ mod advection;
 mod bodies;
 mod collide;
 mod faces;
+mod flow;
 mod grid;
 mod history;
 mod multigrid;
@@ -37,6 +38,6 @@ mod tuning;
 mod walls;
 
 pub use history::History;
-pub use scene::{Contact, Material, Matrix6, Particle, PieceId, Setup, Solid, Solids, Vector6, wrench};
+pub use scene::{Contact, Material, Matrix6, Outline, Particle, PieceId, Setup, Solid, Solids, Vector6, wrench};
 pub use step::Step;
 pub use tuning::GRAINS_PER_CELL;

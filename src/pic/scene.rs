@@ -71,6 +71,17 @@ impl Setup {
     }
 }
 
+/// How much a tangent plane tells of a solid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outline {
+    /// It tells all.
+    HalfSpace,
+    /// It has many pieces, or is an open surface. Its tangent planes are all that is known of its inside.
+    Pieces,
+    /// It is one piece with edges or curves, whose distance is known everywhere.
+    Convex,
+}
+
 /// A rigid body, or the surface of a soft one.
 #[derive(Clone, Debug)]
 pub struct Solid {
@@ -79,8 +90,7 @@ pub struct Solid {
     /// particles cannot move it.
     pub inv_mass: Option<Matrix6>,
     pub friction: f64,
-    /// Whether it is a single convex piece with edges or curves, so that a tangent plane is a poor picture of it.
-    pub is_bounded_convex: bool,
+    pub outline: Outline,
     /// A bound on how far any point of its surface has moved in the step.
     pub travel: f64,
 }

@@ -3,17 +3,16 @@
 use super::advection::Advection;
 use super::bodies::Bodies;
 use super::collide::{Collider, Impacts};
-use super::faces::{Faces, face_center};
+use super::faces::Faces;
+use super::flow::Flow;
 use super::grid::{Grid, PatchNode};
 use super::history::{Forces, History};
-use super::pressure::{PressureSystem, pressure_kick};
-use super::scene::{Contact, Material, Particle, Setup, Solids, solids_near};
+use super::pressure::PressureSystem;
+use super::scene::{Contact, Particle, Setup, Solids, solids_near};
 use super::seepage::add_seepage;
-use super::stress::Stresses;
 use super::tiles::{TILE_SIDE, Tile, Tiles};
-use super::traction::Tractions;
-use super::transfer::{Deposit, FaceSample, deposit};
-use super::tuning::{MAX_SHIFT, MAX_SUCTION_HEAD, MIN_BULK_PARTICLES};
+use super::transfer::{FaceSample, deposit};
+use super::tuning::MIN_BULK_PARTICLES;
 use super::walls::Walls;
 use crate::base::math::Vec3;
 use rayon::prelude::*;
@@ -24,102 +23,6 @@ pub struct Step {
     patches: Vec<Vec<PatchNode>>,
     samples: Vec<[FaceSample; 3]>,
     pub length: f64,
-}
-
-/// The velocities of the grid while the forces are found.
-struct Flow<'a> {
-    grid: &'a Grid,
-    deposits: &'a [Deposit],
-    walls: &'a Walls,
-    faces: &'a Faces,
-    bodies: Bodies,
-    pressures: Vec<f32>,
-    /// What gravity adds to a velocity in the step.
-    speed_scale: f32,
-}
-
-impl Flow<'_> {
-    /// Finds the pressure for faces with these velocities. Sand bears no tension, and a liquid none against a solid.
-    fn project(&mut self, system: &PressureSystem, velocities: &[[f32; 3]]) {
-        let Self { grid, deposits, walls, faces, speed_scale, .. } = *self;
-        system.project(faces, velocities, &mut self.bodies, &mut self.pressures, speed_scale);
-        let is_torn = grid.map(|node| {
-            self.pressures[node] < -MAX_SUCTION_HEAD * speed_scale
-                && (walls.openings[node] < 0.75 || deposits[node].matter().sand_share > 0.5)
-        });
-        if is_torn.contains(&true) {
-            let system = PressureSystem::new(grid, faces, |node| !is_torn[node]);
-            system.project(faces, velocities, &mut self.bodies, &mut self.pressures, speed_scale);
-        }
-    }
-
-    /// Adds the pressure's part to velocities, and returns them with the shifts that `potentials` give.
-    fn pressed(&self, velocities: &[[f32; 3]], potentials: &[f32], setup: &Setup) -> Vec<[[f32; 2]; 3]> {
-        let Self { grid, faces, .. } = *self;
-        let mut values = grid.map(|node| {
-            [0, 1, 2]
-                .map(|axis| [&self.pressures, potentials].map(|field| pressure_kick(grid, faces, field, node, axis)))
-        });
-        faces.extrapolate(grid, &mut values);
-        let changes: Vec<_> = self.bodies.0.iter().map(|body| body.velocity_change()).collect();
-        grid.update(&mut values, |node, values| {
-            for (axis, (face, [velocity, _])) in faces.list[node].iter().zip(values).enumerate() {
-                *velocity += velocities[node][axis];
-                if let Some(solid) = face.solid.filter(|_| face.is_sealed).map(|solid| solid as usize) {
-                    let push = self.bodies.0[solid].unit_push(axis, face_center(grid, node, axis, setup), setup);
-                    *velocity = face.solid_velocity + push.dot(&changes[solid]) as f32;
-                }
-            }
-        });
-        values
-    }
-
-    /// Finds the pressure and the stresses. Returns the velocities with all but the pressure's part.
-    fn solve(
-        &mut self,
-        system: &PressureSystem,
-        solids: &dyn Solids,
-        setup: &Setup,
-        kick: f32,
-        history: &mut History,
-    ) -> Vec<[f32; 3]> {
-        let Self { grid, deposits, walls, faces, speed_scale, .. } = *self;
-        let free = grid.map(|node| faces.list[node].map(|face| face.velocity));
-        let diffusion_of = |it: &Material| match it.friction {
-            0.0 => (it.viscosity / (it.density * setup.cell * setup.cell)) as f32 * kick,
-            _ => f32::INFINITY,
-        };
-        let diffusion = setup.materials.iter().map(diffusion_of).fold(0.0, f32::max);
-        let mut tractions = Tractions::new((grid, deposits, walls, faces), &self.bodies, solids, kick, setup);
-        let Some(mut stresses) = Stresses::new(grid, (faces, deposits), setup.axes(), kick, diffusion) else {
-            let mut velocities = free;
-            if !tractions.is_empty() {
-                tractions.relax((grid, &velocities, &self.pressures), &mut self.bodies, speed_scale, 0.0);
-                tractions.apply(grid, &mut velocities);
-            }
-            self.project(system, &velocities);
-            return velocities;
-        };
-        stresses.warm_start(history.stresses.impulses(grid, kick));
-        tractions.warm_start(&history.tractions.impulses(grid, kick), &mut self.bodies);
-        let stressed = |stresses: &Stresses, tractions: &Tractions| {
-            let mut velocities = grid.map(|node| {
-                let kick = stresses.kick(node);
-                [0, 1, 2].map(|axis| free[node][axis] + kick[axis])
-            });
-            tractions.apply(grid, &mut velocities);
-            velocities
-        };
-        self.project(system, &stressed(&stresses, &tractions));
-        let pressed = self.pressed(&free, &self.pressures, setup);
-        let pressed: Vec<[f32; 3]> = pressed.into_iter().map(|node| node.map(|[velocity, _]| velocity)).collect();
-        stresses.solve(&pressed, &self.pressures, &mut tractions, &mut self.bodies, speed_scale);
-        let velocities = stressed(&stresses, &tractions);
-        self.project(system, &velocities);
-        history.stresses = Forces::new(grid, stresses.values.into_iter().enumerate(), kick);
-        history.tractions = Forces::new(grid, tractions.impulses(), kick);
-        velocities
-    }
 }
 
 /// What moving the particles of one tile has shown.
@@ -162,17 +65,10 @@ impl Step {
             || flow.solve(&system, solids, setup, kick, history),
             || system.shift_potentials(&faces, &deposits, &walls),
         );
-        let (values, pressures) = rayon::join(
+        let (samples, pressures) = rayon::join(
             || flow.pressed(&velocities, &potentials, setup),
             || Forces::new(&grid, flow.pressures.iter().map(|&pressure| [pressure]).enumerate(), kick),
         );
-        let samples = grid.map(|node| {
-            [0, 1, 2].map(|axis| {
-                let (face, [velocity, shift]) = (&faces.list[node][axis], values[node][axis]);
-                let depth = 0.5 * (faces.depths[node] + faces.depths[grid.below(node, axis)]);
-                FaceSample { velocity, shift: shift.clamp(-MAX_SHIFT, MAX_SHIFT), depth, density: face.density() }
-            })
-        });
         let contacts = flow.bodies.contacts(setup);
         (history.pressures, history.step) = (pressures, length);
         drop(system);

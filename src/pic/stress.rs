@@ -7,10 +7,11 @@
 
 use super::bodies::Bodies;
 use super::faces::Faces;
-use super::grid::Grid;
+use super::grid::{Grid, MIN_TASK_NODES};
 use super::traction::{SAMPLES_PER_FACE, Tractions, kept_part};
 use super::transfer::Deposit;
-use super::tuning::{COHESION_HEAD, MIN_DIFFUSION, STRESS_ITERATIONS};
+use super::tuning::{COHESION_HEAD, ITERATIONS_PER_NORM, MIN_DIFFUSION, STRESS_ITERATIONS};
+use rayon::prelude::*;
 
 /// The normal stresses xx, yy and zz at a node's centre, and then the shear stresses on its lower edges along x, y and z.
 /// Each is multiplied by the volume that it acts in.
@@ -32,6 +33,7 @@ pub struct Stresses<'a> {
     axes: usize,
     /// The centre of each node, and then its three edges.
     samples: Vec<[Sample; 4]>,
+    is_active: Vec<bool>,
     inv_inertias: Vec<[f32; 3]>,
     pub values: Vec<Stress>,
     iterations: usize,
@@ -53,7 +55,7 @@ fn around_edge(grid: &Grid, node: usize, edge: usize) -> [usize; 4] {
 fn sample_of((faces, deposits): (&Faces, &[Deposit]), used: &[(usize, usize)], nodes: &[usize], kick: f32) -> Sample {
     let (mut inv_inertia, mut least, mut volume) = (0.0, f32::INFINITY, 0.0);
     for face in used.iter().map(|&(node, axis)| &faces.list[node][axis]) {
-        if face.mass == 0.0 {
+        if face.mass == 0.0 || face.is_loose_sand() {
             return Sample::default();
         }
         let own = face.inertia() / face.density();
@@ -96,11 +98,11 @@ impl<'a> Stresses<'a> {
             };
             [sample_of(parts, sides[..axes].as_flattened(), &[node], kick), at_edge(0), at_edge(1), at_edge(2)]
         });
-        let inv_inertias = grid.map(|node| {
-            parts.0.list[node].map(|face| if face.mass > 0.0 && !face.is_sealed { 1.0 / face.inertia() } else { 0.0 })
-        });
+        let inv_inertias =
+            grid.map(|node| parts.0.list[node].map(|face| if face.yields() { 1.0 / face.inertia() } else { 0.0 }));
         let iterations = ((2.0 + 16.0 * diffusion.sqrt()) as usize).min(STRESS_ITERATIONS);
-        Some(Self { grid, axes, samples, inv_inertias, values: vec![[0.0; 6]; grid.count()], iterations })
+        let is_active = samples.iter().map(|samples| samples.iter().any(|sample| sample.gain > 0.0)).collect();
+        Some(Self { grid, axes, samples, is_active, inv_inertias, values: vec![[0.0; 6]; grid.count()], iterations })
     }
 
     pub fn warm_start(&mut self, values: Vec<Stress>) {
@@ -111,7 +113,7 @@ impl<'a> Stresses<'a> {
 
     /// What the stresses add to the velocities of a node's faces.
     #[inline]
-    pub fn kick(&self, node: usize) -> [f32; 3] {
+    fn kick(&self, node: usize) -> [f32; 3] {
         let (grid, values) = (self.grid, &self.values);
         let along = |axis: usize| {
             let (a, b) = across(axis);
@@ -152,28 +154,48 @@ impl<'a> Stresses<'a> {
         [0.5 * (x * x + y * y + z * z) * self.samples[node][0].inv_volume.powi(2), shear(0), shear(1), shear(2)]
     }
 
-    /// The part of each of a node's trial stresses that the material allows.
+    /// The stress that friction allows at a node's centre and edges.
+    fn limits(&self, node: usize, pressures: &[f32], cohesion: f32) -> [f32; 4] {
+        let mean = |edge: usize| {
+            around_edge(self.grid, node, edge).map(|other| pressures[other].max(0.0)).iter().sum::<f32>() / 4.0
+        };
+        let pressures = [pressures[node].max(0.0), mean(0), mean(1), mean(2)];
+        std::array::from_fn(|kind| self.samples[node][kind].friction * (pressures[kind] + cohesion))
+    }
+
+    /// For each node's centre and edges, the square of the part of the trial stress that is kept elsewhere.
+    fn other_squares(&self, velocities: &[[f32; 3]]) -> Vec<[f32; 4]> {
+        let trials = self.grid.map(|node| if self.is_active[node] { self.trial(node, velocities) } else { [0.0; 6] });
+        let squares = self.grid.map(|node| self.squares(node, &trials));
+        self.grid.map(|node| {
+            let others = |node: usize, kind: usize| squares[node].iter().sum::<f32>() - squares[node][kind];
+            let at_edge = |edge: usize| {
+                around_edge(self.grid, node, edge).map(|it| others(it, 1 + edge)).iter().sum::<f32>() / 4.0
+            };
+            if self.is_active[node] { [others(node, 0), at_edge(0), at_edge(1), at_edge(2)] } else { [0.0; 4] }
+        })
+    }
+
+    /// As much of a node's trial stresses as the material allows.
     #[inline]
-    fn allowed(&self, node: usize, trial: Stress, squares: &[[f32; 4]], pressures: &[f32], cohesion: f32) -> Stress {
-        let part = |kind: usize, nodes: &[usize], own_square: f32| {
-            let Sample { viscous_share, friction, .. } = self.samples[node][kind];
-            if friction == 0.0 {
-                return viscous_share;
-            }
-            let (mut square, mut pressure) = (0.0, 0.0);
-            for &other in nodes {
-                square += squares[other].iter().sum::<f32>() - squares[other][kind];
-                pressure += pressures[other].max(0.0);
-            }
-            let share = 1.0 / nodes.len() as f32;
-            kept_part((own_square + square * share).sqrt(), friction * (pressure * share + cohesion), viscous_share)
-        };
-        let at_center = part(0, &[node], squares[node][0]);
-        let at_edge = |edge: usize| {
-            let own = trial[3 + edge] * self.samples[node][1 + edge].inv_volume;
-            trial[3 + edge] * part(1 + edge, &around_edge(self.grid, node, edge), own * own)
-        };
-        [trial[0] * at_center, trial[1] * at_center, trial[2] * at_center, at_edge(0), at_edge(1), at_edge(2)]
+    fn allowed(&self, node: usize, [x, y, z, a, b, c]: Stress, others: [f32; 4], limits: [f32; 4]) -> Stress {
+        let (squares, mut parts) = ([0.5 * (x * x + y * y + z * z), a * a, b * b, c * c], [0.0; 4]);
+        for (kind, Sample { inv_volume, viscous_share, .. }) in self.samples[node].iter().enumerate() {
+            let length = (squares[kind] * inv_volume * inv_volume + others[kind]).sqrt();
+            parts[kind] = kept_part(length, limits[kind], *viscous_share);
+        }
+        [x * parts[0], y * parts[0], z * parts[0], a * parts[1], b * parts[2], c * parts[3]]
+    }
+
+    /// These velocities, with what the stresses and the tractions add to them.
+    pub fn applied_to(&self, free: &[[f32; 3]], tractions: &Tractions) -> Vec<[f32; 3]> {
+        let mut velocities = self.grid.map(|node| {
+            let ([x, y, z], [u, v, w]) =
+                (free[node], if self.inv_inertias[node] == [0.0; 3] { [0.0; 3] } else { self.kick(node) });
+            [x + u, y + v, z + w]
+        });
+        tractions.apply(self.grid, &mut velocities);
+        velocities
     }
 
     /// Improves the stresses and the tractions. `free` are the velocities without either.
@@ -185,29 +207,31 @@ impl<'a> Stresses<'a> {
         bodies: &mut Bodies,
         speed_scale: f32,
     ) {
-        let (grid, mut last) = (self.grid, self.values.clone());
-        let has_friction = self.samples.iter().any(|samples| samples[0].friction > 0.0);
+        let (grid, mut others) = (self.grid, vec![[0.0; 4]; self.grid.count()]);
+        let limits = grid.map(|node| self.limits(node, pressures, COHESION_HEAD * speed_scale));
+        let has_friction = limits.iter().any(|limits| *limits != [0.0; 4]);
+        // For each node, the last stresses that were allowed, and those of the next iteration.
+        let mut last = self.values.clone();
+        let mut next = self.values.clone();
         for iteration in 0..self.iterations {
             let momentum =
                 if iteration + 1 < self.iterations { iteration as f32 / (iteration as f32 + 3.0) } else { 0.0 };
-            let mut velocities = grid.map(|node| {
-                let kick = self.kick(node);
-                [0, 1, 2].map(|axis| free[node][axis] + kick[axis])
-            });
-            tractions.apply(grid, &mut velocities);
+            let velocities = self.applied_to(free, tractions);
             let relax_stresses = || {
-                let trials = grid.map(|node| self.trial(node, &velocities));
-                let squares = grid.map(|node| if has_friction { self.squares(node, &trials) } else { [0.0; 4] });
-                grid.map(|node| self.allowed(node, trials[node], &squares, pressures, COHESION_HEAD * speed_scale))
+                if has_friction && iteration % ITERATIONS_PER_NORM == 0 {
+                    others = self.other_squares(&velocities);
+                }
+                let nodes = next.par_iter_mut().zip(&mut last).enumerate().with_min_len(MIN_TASK_NODES);
+                nodes.filter(|(node, _)| self.is_active[*node]).for_each(|(node, (next, last))| {
+                    let kept = self.allowed(node, self.trial(node, &velocities), others[node], limits[node]);
+                    (0..6).for_each(|kind| next[kind] = kept[kind] + (kept[kind] - last[kind]) * momentum);
+                    *last = kept;
+                });
             };
-            let (kept, ()) = rayon::join(relax_stresses, || {
+            rayon::join(relax_stresses, || {
                 tractions.relax((grid, &velocities, pressures), bodies, speed_scale, momentum)
             });
-            grid.update(&mut self.values, |node, value| {
-                *value =
-                    std::array::from_fn(|kind| kept[node][kind] + (kept[node][kind] - last[node][kind]) * momentum);
-            });
-            last = kept;
+            std::mem::swap(&mut self.values, &mut next);
         }
     }
 }

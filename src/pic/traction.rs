@@ -16,7 +16,8 @@ pub const SAMPLES_PER_FACE: f32 = 7.0;
 /// The part of a trial impulse that stays. Up to the `limit` of friction, all does. Beyond, viscosity keeps its share.
 #[inline(always)]
 pub fn kept_part(length: f32, limit: f32, viscous_share: f32) -> f32 {
-    if length <= limit { 1.0 } else { (limit + (length - limit) * viscous_share) / length }
+    let held = limit / (length + f32::MIN_POSITIVE);
+    viscous_share + (1.0 - viscous_share) * if held < 1.0 { held } else { 1.0 }
 }
 
 struct Traction {
@@ -63,7 +64,7 @@ impl Tractions {
                 return None;
             }
             let area = Vector3::from(around.map(|[low, high]| low.solid_share() - high.solid_share())).norm();
-            let inertias = around.map(|pair| pair.map(|face| if face.is_sealed { 0.0 } else { face.inertia() }));
+            let inertias = around.map(|pair| pair.map(|face| if face.yields() { face.inertia() } else { 0.0 }));
             let inv_masses = inertias.map(|[low, high]| if low + high > 0.0 { 1.0 / (low + high) } else { 0.0 });
             let shares = [0, 1, 2].map(|axis| inertias[axis].map(|inertia| inertia * inv_masses[axis]));
             let solid_velocity = solids.velocity_at(plane.piece, center).map(|x| x as f32);

@@ -5,7 +5,7 @@ use super::grid::{Grid, PATCH_STRIDES, PatchNode};
 use super::scene::{Material, Particle, Setup};
 use super::tiles::{TILE_SIDE, Tile, Tiles};
 use crate::base::math::Vec3;
-use crate::base::simd::{dispatch, level};
+use crate::base::simd::{dispatch, level, prefetch_whole};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, i32x4};
 use rayon::prelude::*;
@@ -43,6 +43,11 @@ impl Deposit {
     #[inline]
     pub fn fill(&self) -> f32 {
         self.0[3][0]
+    }
+
+    #[inline]
+    pub fn sand_fill(&self) -> f32 {
+        self.0[3][3]
     }
 
     #[inline]
@@ -146,6 +151,7 @@ fn deposit_tile<S: Simd>(
     setup: &Setup,
 ) -> [PatchLanes; 4] {
     let mut sums = [[[0.0; 4]; PATCH_ROOM]; 4];
+    chosen.iter().for_each(|&index| prefetch_whole(&particles[index as usize]));
     for &index in chosen {
         let particle = &particles[index as usize];
         let ((mass, center), stencils) =

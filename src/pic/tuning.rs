@@ -37,6 +37,8 @@ pub const MIN_RELIABLE_OPENING: f32 = 0.6;
 pub const MIN_FACE_OPENING: f32 = 0.04;
 /// The surface is taken to be at least this many cells from a node, which bounds the system's condition.
 pub const MIN_SURFACE_DISTANCE: f32 = 0.05;
+/// The same for sand, in which a very light face would be flung off by the stress of the last step.
+pub const MIN_SAND_SURFACE_DISTANCE: f32 = 0.3;
 /// A wall that is thinner than this many cells is sealed if it is wet on both sides, which would else share nodes.
 pub const MAX_THIN_WALL: f32 = 1.5;
 /// Only so many of the nearest pieces are looked at for the walls of one node.
@@ -52,8 +54,13 @@ pub const MAX_ITERATIONS: usize = 60;
 pub const REGULARIZATION: f32 = 2e-5;
 /// Piecewise constant interpolation gives about half the coarse correction that is needed.
 pub const COARSE_CORRECTION_FACTOR: f32 = 1.8;
-/// A liquid comes away from a solid on which it would pull with more than this head.
-pub const MAX_SUCTION_HEAD: f32 = 0.5;
+/// A liquid comes away from a solid on which it would pull with more than this head. A lower one would tear it off the
+/// nodes that lie just above the waterline, within a body that floats high.
+pub const MAX_SUCTION_HEAD: f32 = 1.0;
+/// The nodes whose centres are within half a cell of a solid's surface are open by this much.
+pub const WALL_OPENINGS: std::ops::Range<f32> = 0.1..0.9;
+/// Sand parts where it is pulled with more than this head.
+pub const MAX_SAND_TENSION_HEAD: f32 = 0.5;
 
 /// The part of the error in the density that one step corrects, and the farthest that this may shift matter, in cells.
 pub const DENSITY_CORRECTION_RATE: f32 = 0.3;
@@ -64,10 +71,15 @@ pub const DENSITY_SLACK: [f32; 2] = [0.005, 0.04];
 /// Viscosity is left out while it diffuses momentum over less than this many cells² in a step.
 pub const MIN_DIFFUSION: f32 = 2e-4;
 /// The iterations that friction and a high viscosity get in each step. They go on from those of the last.
-pub const STRESS_ITERATIONS: usize = 24;
+pub const STRESS_ITERATIONS: usize = 16;
+/// The stresses around each one, which share its limit, are measured again after this many iterations.
+pub const ITERATIONS_PER_NORM: usize = 4;
 /// The shear stress that sand bears without any pressure, as a head. The steps that a slope makes on the grid would
 /// crumble without it.
-pub const COHESION_HEAD: f32 = 0.25;
+pub const COHESION_HEAD: f32 = 0.18;
+/// Sand that is slower than this times √(gravity · cell) stays where it is. What the iterations leave over would else make
+/// a heap creep.
+pub const MIN_SAND_SPEED: f64 = 0.02;
 /// The shear stress of a turbulent flow along a wall, over density · speed².
 pub const SKIN_FRICTION: f32 = 0.003;
 

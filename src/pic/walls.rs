@@ -7,7 +7,7 @@
 
 use super::collide::first_hit;
 use super::grid::{Grid, PATCH_STRIDES, PatchNode};
-use super::scene::{Particle, PieceId, Setup, Solids, solids_near};
+use super::scene::{Outline, Particle, PieceId, Setup, Solid, Solids, solids_near};
 use super::tiles::{TILE_SIDE, Tile, Tiles};
 use super::tuning::{MAX_THIN_WALL, MAX_WALL_PIECES};
 use crate::base::math::Vec3;
@@ -19,6 +19,9 @@ use smallvec::SmallVec;
 const WALL_REACH: f64 = 1.5;
 /// A node's nearest particle is at most this many cells from it.
 const MAX_VIEWPOINT_DISTANCE: f64 = 2.6;
+
+/// Of two planes whose normals are this alike, only the nearer counts.
+const MIN_PARALLEL_COSINE: f64 = 0.9;
 
 /// The tangent plane of a solid.
 #[derive(Clone, Copy, Default)]
@@ -130,8 +133,9 @@ fn planes_seen(solids: &dyn Solids, near: &[u32], [from, center]: [Vec3; 2], set
         let is_seam = |other: usize| {
             is_behind(other) && solids.distance(found[other].2, from - normal * distance).0.abs() < tolerance
         };
-        let is_hidden =
-            |&other: &usize| (is_behind(other) && found[other].0 > 0.0) || normal.dot(&found[other].1) > 0.9;
+        let is_hidden = |&other: &usize| {
+            (is_behind(other) && found[other].0 > 0.0) || normal.dot(&found[other].1) > MIN_PARALLEL_COSINE
+        };
         if planes.count == planes.list.len() || visible.iter().any(is_hidden) || (0..index).any(is_seam) {
             continue;
         }
@@ -139,7 +143,7 @@ fn planes_seen(solids: &dyn Solids, near: &[u32], [from, center]: [Vec3; 2], set
         let at_center = distance + normal.dot(&(center - from));
         if at_center < WALL_REACH * setup.cell {
             let distance = (at_center / setup.cell) as f32;
-            let opening = if solids.list()[piece.solid as usize].is_bounded_convex && distance < 1.0 {
+            let opening = if solids.list()[piece.solid as usize].outline == Outline::Convex && distance < 1.0 {
                 sampled_opening(solids, piece, center, (normal, at_center), setup)
             } else {
                 opening_before(distance)
@@ -151,15 +155,40 @@ fn planes_seen(solids: &dyn Solids, near: &[u32], [from, center]: [Vec3; 2], set
     planes
 }
 
+/// A half-space looks the same from everywhere, so a node that has only those around it needs no viewpoint.
+fn planes_of_half_spaces(solids: &dyn Solids, near: &[u32], center: Vec3, setup: &Setup) -> NodePlanes {
+    let mut planes = NodePlanes::default();
+    for piece in near.iter().map(|&solid| PieceId { solid, piece: 0 }) {
+        let (distance, normal) = solids.distance(piece, center);
+        if distance < WALL_REACH * setup.cell && planes.count < planes.list.len() {
+            let (distance, normal) = ((distance / setup.cell) as f32, normal.map(|x| x as f32));
+            let is_like = |other: &Plane| other.normal.dot(&normal) > MIN_PARALLEL_COSINE as f32;
+            let place = planes.list[..planes.count].iter().position(is_like).unwrap_or(planes.count);
+            if place == planes.count || distance < planes.list[place].distance {
+                planes.list[place] = Plane { piece, normal, distance, opening: opening_before(distance) };
+                planes.count = planes.count.max(place + 1);
+            }
+        }
+    }
+    planes
+}
+
 impl Walls {
     pub fn new(particles: &[Particle], tiles: &Tiles, grid: &Grid, solids: &dyn Solids, setup: &Setup) -> Self {
         let radius = (0.5 * TILE_SIDE as f64 * (setup.axes() as f64).sqrt() + MAX_VIEWPOINT_DISTANCE) * setup.cell;
+        let are_half_spaces =
+            |near: &[u32]| near.iter().all(|&it| solids.list()[it as usize].outline == Outline::HalfSpace);
         let look_around = |(tile, patch): ((usize, &Tile), &Vec<PatchNode>)| {
             let [low, high] = [1, 2].map(|by| setup.center_of(tile.1.corner.map(|at| at + by)));
             let near = if patch.is_empty() { Vec::new() } else { solids_near(solids, 0.5 * (low + high), radius) };
-            let patch = if near.is_empty() { &[] } else { &patch[..] };
-            let found = (!patch.is_empty()).then(|| viewpoints_in(tile, patch, (particles, &tiles.order), setup));
-            (near, found.unwrap_or_default())
+            let found = match () {
+                _ if near.is_empty() => Vec::new(),
+                _ if are_half_spaces(&near) => {
+                    vec![Viewpoint { squared_distance: f32::MAX, particle: 0, tile: tile.0 as u32 }; patch.len()]
+                }
+                _ => viewpoints_in(tile, patch, (particles, &tiles.order), setup),
+            };
+            (near, found)
         };
         let seen: Vec<_> = tiles.list.par_iter().enumerate().zip(&grid.patches).map(look_around).collect();
         let mut viewpoints = vec![NO_VIEWPOINT; grid.count()];
@@ -175,11 +204,15 @@ impl Walls {
             if squared_distance == f32::INFINITY {
                 return NodePlanes::default();
             }
-            let ends = [particles[particle as usize].position, setup.center_of(grid.cells[node])];
-            planes_seen(solids, &seen[tile as usize].0, ends, setup)
+            let (near, center) = (&seen[tile as usize].0, setup.center_of(grid.cells[node]));
+            if are_half_spaces(near) {
+                planes_of_half_spaces(solids, near, center, setup)
+            } else {
+                planes_seen(solids, near, [particles[particle as usize].position, center], setup)
+            }
         });
         let mut walls = Self { planes, openings: Vec::new(), is_two_sided: vec![false; solids.list().len()] };
-        let measured = grid.map(|node| walls.opening_of(node, grid));
+        let measured = grid.map(|node| walls.opening_of(node, grid, solids.list()));
         measured.iter().filter_map(|it| it.1).for_each(|solid| walls.is_two_sided[solid as usize] = true);
         walls.openings = measured.into_iter().map(|it| it.0).collect();
         walls
@@ -191,11 +224,12 @@ impl Walls {
     }
 
     /// Also returns a thin solid whose other side a neighbour sees.
-    fn opening_of(&self, node: usize, grid: &Grid) -> (f32, Option<u32>) {
+    fn opening_of(&self, node: usize, grid: &Grid, solids: &[Solid]) -> (f32, Option<u32>) {
         let (mut opening, mut two_sided, mut normal) = (1.0f32, None, Vector3::zeros());
         for plane in self.planes(node).iter().filter(|plane| plane.distance < 1.0) {
             let mut far_side = 0.0f32;
-            for (axis, side) in (0..6).map(|at| (at / 2, at % 2)) {
+            let sides = if solids[plane.piece.solid as usize].outline == Outline::HalfSpace { 0 } else { 6 };
+            for (axis, side) in (0..sides).map(|at| (at / 2, at % 2)) {
                 for other in self.planes(grid.neighbors[node][axis][side] as usize) {
                     if other.piece.solid == plane.piece.solid && other.normal.dot(&plane.normal) < -0.5 {
                         let distance = other.distance_along(axis, 1.0 - 2.0 * side as f32);

@@ -4,7 +4,7 @@ use super::super::particles::{Particles, SoftBodyView};
 use crate::base::math::{Mat3, Pose, Vec3, to_rotation_vector};
 use crate::collision::distance_to_point;
 use crate::geometry::{Aabb, ConvexPiece, ConvexPieces, Core};
-use crate::pic::{Matrix6, PieceId, Solid, Solids};
+use crate::pic::{Matrix6, Outline, PieceId, Solid, Solids};
 use crate::world::{Handle, Volume};
 
 /// A triangle of a soft volume, with the velocities of its corners.
@@ -91,9 +91,13 @@ impl<'a> Obstacles<'a> {
         let angle = to_rotation_vector(pose.rotation * from.rotation.inverse()).norm();
         let travel =
             (pose.position - from.position).norm() + if from.rotation == pose.rotation { 0.0 } else { angle * extent };
-        let is_bounded_convex = pieces.list.len() == 1 && !is_plane && !volume.shape.has_mesh();
+        let outline = match pieces.list.len() {
+            _ if is_plane => Outline::HalfSpace,
+            1 if !volume.shape.has_mesh() => Outline::Convex,
+            _ => Outline::Pieces,
+        };
         self.volumes.push((handle, Some(body)));
-        self.solids.push(Solid { center: pose.position, inv_mass, friction, is_bounded_convex, travel });
+        self.solids.push(Solid { center: pose.position, inv_mass, friction, outline, travel });
         self.forms.push(Form::Rigid {
             pieces,
             poses: [from, pose],
@@ -134,7 +138,7 @@ impl<'a> Obstacles<'a> {
             center: soft_body.volume.position,
             inv_mass: None,
             friction,
-            is_bounded_convex: false,
+            outline: Outline::Pieces,
             travel,
         });
         self.forms.push(Form::Soft { pieces: ConvexPieces::loose(pieces.collect()), triangles });
