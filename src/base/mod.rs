@@ -1,6 +1,7 @@
 //! Small tools that every other module may use: vector maths, statistics, SIMD, parallel loops, interruption,
 //! limits and text.
 
+pub mod cholesky;
 pub mod files;
 pub mod interrupt;
 pub mod least_squares;

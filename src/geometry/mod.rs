@@ -54,7 +54,7 @@ pub use file::{
 };
 pub use fracture::{Fragment, fracture};
 pub use immersion::{Immersion, Waterline};
-pub use lattice::{Lattice, enclosed_volume};
+pub use lattice::{Hexahedra, Lattice, MAX_ELEMENTS, MeanGradients, Mesher, corner_sign, enclosed_volume};
 pub use mesh::Mesh;
 pub use pieces::{ConvexPieces, Decomposition};
 pub use placed::PlacedShape;

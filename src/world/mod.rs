@@ -67,6 +67,10 @@ pub use settings::{Settings, Switch};
 pub use store::{IdTable, Store};
 pub use surface::{ContactMaterial, Friction, LayerTable, MaterialOverride, MaterialTable, Surface};
 pub use trajectory::{Easing, Repeat, Trajectory};
+pub use vertices::continuum::{
+    ContactKey, Continuum, ElementState, Factor, Inelastic, Law, Material, Setup, StepMemory, VelocityLead,
+    least_eigenvalue,
+};
 pub use vertices::{
     BuoyancyElement, Gas, MAX_PARTICLES, ParticleBlend, ParticleTrails, VertexCluster, VertexEdits, VertexOverrides,
     Vertices, bend_vector, best_fit_rotation, dihedral_angle, inverse_inertia,

@@ -27,12 +27,14 @@ struct Pin {
 #[derive(Default)]
 pub struct Attachments {
     pins: Vec<Pin>,
-    clusters: Vec<ClusterProxy>,
+    pub clusters: Vec<ClusterProxy>,
+    /// The vertices that a joint holds to scenery.
+    pub anchored: Vec<usize>,
     /// Whether clusters share vertices and some link is not a spring, so that the joints need several passes.
     clusters_overlap: bool,
     /// The vertices that trajectories move, with their velocities.
     prescribed_velocities: Vec<(usize, Vec3)>,
-    mechanisms: Vec<Mechanism>,
+    pub mechanisms: Vec<Mechanism>,
     /// The vertex that the mouse holds, with that grab and the length of the frame.
     mouse_grab: Option<(usize, MouseGrab, f64)>,
 }
@@ -110,6 +112,11 @@ impl Attachments {
             };
             let anchors: Vec<BodyAnchor> = link.all_anchors().into_iter().zip(targets).map(anchor).collect();
             let is_apart = matches!(link.kind, LinkKind::Constraint(_)) || anchors[0].body != anchors[1].body;
+            if link.holds_rotation() && anchors.iter().any(|anchor| !bodies[anchor.body].is_dynamic()) {
+                let held = builder.clusters.iter().filter(|it| anchors.iter().any(|anchor| anchor.body == it.body));
+                let patches = held.filter(|_| matches!(link.kind, LinkKind::Joint(_)));
+                attachments.anchored.extend(patches.flat_map(|cluster| &cluster.vertices));
+            }
             if is_apart && anchors.iter().any(|anchor| bodies[anchor.body].is_dynamic()) {
                 let mass_ratio = mass_ratio(link, &anchors, bodies, world);
                 joints.push(JointConstraint::of_link(handle, link, &anchors, &world.settings).tuned_for(mass_ratio));
@@ -159,7 +166,7 @@ impl Attachments {
         self.mechanisms.iter().map(|mechanism| mechanism.step_rate(bodies)).fold(0.0, f64::max)
     }
 
-    fn gather(&mut self, particles: &Particles, bodies: &mut [Body]) {
+    pub fn gather(&mut self, particles: &Particles, bodies: &mut [Body]) {
         for cluster in &mut self.clusters {
             cluster.gather_pose(particles, bodies);
             cluster.gather_velocities(particles, bodies);
@@ -217,11 +224,8 @@ impl Attachments {
             self.clusters.iter().for_each(|cluster| cluster.scatter_velocities(particles, bodies));
         }
         self.mechanisms.iter_mut().for_each(|mechanism| mechanism.end_half_step(half, step));
-        for cluster in self.clusters.iter_mut().filter(|cluster| half == HalfStep::First && cluster.can_rotate()) {
-            cluster.gather_velocities(particles, bodies);
-            cluster.limit_deformation(particles, step);
-            // The vertices of a strand do not show how it is twisted, so its body must integrate that rotation itself.
-            bodies[cluster.body].drift(step);
+        if half == HalfStep::First {
+            self.clusters.iter_mut().for_each(|cluster| cluster.before_drift(particles, bodies, step));
         }
     }
 

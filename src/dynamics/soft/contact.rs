@@ -126,9 +126,16 @@ pub fn effective_restitution(material: &ContactMaterial, approach_speed: f64, ac
     }
 }
 
+/// In lattice spacings per second: how fast a buried vertex of an elastic solid is pushed out.
+pub const SOLID_DEPENETRATION_RATE: f64 = 2.0;
+
 /// Returns how far to push out, in this step, a vertex that lies `depth` inside a surface.
 #[inline(always)]
 pub fn depenetration(soft_body: &SoftBodyView, radius: f64, depth: f64, step: f64) -> f64 {
+    if soft_body.vertices.softness.continuum.is_some() {
+        // The surface of an elastic solid runs through its vertices, and a quick push would strain it enough to jump.
+        return (depth - radius).clamp(0.0, SOLID_DEPENETRATION_RATE * soft_body.vertices.lattice.spacing * step);
+    }
     (depth - tuning::VERTEX_SLOP * radius)
         .clamp(0.0, tuning::DEPENETRATION_RATE * radius.max(soft_body.vertices.lattice.spacing) * step)
 }

@@ -12,6 +12,7 @@ mod contact;
 mod coupling;
 mod edge_springs;
 mod elastic;
+mod fem;
 mod groups;
 mod implicit;
 mod inversion_guard;

@@ -21,6 +21,8 @@ pub struct SoftBodyView<'a> {
     /// The indices of its vertices in the [`Particles`].
     pub range: Range<usize>,
     pub is_dynamic: bool,
+    /// Whether it is an elastic solid that takes implicit steps, and so solves its own solid contacts.
+    pub is_stiff: bool,
     /// Whether each edge is torn. This is empty while none is.
     pub torn: Vec<bool>,
     /// The angular acceleration from the volume's torque and from its persistent angular acceleration.
@@ -104,6 +106,7 @@ impl<'a> Particles<'a> {
                 torsion: components.torsion_springs.get(handle).copied(),
                 range,
                 is_dynamic,
+                is_stiff: false,
                 torn: vertices.softness.torn.clone(),
                 angular_acc,
                 is_uniform: false,

@@ -146,6 +146,7 @@ impl RigidContacts {
                 bodies[proxies[index].body].is_dynamic(),
             ) {
                 (Response::None, _) => [None; 2],
+                (Response::Solid(_), _) if soft_body.is_stiff => [None; 2],
                 (Response::Solid(_), false) => [None, Some(0)],
                 (Response::Penalty(_), false) => [None, Some(1)],
                 _ => [Some(1); 2],

@@ -6,7 +6,8 @@
 //! [`TriangleContacts::before_drift`] slows each pair so that it just touches at the end of the step.
 
 use super::contact::{
-    ContactSum, effective_restitution, impulse_with_friction, penalty_delta_speed, soft_pair_response,
+    ContactSum, SOLID_DEPENETRATION_RATE, effective_restitution, impulse_with_friction, penalty_delta_speed,
+    soft_pair_response,
 };
 use super::particles::Particles;
 use super::probes::probes_of;
@@ -16,7 +17,7 @@ use crate::base::math::Vec3;
 use crate::collision::{HashGrid, Response};
 use crate::dynamics::rigid::Body;
 use crate::geometry::Aabb;
-use crate::world::{Friction, World};
+use crate::world::{ContactKey, ContactMaterial, Friction, World};
 use std::collections::BTreeMap;
 
 /// A triangle of vertices. A segment or a particle repeats its last corner.
@@ -28,7 +29,7 @@ struct Facet {
 
 /// What a sphere moves with: a vertex, or a point in the frame of a rigid proxy.
 #[derive(Clone, Copy)]
-enum SphereOwner {
+pub enum SphereOwner {
     Vertex { index: usize, soft_body: usize },
     Proxy { index: usize, local: Vec3 },
 }
@@ -37,6 +38,8 @@ enum SphereOwner {
 struct ContactSphere {
     owner: SphereOwner,
     radius: f64,
+    /// Its index among the vertices or the probes of its volume.
+    number: u32,
 }
 
 struct SphereFacetPair {
@@ -46,6 +49,24 @@ struct SphereFacetPair {
     /// The pair cannot touch until [`TriangleContacts::travel_bound`] has passed this.
     clear_until: f64,
 }
+
+/// Where a sphere is nearest to a facet of `soft_body`. The normal points toward the sphere.
+pub struct FacetTouch {
+    pub key: ContactKey,
+    pub soft_body: usize,
+    pub corners: [usize; 3],
+    pub weights: Vec3,
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub separation: f64,
+    pub sphere: SphereOwner,
+    /// The overlap with the sphere that is not pushed apart.
+    pub slop: f64,
+    pub material: ContactMaterial,
+}
+
+/// In radii: how far the vertices of an elastic solid may overlap a facet, since its surface runs through their centres.
+const SOLID_SLOP: f64 = 0.9;
 
 pub struct TriangleContacts<'a> {
     world: &'a World,
@@ -124,9 +145,14 @@ impl<'a> TriangleContacts<'a> {
         for (soft_index, soft_body) in
             particles.soft_bodies.iter().enumerate().filter(|(soft_index, _)| self.meets_soft[*soft_index])
         {
-            spheres.extend(soft_body.range.clone().map(|index| ContactSphere {
+            let outer = soft_body.volume.continuum().map(|continuum| &continuum.outer_nodes);
+            let is_outer = |index: &usize| {
+                outer.is_none_or(|it| it.binary_search(&((index - soft_body.range.start) as u32)).is_ok())
+            };
+            spheres.extend(soft_body.range.clone().filter(is_outer).map(|index| ContactSphere {
                 owner: SphereOwner::Vertex { index, soft_body: soft_index },
                 radius: soft_body.radius(index),
+                number: (index - soft_body.range.start) as u32,
             }));
         }
         for (index, proxy) in proxies.iter().enumerate().filter(|(_, proxy)| has_probes(proxy)) {
@@ -141,11 +167,11 @@ impl<'a> TriangleContacts<'a> {
             };
             let probes =
                 self.probes.entry(proxy.handle.slot).or_insert_with(|| probes_of(&proxy.volume.shape, spacing));
-            spheres.extend(
-                probes
-                    .iter()
-                    .map(|&(local, radius)| ContactSphere { owner: SphereOwner::Proxy { index, local }, radius }),
-            );
+            spheres.extend(probes.iter().zip(0..).map(|(&(local, radius), number)| ContactSphere {
+                owner: SphereOwner::Proxy { index, local },
+                radius,
+                number,
+            }));
         }
         spheres
     }
@@ -253,16 +279,16 @@ impl<'a> TriangleContacts<'a> {
         }
     }
 
-    /// Changes the velocities so that the coming drift takes no sphere into a facet.
-    pub fn before_drift(
+    /// Makes the pairs valid for one more step. Returns the bound on their travel at its end, unless there can be none.
+    fn update_pairs(
         &mut self,
-        particles: &mut Particles,
-        proxies: &mut [RigidProxy],
-        bodies: &mut [Body],
+        particles: &Particles,
+        proxies: &[RigidProxy],
+        bodies: &[Body],
         step: f64,
-    ) {
+    ) -> Option<f64> {
         if self.margin == f64::INFINITY {
-            return;
+            return None;
         }
         // A velocity that all share brings none closer, so travel is measured relative to the middle of their range.
         let velocity_bounds = particles.velocities.aabb();
@@ -279,8 +305,65 @@ impl<'a> TriangleContacts<'a> {
         if self.travel_bound + step_travel > self.margin {
             self.find_pairs(particles, proxies, bodies, step_travel);
         }
-        let (now, next) = (self.travel_bound, self.travel_bound + step_travel);
-        self.travel_bound = next;
+        Some(self.travel_bound + step_travel)
+    }
+
+    /// The solid pairs that a stiff solid takes part in, and that may touch in the coming drift.
+    pub fn stiff_touches(
+        &mut self,
+        particles: &Particles,
+        proxies: &[RigidProxy],
+        bodies: &[Body],
+        step: f64,
+    ) -> Vec<FacetTouch> {
+        let (Some(next), now) = (self.update_pairs(particles, proxies, bodies, step), self.travel_bound) else {
+            return Vec::new();
+        };
+        let touch = |pair: &mut SphereFacetPair| {
+            let (Response::Solid(material), Facet { corners, soft_body }) = (pair.response, pair.facet) else {
+                return None;
+            };
+            let (weights, point, normal, separation) = pair.measure(particles, proxies, bodies);
+            let (ContactSphere { owner, radius, number }, own) = (pair.sphere, &particles.soft_bodies[soft_body]);
+            pair.clear_until = now + separation - own.radius(corners[0]);
+            let (slot, slop) = match owner {
+                SphereOwner::Vertex { soft_body, .. } => {
+                    (particles.soft_bodies[soft_body].handle.slot, SOLID_SLOP * radius)
+                }
+                SphereOwner::Proxy { index, .. } => (proxies[index].handle.slot, 0.0),
+            };
+            let [a, b, c] = corners.map(|corner| (corner - own.range.start) as u32);
+            let key = [own.handle.slot, a, b, c, slot, number];
+            Some(FacetTouch {
+                key,
+                soft_body,
+                corners,
+                weights,
+                point,
+                normal,
+                separation,
+                sphere: owner,
+                slop,
+                material,
+            })
+        };
+        self.pairs
+            .iter_mut()
+            .filter(|pair| pair.clear_until < next && pair.is_stiff(particles))
+            .filter_map(touch)
+            .collect()
+    }
+
+    /// Changes the velocities so that the coming drift takes no sphere into a facet.
+    pub fn before_drift(
+        &mut self,
+        particles: &mut Particles,
+        proxies: &mut [RigidProxy],
+        bodies: &mut [Body],
+        step: f64,
+    ) {
+        let Some(next) = self.update_pairs(particles, proxies, bodies, step) else { return };
+        let now = std::mem::replace(&mut self.travel_bound, next);
         for round in 0..tuning::FACET_ITERATIONS {
             let mut applied_impulse = false;
             for pair in self
@@ -288,6 +371,9 @@ impl<'a> TriangleContacts<'a> {
                 .iter_mut()
                 .filter(|pair| pair.clear_until < next && (round == 0 || matches!(pair.response, Response::Solid(_))))
             {
+                if pair.is_stiff(particles) {
+                    continue;
+                }
                 let Some((point, normal, impulse)) = pair.solve(particles, proxies, bodies, step, now) else {
                     continue;
                 };
@@ -312,18 +398,19 @@ impl<'a> TriangleContacts<'a> {
 }
 
 impl SphereFacetPair {
-    /// Applies the impulse that keeps the pair apart in this step. If they would have touched, returns the point, the
-    /// normal toward the sphere, and the impulse along it.
-    fn solve(
-        &mut self,
-        particles: &mut Particles,
-        proxies: &[RigidProxy],
-        bodies: &mut [Body],
-        step: f64,
-        travel_bound: f64,
-    ) -> Option<(Vec3, Vec3, f64)> {
-        let (Self { sphere, facet, response, .. }, vertices) =
-            (&*self, particles.soft_bodies[self.facet.soft_body].vertices);
+    /// Whether it is left to the stiff solid that takes part in it.
+    #[inline]
+    fn is_stiff(&self, particles: &Particles) -> bool {
+        let is_stiff = |soft_body: usize| particles.soft_bodies[soft_body].is_stiff;
+        let has_stiff_sphere =
+            matches!(self.sphere.owner, SphereOwner::Vertex { soft_body, .. } if is_stiff(soft_body));
+        (has_stiff_sphere || is_stiff(self.facet.soft_body)) && matches!(self.response, Response::Solid(_))
+    }
+
+    /// Returns the facet's nearest point as weights and as a position, the normal toward the sphere, and the gap.
+    #[inline(always)]
+    fn measure(&self, particles: &Particles, proxies: &[RigidProxy], bodies: &[Body]) -> (Vec3, Vec3, Vec3, f64) {
+        let (Self { sphere, facet, .. }, vertices) = (self, particles.soft_bodies[self.facet.soft_body].vertices);
         let (at, points @ [a, b, c]) =
             (sphere.position(particles, proxies, bodies), facet.corners.map(|corner| particles.positions.get(corner)));
         let (weights, is_within) = closest_point_weights(at, points);
@@ -343,7 +430,30 @@ impl SphereFacetPair {
         {
             (normal, distance) = (-normal, -distance);
         }
-        let separation = distance - contact_distance;
+        // Elastic solids may be placed face to face, where the direction between the two is rounding error.
+        if distance.abs() < 1e-6 * contact_distance
+            && vertices.softness.continuum.is_some()
+            && vertices.lattice.is_closed
+        {
+            normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(normal);
+        }
+        (weights, point, normal, distance - contact_distance)
+    }
+
+    /// Applies the impulse that keeps the pair apart in this step. If they would have touched, returns the point, the
+    /// normal toward the sphere, and the impulse along it.
+    fn solve(
+        &mut self,
+        particles: &mut Particles,
+        proxies: &[RigidProxy],
+        bodies: &mut [Body],
+        step: f64,
+        travel_bound: f64,
+    ) -> Option<(Vec3, Vec3, f64)> {
+        let (weights, point, normal, separation) = self.measure(particles, proxies, bodies);
+        let (Self { sphere, facet, response, .. }, soft_body) = (&*self, &particles.soft_bodies[self.facet.soft_body]);
+        let (vertices, facet_radius) = (soft_body.vertices, soft_body.radius(facet.corners[0]));
+        let contact_distance = sphere.radius + facet_radius;
         let sphere_velocity = match sphere.owner {
             SphereOwner::Vertex { index, .. } => particles.velocities.get(index),
             SphereOwner::Proxy { index, .. } => {
@@ -383,11 +493,13 @@ impl SphereFacetPair {
                 let max_correction =
                     (tuning::FACET_DEPENETRATION_RATE * contact_distance.max(vertices.lattice.spacing) * step)
                         .min(tuning::MAX_FACET_CORRECTION * contact_distance);
-                (
-                    delta_speed,
-                    material.friction,
-                    (-separation - tuning::FACET_SLOP * contact_distance).clamp(0.0, max_correction),
-                )
+                let correction = if vertices.softness.continuum.is_some() {
+                    let slop = SOLID_SLOP * contact_distance.min(2.0 * facet_radius);
+                    (-separation - slop).clamp(0.0, SOLID_DEPENETRATION_RATE * vertices.lattice.spacing * step)
+                } else {
+                    (-separation - tuning::FACET_SLOP * contact_distance).clamp(0.0, max_correction)
+                };
+                (delta_speed, material.friction, correction)
             }
             Response::Penalty(stiffness) => {
                 (penalty_delta_speed(-separation, stiffness, total, step), Friction::default(), 0.0)

@@ -232,6 +232,25 @@ impl ClusterProxy {
         }
     }
 
+    /// Each vertex, with its share of a linear impulse on the body and the matrix that gives its share of an angular one.
+    pub fn impulse_shares(&self, particles: &Particles) -> impl Iterator<Item = (usize, f64, Mat3)> {
+        self.vertices.iter().enumerate().map(|(at, &index)| {
+            let lever = |fit: &RotationFit| -(self.pose.rotation * fit.arms[at]).cross_matrix() * fit.inv_mixed_inertia;
+            let mass = particles.masses[index];
+            (index, mass / self.mass, self.rotation_fit.as_ref().map_or(Mat3::zeros(), lever) * mass)
+        })
+    }
+
+    /// Readies a cluster that rotates for the drift, once its joints are solved.
+    pub fn before_drift(&mut self, particles: &mut Particles, bodies: &mut [Body], step: f64) {
+        if self.can_rotate() {
+            self.gather_velocities(particles, bodies);
+            self.limit_deformation(particles, step);
+            // The vertices of a strand do not show how it is twisted, so its body must integrate that rotation itself.
+            bodies[self.body].drift(step);
+        }
+    }
+
     pub fn can_rotate(&self) -> bool {
         self.rotation_fit.is_some()
     }

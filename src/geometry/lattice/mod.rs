@@ -2,12 +2,14 @@
 //! it.
 //!
 //! `Lattice::of`, in `shapes.rs`, makes the lattice of a shape. `strand`, `sheet` and `particles` make ropes, cloth and
-//! loose points.
+//! loose points. A `Mesher` makes the lattice of an elastic solid, with its elements.
 
 mod filling;
+mod hexahedra;
 mod render_surface;
 mod shapes;
 
+pub use hexahedra::{Hexahedra, MAX_ELEMENTS, MeanGradients, Mesher, corner_sign};
 pub use render_surface::RenderSurface;
 
 use super::Uv;

@@ -5,13 +5,20 @@ use super::super::{Corner, Tessellation, Uv};
 use crate::base::math::Vec3;
 use std::collections::BTreeMap;
 
+/// The vertices of a lattice that carry a point, each with its weight.
+pub type Weights = [(u32, f32); 8];
+
 /// Creases and texture coordinates are fixed in the rest shape, so that they do not jump as it deforms.
 #[derive(Clone, Debug, Default)]
 pub struct RenderSurface {
     triangles: Vec<[u32; 3]>,
     uvs: Vec<Uv>,
-    /// For each corner, the index of its vertex in the lattice.
+    /// For each corner, the index of its vertex in the lattice, or of the one that carries it most.
     pub vertices: Vec<u32>,
+    /// For a surface that is embedded in the lattice, the weights of each corner, and which triangle of the shape each
+    /// triangle is a part of. Otherwise they are empty.
+    weights: Vec<Weights>,
+    pub sources: Vec<u32>,
     /// For each corner, the corner in which the normal of its group is summed.
     groups: Vec<u32>,
 }
@@ -48,9 +55,20 @@ impl RenderSurface {
         Self { triangles: merged, ..surface }
     }
 
+    /// Makes the points that it was built from follow the vertices of a lattice, by their `weights`.
+    pub(super) fn embedded(self, weights: Vec<Weights>, sources: Vec<u32>) -> Self {
+        let weights: Vec<Weights> = self.vertices.iter().map(|&point| weights[point as usize]).collect();
+        let heaviest = |own: &Weights| own.iter().fold(own[0], |best, &it| if it.1 > best.1 { it } else { best }).0;
+        Self { vertices: weights.iter().map(heaviest).collect(), weights, sources, ..self }
+    }
+
     pub fn deformed(&self, point: impl Fn(usize) -> Vec3, is_intact: impl Fn(usize) -> bool) -> Tessellation {
         let corner = |(&vertex, &uv): (&u32, &Uv)| Corner { point: point(vertex as usize), normal: Vec3::zeros(), uv };
         let mut corners: Vec<Corner> = self.vertices.iter().zip(&self.uvs).map(corner).collect();
+        for (corner, weights) in corners.iter_mut().zip(&self.weights) {
+            let offset = |&(vertex, weight): &(u32, f32)| (point(vertex as usize) - corner.point) * f64::from(weight);
+            corner.point += weights.iter().map(offset).sum::<Vec3>();
+        }
         let mut triangles = Vec::with_capacity(self.triangles.len());
         triangles
             .extend((0..self.triangles.len()).filter(|&index| is_intact(index)).map(|index| self.triangles[index]));

@@ -7,6 +7,7 @@ mod appearance;
 mod brush;
 mod builder;
 mod drivers;
+mod elastic;
 mod fluid;
 mod image;
 mod image_motion;
@@ -57,6 +58,7 @@ pub static PROP_TABLE: LazyLock<PropTable> = LazyLock::new(|| {
         volume::declare,
         surface::declare,
         vertex::declare,
+        elastic::declare,
         particles::declare,
         link::declare,
         image::declare,

@@ -40,7 +40,7 @@ impl Vertices {
             .collect()
     }
 
-    /// The potential energy in the edges, the bends and the gas, in joules.
+    /// The potential energy in the edges, the bends, the gas and the elements, in joules.
     pub fn stored_energy(&self) -> f64 {
         let Softness { bending, gas, rest_positions, torn, .. } = &self.softness;
         if rest_positions.is_empty() {
@@ -74,7 +74,9 @@ impl Vertices {
         let squeezed = gas.map_or(0.0, |gas| {
             gas.pressure * gas.volume * libm::log(gas.pressure_in(self.enclosed_volume()) / gas.pressure)
         });
-        stretched.sum::<f64>() + 0.5 * bending[0] * bent + squeezed
+        let solid = self.softness.continuum.as_ref().zip(self.softness.material.elasticity);
+        let strained = solid.map_or(0.0, |(continuum, elasticity)| continuum.energy(elasticity, &self.local_positions));
+        stretched.sum::<f64>() + 0.5 * bending[0] * bent + squeezed + strained
     }
 }
 
@@ -103,12 +105,16 @@ impl Volume {
         self.update_kind();
     }
 
-    /// Changes its kind after a spring or a skinning was given or taken away. It is soft while it has either, and
-    /// always if it is nothing but vertices.
+    /// Changes its kind after a spring, a skinning or an elasticity was given or taken away. It is soft while it has
+    /// any, and always if it is nothing but vertices.
     pub(super) fn update_kind(&mut self) {
         let is_cloud = matches!(self.shape.kind, ShapeKind::PointCloud { .. });
-        let is_soft =
-            |vertices: &Vertices| is_cloud || vertices.softness.spring.is_some() || vertices.skinning.is_some();
+        let is_soft = |vertices: &Vertices| {
+            is_cloud
+                || vertices.softness.spring.is_some()
+                || vertices.skinning.is_some()
+                || vertices.softness.continuum.is_some()
+        };
         match std::mem::replace(&mut self.kind, VolumeKind::Rigid(None)) {
             VolumeKind::Rigid(Some(vertices)) if is_soft(&vertices) => {
                 self.kind = VolumeKind::Soft(vertices);

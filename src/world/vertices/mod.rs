@@ -9,10 +9,12 @@
 mod access;
 mod cluster;
 mod clustering;
+pub(super) mod continuum;
 mod deaths;
 mod elasticity;
 mod emission;
 mod emitter;
+mod meshing;
 mod particle_traits;
 mod particles;
 mod reshaping;

@@ -1,6 +1,7 @@
 //! `Softness`: the material of a soft volume, with its edge springs, bending springs and enclosed gas, and the measures
 //! of bending. `dynamics` works out the forces.
 
+use super::continuum::{Continuum, Material};
 use crate::base::math::Vec3;
 use std::sync::Arc;
 
@@ -37,6 +38,9 @@ pub struct Softness {
     /// The force with which contacts and links have recently supported each vertex. The implicit integrator uses it to
     /// predict them.
     pub support_forces: Vec<Vec3>,
+    pub material: Material,
+    /// The finite elements of an elastic solid, which has no springs.
+    pub continuum: Option<Box<Continuum>>,
 }
 
 /// The signed angle between the normals of two triangles that share the edge `from`–`to`, with the corners ordered as

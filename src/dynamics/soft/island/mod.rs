@@ -10,6 +10,7 @@ use super::attachments::Attachments;
 use super::contact::ContactSum;
 use super::edge_springs::rod_spring;
 use super::elastic::{Elastic, ElasticCache};
+use super::fem::Solids;
 use super::groups::SoftGroup;
 use super::inversion_guard::InversionGuard;
 use super::particles::Particles;
@@ -29,6 +30,7 @@ pub struct SoftIsland<'a> {
     pub particles: Particles<'a>,
     /// The force elements of each soft body.
     pub elastics: Vec<Elastic>,
+    pub solids: Solids,
     pub attachments: Attachments,
     /// The static world, then the bodies of clusters and linked proxies, and then those of the proxies that are near in
     /// this rigid step.
@@ -125,6 +127,7 @@ impl<'a> SoftIsland<'a> {
                 .zip(&soft_body.vertices.softness.support_forces)
                 .for_each(|(index, &force)| supports.set(index, force));
         }
+        let solids = Solids::new(&mut particles, &attachments, dt);
         let triangle_contacts = TriangleContacts::new(&particles, world);
         let linked_counts = [bodies.len(), proxies.len()];
         Self {
@@ -132,6 +135,7 @@ impl<'a> SoftIsland<'a> {
             buoyancies: VertexBuoyancy::all_in(&particles, world),
             particles,
             elastics,
+            solids,
             attachments,
             bodies,
             proxies,

@@ -3,8 +3,10 @@
 //! An explicit inner step is velocity Verlet: a half kick, the constraints and contacts, a drift, new forces, and a
 //! second half kick. An implicit one has a single whole kick before the drift.
 
+use super::super::attachments::Attachments;
 use super::super::edge_springs::ForceTerms;
 use super::super::elastic::Elastic;
+use super::super::fem::{Scene, Solids};
 use super::super::implicit;
 use super::super::particles::{Particles, SoftBodyView};
 use super::super::rigid_proxy::{RigidProxy, RigidScene, SoftReaction, may_enter};
@@ -98,13 +100,19 @@ impl<'a> SoftIsland<'a> {
     }
 
     fn update_forces(&mut self) {
-        if !self.elastics.iter().all(Elastic::is_inert) || !self.are_forces_current {
+        if !self.elastics.iter().all(Elastic::is_inert) || !self.are_forces_current || self.solids.has_soft() {
             self.particles.forces.clear();
         }
         self.add_forces();
     }
 
+    fn with_solids(&mut self, work: impl FnOnce(&mut Solids, Scene, &mut Attachments)) {
+        let Self { particles, proxies, bodies, triangle_contacts: triangles, .. } = self;
+        work(&mut self.solids, Scene { particles, proxies, bodies, triangles }, &mut self.attachments);
+    }
+
     fn add_forces(&mut self) {
+        self.solids.add_forces(&mut self.particles);
         let Particles { soft_bodies, positions, velocities, forces, .. } = &mut self.particles;
         for (elastic, soft_body) in self
             .elastics
@@ -126,16 +134,22 @@ impl<'a> SoftIsland<'a> {
         step: f64,
         interrupt: &Interrupt,
     ) -> Result<Vec<SoftReaction>, Interrupted> {
+        if self.solids.has_stiff() {
+            self.update_proxies(world, rigid, step, step);
+            self.with_solids(|solids, scene, _| solids.expect_impacts(&scene, step, world.settings.dt()));
+        }
         let (rate, is_implicit) = self.step_rate(world.settings.dt());
         let count = (rate * step - tuning::STEP_COUNT_TOLERANCE).ceil().max(1.0);
         self.update_proxies(world, rigid, step, step / count);
         self.update_skin_targets(rigid, step);
+        self.solids.set_explicit_step(&self.particles, step / count);
         if !self.are_forces_current && !is_implicit {
             self.update_forces();
         }
         let can_merge_kicks =
             !(is_implicit || self.has_rigid_contacts() || self.attachments.has_joints() || self.particles.has_limits())
-                && self.buoyancies.is_empty();
+                && self.buoyancies.is_empty()
+                && !self.solids.has_stiff();
         let can_fuse = can_merge_kicks
             && self.inversion_guards.is_empty()
             && self.particles.is_uniform()
@@ -180,6 +194,9 @@ impl<'a> SoftIsland<'a> {
     /// Takes one inner step. `horizon` is the time that remains of the rigid solver's step.
     fn inner_step(&mut self, step: f64, horizon: f64, kicks: Kicks) {
         let has_rigid_contacts = self.has_rigid_contacts();
+        if self.solids.has_stiff() {
+            self.with_solids(|solids, scene, _| solids.begin_step(scene, step));
+        }
         match kicks {
             Kicks::Fused([before, _]) => self.kick_and_drift(before * step, step),
             Kicks::Explicit([before, _]) => {
@@ -217,6 +234,7 @@ impl<'a> SoftIsland<'a> {
 
     fn kick_implicitly(&mut self, step: f64) {
         self.apply_buoyancy(HalfStep::Second, step);
+        self.solids.kick_soft(&mut self.particles, step);
         self.attachments.prescribe_velocities(&mut self.particles, &self.bodies, HalfStep::First, step);
         let gases = self.elastics.iter().filter_map(|elastic| elastic.gas);
         let gas = gases.map(|gas| tuning::GAS_LOAD_FACTOR * gas.pressure * libm::cbrt(gas.volume).powi(2)).sum::<f64>();
@@ -259,7 +277,12 @@ impl<'a> SoftIsland<'a> {
     fn after_kick(&mut self, half: HalfStep, step: f64) {
         self.particles.apply_speed_limits();
         self.proxies.iter_mut().for_each(|proxy| proxy.half_kick(&mut self.bodies));
-        self.attachments.solve(&mut self.particles, &mut self.bodies, half, step);
+        let linked_count = self.linked_counts[1];
+        self.with_solids(|solids, scene, attachments| match half {
+            _ if !solids.has_stiff() => attachments.solve(scene.particles, scene.bodies, half, step),
+            HalfStep::First => solids.kick(scene, attachments, linked_count, step),
+            HalfStep::Second => solids.end_step(scene, attachments, step),
+        });
     }
 
     /// Moves each support force a little toward the force that was needed in this step. In a step of length h, a vertex
@@ -268,7 +291,9 @@ impl<'a> SoftIsland<'a> {
         for index in 0..self.particles.count() {
             let (mass, old) = (self.particles.masses[index], self.supports.get(index));
             let needed = (self.particles.velocities.get(index) - unconstrained.get(index)) * (mass / step);
-            let is_constrained = self.particles.contact_inv_masses[index] > 0.0 && needed != Vec3::zeros();
+            let is_constrained = !self.solids.is_stiff_at(index)
+                && self.particles.contact_inv_masses[index] > 0.0
+                && needed != Vec3::zeros();
             self.supports.set(
                 index,
                 if is_constrained {

@@ -47,7 +47,11 @@ impl SoftIsland<'_> {
             .iter()
             .map(|buoyancy| buoyancy.step_rate)
             .fold(self.attachments.step_rate(&self.bodies), f64::max);
-        (springs.max(contacts).max(others.min(tuning::MIN_EXPLICIT_BUDGET / dt)), is_implicit)
+        // The links of a stiff solid move far more than the few vertices that they hold, and its steps are costly.
+        let cap = if self.solids.has_stiff() { tuning::MAX_ACCURACY_STEPS } else { tuning::MIN_EXPLICIT_BUDGET };
+        let others =
+            if self.solids.has_stiff() && others * dt > tuning::SOFT_CONTACT_STEPS { cap / dt } else { others };
+        (springs.max(contacts).max(others.min(cap / dt)).max(self.solids.step_rate(dt)), is_implicit)
     }
 
     /// Returns the implicit steps per second. In a step of length h, a linked vertex of mass m resists a new load only

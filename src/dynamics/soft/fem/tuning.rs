@@ -1,0 +1,66 @@
+//! The thresholds of elastic solids, each with its unit and its reason.
+
+/// The work that a solid's explicit steps may take in a frame, in steps × elements. Beyond it they are implicit.
+pub const EXPLICIT_WORK: f64 = 6e4;
+
+/// The bounds on the explicit steps per frame that this work allows. Implicit steps would not be cheaper than the first.
+pub const EXPLICIT_STEPS: [f64; 2] = [64.0, 512.0];
+
+/// The fraction of the longest stable step that is taken. The bound on the frequency leaves out the hourglass modes.
+pub const STABILITY_FRACTION: f64 = 0.85;
+
+/// The implicit steps per frame, normally and during an impact. Each length of step needs a factorisation of its own.
+pub const IMPLICIT_STEPS: [f64; 2] = [4.0, 16.0];
+
+/// In explicit steps per frame: the impacts of a solid that would need more are too brief for short steps to follow.
+pub const MAX_FOLLOWED_IMPACT_STEPS: f64 = 2000.0;
+
+/// In cells per frame: a slower approach is no impact.
+pub const MIN_IMPACT_SPEED: f64 = 0.1;
+
+/// The factorisations that a solid keeps.
+pub const KEPT_FACTORS: usize = 3;
+
+/// The relative error in the weight of the stiffness with which a factorisation still serves.
+pub const COEFFICIENT_TOLERANCE: f64 = 0.01;
+
+/// The most rounds of Newton's method in a step, and the round from which the material may yield at the latest.
+pub const MAX_ROUNDS: usize = 8;
+pub const LATEST_YIELD_ROUND: usize = 4;
+
+/// Newton's method stops at this fraction of its first correction, in the norm of the matrix.
+pub const NEWTON_TOLERANCE: f64 = 0.03;
+
+/// A round that leaves more than this fraction of the error shows that the factorisation may be out of date.
+pub const MAX_CONTRACTION: f64 = 0.4;
+
+/// In bounding radii: how far the shape must have changed for a new factorisation to help, when Newton's method is
+/// slow and when it diverges.
+pub const MIN_SHAPE_CHANGE: [f64; 2] = [0.02, 1e-4];
+
+/// In cells per step: a smaller change of velocity ends any iteration.
+pub const SPEED_TOLERANCE: f64 = 1e-6;
+
+/// The most sweeps over the contacts, and over the links, in a round. The next step starts from their impulses.
+pub const CONTACT_SWEEPS: usize = 20;
+pub const JOINT_SWEEPS: usize = 60;
+
+/// From this sweep on, each adds this fraction of the last change of a link's impulse (Polyak's heavy ball).
+pub const FIRST_HEAVY_SWEEP: usize = 6;
+pub const JOINT_MOMENTUM: f64 = 0.8;
+
+/// The links of a solid are solved side by side. Together they may overshoot by this factor, which must be below 2.
+pub const JOINT_RELAXATION: f64 = 1.7;
+
+/// A link on more vertices than this gets whole solutions, which is cheaper than going through each vertex.
+pub const MAX_SPARSE_VERTICES: usize = 12;
+
+/// The fraction of its depth by which a buried node is pushed out in a step.
+pub const DEPENETRATION_FRACTION: f64 = 0.2;
+
+/// A contact is solved if its gap is within these multiples of what its approach, its whole relative speed and
+/// gravity cover in a step.
+pub const CONTACT_MARGINS: [f64; 3] = [1.5, 0.3, 3.0];
+
+/// In cells per step: a contact that slides faster has kinetic friction.
+pub const MIN_SLIDING_SPEED: f64 = 1e-3;
