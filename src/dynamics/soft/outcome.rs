@@ -9,7 +9,7 @@ use super::particles::Particles;
 use super::tuning;
 use super::vec3_array::Vec3Array;
 use crate::collision::SoftContact;
-use crate::world::{Handle, World};
+use crate::world::{Continuum, Handle, World};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -20,6 +20,7 @@ pub struct SoftOutcome {
     supports: Vec3Array,
     /// Each dynamic soft body, with its range of vertices and its torn edges.
     soft_bodies: Vec<(Handle, Range<usize>, Vec<bool>)>,
+    continua: Vec<(Handle, Continuum)>,
     pub soft_contacts: Vec<SoftContact>,
 }
 
@@ -29,11 +30,13 @@ impl SoftOutcome {
         let SoftIsland {
             particles: Particles { soft_bodies, positions, velocities, .. },
             elastics,
+            solids,
             supports,
             contacts,
             ..
         } = island;
         soft_bodies.iter().zip(elastics).for_each(|(soft_body, elastic)| elastic_cache.insert(soft_body, elastic));
+        let continua = solids.into_continua().map(|(index, own)| (soft_bodies[index].handle, own)).collect();
         let soft_bodies = soft_bodies
             .into_iter()
             .filter(|soft_body| soft_body.is_dynamic)
@@ -50,6 +53,7 @@ impl SoftOutcome {
             velocities,
             supports,
             soft_bodies,
+            continua,
             soft_contacts: contacts.into_iter().map(to_contact).collect(),
         }
     }
@@ -69,6 +73,9 @@ impl SoftOutcome {
     /// Stores the vertices in the world, with the accelerations that they had over the frame.
     pub fn commit(&self, world: &mut World) {
         let dt = world.settings.dt();
+        for (handle, continuum) in &self.continua {
+            world.volumes[*handle].vertices_mut().softness.continuum = Some(Box::new(continuum.clone()));
+        }
         for (handle, range, torn) in &self.soft_bodies {
             let volume = &mut world.volumes[*handle];
             let (transform, before) = (volume.vertex_transform(), [volume.velocity, volume.angular_velocity]);

@@ -87,6 +87,11 @@ impl Volume {
     fn deformed_patches(&self, deformed: &DeformedShape) -> Option<Vec<Patch>> {
         let (materials, vertices) = (self.appearance.file_materials.as_ref()?, self.vertices()?);
         let (DeformedGeometry::Surface(surface), []) = (&deformed.geometry, &deformed.colors[..]) else { return None };
+        let sources = &vertices.lattice.render_surface().sources;
+        if !sources.is_empty() {
+            let is_whole = self.shape.base_shape().0.tessellation().triangles.len() == materials.triangle_count();
+            return is_whole.then(|| materials.patches(surface, sources.iter().map(|&source| source as usize)));
+        }
         let count = vertices.lattice.triangles.len();
         let intact = (0..count).filter(|&triangle| vertices.lattice.is_intact(triangle, &vertices.softness.torn));
         // A fragment's lattice is that of its hull, and has other triangles than those that are drawn.

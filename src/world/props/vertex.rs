@@ -174,6 +174,12 @@ fn require(
 }
 
 fn has_vertices<T>(world: &World, handle: Handle, _: &T) -> Result<(), String> {
+    require(
+        |v| v.continuum().is_none(),
+        "an elastic solid has no springs; write () to its `elasticity` first",
+        world,
+        handle,
+    )?;
     require(|v| !v.shape.is_plane() && v.emitter().is_none(), "it has no lasting vertices", world, handle)
 }
 
