@@ -15,7 +15,7 @@ measure("cantilever", beam);
 
 for young in [1e5, 1e6, 1e7, 2e11] {
     reset();
-    gravity(9.81); plane();
+    gravity(9.81); ground();
     let solid = ball(0.5, #{ density: 1000, position: [0, 1, 0], elasticity: young });
     measure(`dropped ball of ${young} Pa`, solid);
 }

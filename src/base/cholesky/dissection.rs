@@ -87,6 +87,11 @@ impl Dissection {
         index
     }
 
+    /// About how many entries the factor has.
+    pub fn entry_count(&self) -> usize {
+        self.supernodes.iter().map(|it| 9 * it.own.len() * (it.own.len() + 2 * it.boundary.len()) / 2).sum()
+    }
+
     /// Where the three numbers of a node are in a vector.
     #[inline]
     pub fn place(&self, node: usize) -> Range<usize> {

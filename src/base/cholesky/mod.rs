@@ -17,8 +17,9 @@ pub type ElementMatrix = [[f64; 24]; 24];
 #[derive(Debug)]
 pub struct Cholesky {
     pub dissection: Arc<Dissection>,
-    /// The columns of L for each supernode, each from its diagonal down. The diagonal holds its inverse.
-    panels: Vec<Vec<f64>>,
+    /// The columns of L for each supernode, each from its diagonal down. The diagonal holds its inverse. Reading them
+    /// from memory is most of the time of a solution, so they are kept in single precision.
+    panels: Vec<Vec<f32>>,
 }
 
 /// L⁻¹ times the three unit vectors of a node. Only the supernodes from the node's own to the root have entries.
@@ -30,16 +31,16 @@ pub struct UnitSolutions {
 
 /// A dot product that is summed in eight lanes on every processor.
 #[inline(always)]
-pub fn lane_dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn lane_dot<T: Copy + Into<f64>>(a: &[T], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
     let (mut sums, mut rest) = ([0.0; 8], 0.0);
     for (a, b) in a.iter().zip(b) {
         for lane in 0..8 {
-            sums[lane] += a[lane] * b[lane];
+            sums[lane] += a[lane].into() * b[lane];
         }
     }
-    for (a, b) in a_rest.iter().zip(b_rest) {
-        rest += a * b;
+    for (&a, b) in a_rest.iter().zip(b_rest) {
+        rest += a.into() * b;
     }
     ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest
 }
@@ -142,7 +143,7 @@ impl Cholesky {
             let packed = |columns: Range<usize>| {
                 columns.map(|column| &front[column * size + column..(column + 1) * size]).collect::<Vec<_>>().concat()
             };
-            panels.push(packed(0..own));
+            panels.push(packed(0..own).iter().map(|&entry| entry as f32).collect());
             complements.push(packed(own..size));
         }
         Self { dissection, panels }
@@ -166,12 +167,12 @@ impl Cholesky {
                     let count = local.len() - first;
                     let (a, b, c) =
                         (&panel[..count], &panel[count..][..count - 1], &panel[2 * count - 1..][..count - 2]);
-                    let x = local[first] * a[0];
-                    let y = (local[first + 1] - x * a[1]) * b[0];
-                    let z = (local[first + 2] - x * a[2] - y * b[1]) * c[0];
+                    let x = local[first] * f64::from(a[0]);
+                    let y = (local[first + 1] - x * f64::from(a[1])) * f64::from(b[0]);
+                    let z = (local[first + 2] - x * f64::from(a[2]) - y * f64::from(b[1])) * f64::from(c[0]);
                     local[first..first + 3].copy_from_slice(&[x, y, z]);
                     for (((entry, a), b), c) in local[first + 3..].iter_mut().zip(&a[3..]).zip(&b[2..]).zip(&c[1..]) {
-                        *entry -= a * x + b * y + c * z;
+                        *entry -= f64::from(*a) * x + f64::from(*b) * y + f64::from(*c) * z;
                     }
                     panel = &panel[3 * count - 3..];
                 }
@@ -204,7 +205,8 @@ impl Cholesky {
                     for index in (0..own.len()).rev() {
                         let column;
                         (panel, column) = panel.split_at(panel.len() - (local.len() - index));
-                        local[index] = (local[index] - lane_dot(&column[1..], &local[index + 1..])) * column[0];
+                        local[index] =
+                            (local[index] - lane_dot(&column[1..], &local[index + 1..])) * f64::from(column[0]);
                     }
                 },
             );

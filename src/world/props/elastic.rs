@@ -76,7 +76,7 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         .flushes_before_write(VertexEdits::Any)
         .doc(
             "m",
-            "what gives about 2,000 elements",
+            "what gives about 1,600 elements",
             "The side of the near-cubic elements of an elastic solid. It can be set before or after `elasticity`. A new \
              value replaces the vertices, and undoes any deformation.",
             "cell vol(b) = 0.25;",

@@ -13,7 +13,7 @@ run(60);
 for bar in bars { assert_near(stretch(bar) * bar.elasticity[0] / (500 * 10 * 0.36 / 2), 1, 0.03); }
 gravity(0);
 for bar in bars {
-    for z in 0..3 { for x in 0..3 { force add vertex(39 * z + x) vol(bar) = 0, -20.0 * [1, 2, 1][x] * [1, 2, 1][z] / 16, 0; } }
+    for z in 0..3 { for x in 0..3 { force vertex(39 * z + x) vol(bar) = 0, -20.0 * [1, 2, 1][x] * [1, 2, 1][z] / 16, 0; } }
 }
 run(60);
 for bar in bars {

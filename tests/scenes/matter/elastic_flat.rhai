@@ -1,6 +1,6 @@
 // A flat shape is in plane stress: a cantilever sags by 3ρgL⁴/(2Eh²), and round and pointed shapes rest on a floor.
 yes planar; gravity(9.81); yes dynamic;
-plane(#{ position: [0, -1, 0] });
+plane([0, 1, 0], 1);
 let beams = [];
 let discs = [];
 for (young, i) in [3e7, 1e10] {

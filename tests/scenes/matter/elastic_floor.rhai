@@ -1,5 +1,5 @@
 // Soft and stiff solids obey Coulomb's friction, roll, and bounce.
-plane(#{ friction: 0.5, bounce: 0.6 });
+plane([0, 1, 0], 0, #{ friction: 0.5, bounce: 0.6 });
 gravity(10); yes dynamic;
 let cases = [];
 for (young, i) in [1e6, 1e10] {

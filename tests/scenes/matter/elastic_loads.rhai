@@ -1,5 +1,5 @@
 // A block on the floor carries a rigid slab of 100 times its mass, is squeezed by FL/(EA), and comes to rest.
-plane(#{ friction: 0 });
+plane([0, 1, 0], 0, #{ friction: 0 });
 gravity(10); yes dynamic; no sleep;
 let cases = [];
 for (young, i) in [2e6, 5e7, 2e11] {

@@ -1,5 +1,5 @@
 // Solids rest on each other, soft on stiff and stiff on soft, and a snapshot of them replays exactly.
-plane(); gravity(9.81); yes dynamic;
+ground(); gravity(9.81); yes dynamic;
 let tops = [];
 for (pair, i) in [[1e6, 1e6], [1e9, 1e6], [1e6, 1e9], [1e9, 1e9]] {
     let options = #{ density: 1000, cell: 0.07, damping_elastic: 0.1 };

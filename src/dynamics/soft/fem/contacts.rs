@@ -40,8 +40,8 @@ pub struct Contact {
     /// It points toward the soft body.
     normal: Vec3,
     separation: f64,
-    /// The overlap that the radius of another soft body's vertex accounts for.
-    other_slop: f64,
+    /// The overlap that is not pushed apart.
+    slop: f64,
     material: ContactMaterial,
     /// The least speed at which it must separate, and its coefficient of friction.
     min_speed: f64,
@@ -73,6 +73,9 @@ impl Scene<'_, '_> {
             let (body, pose) = (&self.bodies[proxy.body], self.bodies[proxy.body].pose());
             let bounds =
                 (!proxy.volume.shape.is_plane()).then(|| proxy.pieces.aabb(&pose).grown(max_travel(body, duration)));
+            let shape = &proxy.volume.shape;
+            let has_inside = shape.is_plane() || (shape.mass.volume > 0.0 && !shape.has_mesh());
+            let clearance = if has_inside { tuning::CONVEX_CLEARANCE } else { 1.0 };
             for &node in stiff.solid.continuum.outer_nodes.iter() {
                 let vertex = soft_body.range.start + node as usize;
                 let (point, radius, acc) =
@@ -87,14 +90,15 @@ impl Scene<'_, '_> {
                 }
                 let mut add = |piece: usize| {
                     let (distance, normal) = distance_to_point(&proxy.pieces.list[piece], &pose, point, radius);
-                    let (normal, separation) = (particles.project_planar(normal), distance - radius);
-                    let hit = VertexHit { time: 0.0, normal, approach_speed: 0.0, depth: -separation };
+                    let (normal, separation) = (particles.project_planar(normal), distance - clearance * radius);
+                    let hit = VertexHit { time: 0.0, normal, approach_speed: 0.0, depth: radius - distance };
                     if separation <= reach(velocity, normal, acc, duration) + radius
                         && proxy.admits(body, &hit, 2.0 * radius)
                     {
                         let key = [soft_body.handle.slot, node, node, node, proxy.handle.slot, piece as u32];
                         let sides = (soft_index, Other::Proxy(index), smallvec![(vertex, 1.0)]);
-                        contacts.push(Contact::new(key, sides, [point, normal], separation, material));
+                        let contact = Contact::new(key, sides, [point, normal], separation, material);
+                        contacts.push(Contact { slop: clearance * radius, ..contact });
                     }
                 };
                 match bounds {
@@ -122,7 +126,7 @@ impl Scene<'_, '_> {
             };
             let normal = -particles.project_planar(normal);
             let contact = Contact {
-                other_slop: slop,
+                slop: slop + particles.soft_bodies[soft_body].radius(corners[0]),
                 ..Contact::new(key, (soft_body, other, vertices), [point, normal], separation, material)
             };
             let margin = reach(contact.velocity(self, &[]), normal, particles.accs.get(corners[0]), step);
@@ -149,7 +153,7 @@ impl Contact {
             point,
             normal,
             separation,
-            other_slop: 0.0,
+            slop: 0.0,
             material,
             min_speed: 0.0,
             friction: 0.0,
@@ -186,7 +190,7 @@ impl Contact {
         let (approach, vertex, cell) =
             (-velocity.dot(&self.normal), self.vertices[0].0, soft_body.vertices.lattice.spacing);
         let restitution = effective_restitution(&self.material, approach, scene.particles.accs.get(vertex), step);
-        let depth = -self.separation - soft_body.radius(vertex) - self.other_slop;
+        let depth = -self.separation - self.slop;
         self.min_speed = match () {
             _ if restitution > 0.0 && approach * step > self.separation => restitution * approach,
             _ if depth > 0.0 => (tuning::DEPENETRATION_FRACTION * depth / step).min(SOLID_DEPENETRATION_RATE * cell),

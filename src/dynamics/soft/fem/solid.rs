@@ -24,9 +24,10 @@ pub struct Solid {
     pub explicit_rate: f64,
     /// The length of its steps, which is zero before the first.
     pub step: f64,
-    /// The positions and the forces of the last evaluation.
+    /// The positions, the forces and the energy of the last evaluation.
     pub positions: Vec<[f64; 3]>,
     pub forces: Vec<[f64; 3]>,
+    pub energy: f64,
 }
 
 impl Solid {
@@ -61,6 +62,7 @@ impl Solid {
             explicit_rate: (half_decay + libm::hypot(half_decay, square.sqrt())) / (2.0 * tuning::STABILITY_FRACTION),
             positions: vec![[0.0; 3]; range.len()],
             forces: vec![[0.0; 3]; range.len()],
+            energy: 0.0,
             step: 0.0,
             soft_index,
             range,
@@ -75,7 +77,9 @@ impl Solid {
     /// Whether explicit steps would take too long in a frame of this length.
     pub fn is_stiff(&self, dt: f64) -> bool {
         let ([fewest, most], count) = (tuning::EXPLICIT_STEPS, self.continuum.elements.hexahedra.elements.len());
-        self.explicit_rate * dt > (tuning::EXPLICIT_WORK / count as f64).clamp(fewest, most)
+        let (steps, entries) = (self.explicit_rate * dt, || self.continuum.elements.dissection().entry_count());
+        steps > (tuning::EXPLICIT_WORK / count as f64).clamp(fewest, most)
+            && steps > tuning::STEPS_PER_FACTOR_ENTRY * entries() as f64 / count as f64
     }
 
     /// Finds the forces where the present velocities take the nodes in `duration` seconds.
@@ -88,7 +92,13 @@ impl Solid {
         self.forces.fill([0.0; 3]);
         let yield_strain = self.material.yield_strain.filter(|_| may_yield);
         let inelastic = Inelastic { viscosity: self.retardation / self.step, yield_strain };
-        self.continuum.elements.add_forces(&self.law, inelastic, &mut self.state, &self.positions, &mut self.forces);
+        self.energy = self.continuum.elements.add_forces(
+            &self.law,
+            inelastic,
+            &mut self.state,
+            &self.positions,
+            &mut self.forces,
+        );
     }
 
     /// Sets the length of the steps. Damping compares each evaluation with the one before, so the first step of a frame

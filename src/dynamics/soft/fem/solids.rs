@@ -58,8 +58,15 @@ impl Solids {
         explicit.chain(self.stiff.iter().map(implicit)).fold(0.0, f64::max)
     }
 
-    /// Asks for short steps if a stiff solid is to be struck within `duration`, until a frame after that.
+    /// Asks for short steps if a stiff solid spins fast or is to be struck within `duration`, until a frame after that.
     pub fn expect_impacts(&mut self, scene: &Scene, duration: f64, dt: f64) {
+        for stiff in &mut self.stiff {
+            if scene.particles.soft_bodies[stiff.solid.soft_index].volume.angular_velocity.norm() * dt
+                > tuning::FAST_SPIN
+            {
+                stiff.solid.continuum.memory.impact_time = dt;
+            }
+        }
         for stiff in self.stiff.iter_mut().filter(|it| it.solid.explicit_rate * dt < tuning::MAX_FOLLOWED_IMPACT_STEPS)
         {
             let (particles, mut contacts) = (&*scene.particles, Vec::new());

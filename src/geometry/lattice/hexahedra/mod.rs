@@ -18,11 +18,11 @@ use embedding::Outline;
 use std::collections::BTreeMap;
 use voxels::{Cell, Voxels, moved};
 
-/// The most elements that one volume may have. The factorisation of a stiff cube of this many takes about a gigabyte.
+/// The most elements that one volume may have. The factorisation of a stiff cube of this many takes over half a gigabyte.
 pub const MAX_ELEMENTS: f64 = 40_000.0;
 
 /// About how many elements a volume has if the script gives no size for them.
-const DEFAULT_ELEMENTS: f64 = 2000.0;
+const DEFAULT_ELEMENTS: f64 = 1600.0;
 
 /// Finding the elements visits the box around the shape, so this many of that box's cells count as one element.
 const BOX_CELLS_PER_ELEMENT: f64 = 1000.0;

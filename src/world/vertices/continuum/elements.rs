@@ -45,7 +45,8 @@ pub struct Elements {
 /// What changes about the elements, for each batch.
 #[derive(Clone)]
 pub struct ElementState {
-    rotations: Vec<[Stored; 4]>,
+    /// These are unit quaternions, with the real part last.
+    pub(super) rotations: Vec<[Stored; 4]>,
     /// The strains of the last evaluation, and those of the step before.
     strains: [Vec<StoredStrain>; 2],
     /// This is empty while the material cannot yield and never has.

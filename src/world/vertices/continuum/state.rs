@@ -49,6 +49,8 @@ pub struct StepMemory {
     pub link_forces: [Vec<[Vec3; 2]>; 2],
     /// For how many more seconds an impact calls for short steps.
     pub impact_time: f64,
+    /// For how many more seconds it counts as yielding.
+    pub yield_time: f64,
 }
 
 #[derive(Clone, Debug)]
