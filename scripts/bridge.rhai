@@ -12,7 +12,7 @@ ground();
 let bridges = [
     #{ name: "stiff", z: -0.9, color: "#8d99ae", elasticity: 2e9 },
     #{ name: "soft", z: 0.0, color: "#e9a13b", elasticity: 1e7 },
-    #{ name: "yielding", z: 0.9, color: "#d1495b", elasticity: 1e8, plastic: 0.0006 },
+    #{ name: "yielding", z: 0.9, color: "#d1495b", elasticity: 1e8, plastic: 0.0011 },
 ];
 for (bridge, i) in bridges {
     bridges[i].deck = box(2, 0.05, 0.5, #{

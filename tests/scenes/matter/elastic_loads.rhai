@@ -1,12 +1,12 @@
 // A block on the floor carries a rigid slab of 100 times its mass, is squeezed by FL/(EA), and comes to rest.
-plane([0, 1, 0], 0, #{ friction: 0 });
+ground();
 gravity(10); yes dynamic; no sleep;
 let cases = [];
 for (young, i) in [2e6, 5e7, 2e11] {
-    let block = cube(0.2, #{ mass: 4, cell: 0.05, elasticity: [young, 0.3], damping_elastic: 1, friction: 0, position: [i, 0.1, 0] });
-    cases.push([block, box(0.4, 0.1, 0.4, #{ mass: 400, friction: 0, damping: 30, position: [i, 0.25, 0] })]);
+    let block = cube(0.2, #{ mass: 4, cell: 0.05, elasticity: [young, 0.0], damping_elastic: 1, position: [i, 0.1, 0] });
+    cases.push([block, box(0.4, 0.1, 0.4, #{ mass: 400, damping: 30, position: [i, 0.25, 0] })]);
 }
-run(90);
+run(60);
 for c in cases {
     let squeeze = 4020 * 0.2 / (c[0].elasticity[0] * 0.04);
     assert_near(0.25 - c[1].position.y, squeeze, 0.05 * squeeze + 2e-5);

@@ -48,6 +48,9 @@ pub struct Contact {
     friction: f64,
     mobility: Mat3,
     pub impulse: Vec3,
+    /// The last sweep's change of the impulse, and the direction in which the sweeps have been moving it.
+    pub last_change: Vec3,
+    direction: Vec3,
 }
 
 /// The stiff solid that a vertex belongs to, and its node there.
@@ -144,7 +147,7 @@ impl Contact {
         separation: f64,
         material: ContactMaterial,
     ) -> Self {
-        let (mobility, impulse) = Default::default();
+        let (mobility, impulse, last_change, direction) = Default::default();
         Self {
             key,
             soft_body,
@@ -159,6 +162,8 @@ impl Contact {
             friction: 0.0,
             mobility,
             impulse,
+            last_change,
+            direction,
         }
     }
 
@@ -253,9 +258,16 @@ impl Contact {
             let cap = if pressure > 0.0 { self.friction * pressure } else { 0.0 };
             impulse = normal * pressure + clamp_length(sideways * (impulse - velocity(impulse) / across), Some(cap));
         }
-        let change = (mobility * (impulse - self.impulse)).norm();
+        self.last_change = impulse - self.impulse;
         self.set_impulse(scene, solids, impulse);
-        change
+        (mobility * self.last_change).norm()
+    }
+
+    /// Moves its impulse further by `fraction` of the direction so far. With 0 that direction starts anew.
+    pub fn extrapolate(&mut self, scene: &mut Scene, solids: &mut [StiffSolid], fraction: f64) {
+        let further = if self.impulse == Vec3::zeros() { Vec3::zeros() } else { self.direction * fraction };
+        self.direction = further + self.last_change;
+        self.set_impulse(scene, solids, self.impulse + further);
     }
 
     /// Adds it to the sums from which contact events are made.

@@ -136,10 +136,20 @@ impl Solids {
     ) {
         let tolerance = self.stiff.iter().map(StiffSolid::speed_tolerance).fold(f64::INFINITY, f64::min);
         contacts.iter_mut().for_each(|contact| contact.update_mobility(scene, &self.stiff));
-        for sweep in 0..tuning::JOINT_SWEEPS {
+        let contact_sweeps =
+            (tuning::CONTACT_WORK / (contacts.len() + 1)).clamp(tuning::MIN_SWEEPS, tuning::MAX_SWEEPS);
+        let mut last_square = 0.0;
+        for sweep in 0..tuning::MAX_SWEEPS {
             let mut change = 0.0f64;
-            for contact in contacts.iter_mut().filter(|_| sweep < tuning::CONTACT_SWEEPS) {
-                change = change.max(contact.relax(scene, &mut self.stiff));
+            if sweep < contact_sweeps {
+                // Gauss–Seidel alone would not carry a heavy load. This makes conjugate gradients of it (Silcowitz-Hansen,
+                // Niebe and Erleben 2010, "A nonsmooth nonlinear conjugate gradient method for interactive contact force
+                // problems").
+                let square: f64 = contacts.iter().map(|contact| contact.last_change.norm_squared()).sum();
+                let fraction = if sweep > 1 && square < last_square { square / last_square } else { 0.0 };
+                last_square = square;
+                contacts.iter_mut().for_each(|contact| contact.extrapolate(scene, &mut self.stiff, fraction));
+                change = contacts.iter_mut().map(|contact| contact.relax(scene, &mut self.stiff)).fold(0.0, f64::max);
             }
             if attachments.has_joints() {
                 let momentum = if sweep < tuning::FIRST_HEAVY_SWEEP { 0.0 } else { tuning::JOINT_MOMENTUM };

@@ -68,9 +68,12 @@ pub const MIN_SHAPE_CHANGE: [f64; 2] = [0.02, 1e-4];
 /// In cells per step: a smaller change of velocity ends any iteration.
 pub const SPEED_TOLERANCE: f64 = 1e-6;
 
-/// The most sweeps over the contacts, and over the links, in a round. The next step starts from their impulses.
-pub const CONTACT_SWEEPS: usize = 20;
-pub const JOINT_SWEEPS: usize = 60;
+/// The most sweeps over the contacts and the links in a round. The next step starts from their impulses.
+pub const MAX_SWEEPS: usize = 80;
+
+/// Many contacts get fewer sweeps: as many as this allows in sweeps × contacts, but no fewer than the second number.
+pub const CONTACT_WORK: usize = 4000;
+pub const MIN_SWEEPS: usize = 16;
 
 /// From this sweep on, each adds this fraction of the last change of a link's impulse (Polyak's heavy ball).
 pub const FIRST_HEAVY_SWEEP: usize = 6;
@@ -83,7 +86,7 @@ pub const JOINT_RELAXATION: f64 = 1.7;
 pub const MAX_SPARSE_VERTICES: usize = 12;
 
 /// The fraction of its depth by which a buried node is pushed out in a step.
-pub const DEPENETRATION_FRACTION: f64 = 0.2;
+pub const DEPENETRATION_FRACTION: f64 = 0.1;
 
 /// A contact is solved if its gap is within these multiples of what its approach, its whole relative speed and
 /// gravity cover in a step.
