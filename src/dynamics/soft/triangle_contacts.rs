@@ -77,6 +77,8 @@ pub struct TriangleContacts<'a> {
     /// The probes of each rigid body, by its slot.
     probes: BTreeMap<u32, Vec<(Vec3, f64)>>,
     pairs: Vec<SphereFacetPair>,
+    /// The pairs that pressed on an elastic solid in this step.
+    pressed: Vec<usize>,
     /// A bound on how far any sphere has moved relative to any facet since the pairs were found.
     travel_bound: f64,
     /// The travel for which the pairs are valid. It is negative if they must be found again, and infinite if there can
@@ -126,7 +128,16 @@ impl<'a> TriangleContacts<'a> {
             others.any(|other| soft_pair_response([all[own].handle, other.handle], world).is_some())
         };
         let (meets_soft, contacts, probes) = ((0..all.len()).map(meets).collect(), BTreeMap::new(), BTreeMap::new());
-        Self { world, meets_soft, contacts, probes, pairs: Vec::new(), travel_bound: 0.0, margin: 0.0 }
+        Self {
+            world,
+            meets_soft,
+            contacts,
+            probes,
+            pairs: Vec::new(),
+            pressed: Vec::new(),
+            travel_bound: 0.0,
+            margin: 0.0,
+        }
     }
 
     /// Whether any of the soft bodies collides with another, or with itself.
@@ -362,32 +373,21 @@ impl<'a> TriangleContacts<'a> {
         bodies: &mut [Body],
         step: f64,
     ) {
+        self.pressed.clear();
         let Some(next) = self.update_pairs(particles, proxies, bodies, step) else { return };
         let now = std::mem::replace(&mut self.travel_bound, next);
         for round in 0..tuning::FACET_ITERATIONS {
             let mut applied_impulse = false;
-            for pair in self
-                .pairs
-                .iter_mut()
-                .filter(|pair| pair.clear_until < next && (round == 0 || matches!(pair.response, Response::Solid(_))))
-            {
-                if pair.is_stiff(particles) {
+            for (index, pair) in self.pairs.iter_mut().enumerate().filter(|(_, pair)| pair.clear_until < next) {
+                let is_solid = matches!(pair.response, Response::Solid(_));
+                if (round > 0 && !is_solid) || pair.is_stiff(particles) {
                     continue;
                 }
-                let Some((point, normal, impulse)) = pair.solve(particles, proxies, bodies, step, now) else {
-                    continue;
-                };
-                applied_impulse |= matches!(pair.response, Response::Solid(_));
-                match pair.sphere.owner {
-                    SphereOwner::Proxy { index, .. } => {
-                        proxies[index].contacts[pair.facet.soft_body].record(point, -normal, impulse)
-                    }
-                    SphereOwner::Vertex { soft_body, .. } if soft_body != pair.facet.soft_body => self
-                        .contacts
-                        .entry([soft_body, pair.facet.soft_body])
-                        .or_default()
-                        .record(point, normal, impulse),
-                    SphereOwner::Vertex { .. } => {}
+                let Some(touch) = pair.solve(particles, proxies, bodies, step, Some(now)) else { continue };
+                applied_impulse |= is_solid;
+                pair.record(touch, proxies, &mut self.contacts);
+                if is_solid && particles.soft_bodies[pair.facet.soft_body].vertices.softness.continuum.is_some() {
+                    self.pressed.push(index);
                 }
             }
             if !applied_impulse {
@@ -395,9 +395,42 @@ impl<'a> TriangleContacts<'a> {
             }
         }
     }
+
+    /// Removes the approach that the closing kick gave to pairs that press on an elastic solid. Its nodes are so light
+    /// against their load that it would otherwise seem to move while at rest.
+    pub fn after_kick(
+        &mut self,
+        particles: &mut Particles,
+        proxies: &mut [RigidProxy],
+        bodies: &mut [Body],
+        step: f64,
+    ) {
+        for index in self.pressed.drain(..) {
+            if let Some(touch) = self.pairs[index].solve(particles, proxies, bodies, step, None) {
+                self.pairs[index].record(touch, proxies, &mut self.contacts);
+            }
+        }
+    }
 }
 
 impl SphereFacetPair {
+    fn record(
+        &self,
+        (point, normal, impulse): (Vec3, Vec3, f64),
+        proxies: &mut [RigidProxy],
+        mutual: &mut BTreeMap<[usize; 2], ContactSum>,
+    ) {
+        match self.sphere.owner {
+            SphereOwner::Proxy { index, .. } => {
+                proxies[index].contacts[self.facet.soft_body].record(point, -normal, impulse)
+            }
+            SphereOwner::Vertex { soft_body, .. } if soft_body != self.facet.soft_body => {
+                mutual.entry([soft_body, self.facet.soft_body]).or_default().record(point, normal, impulse)
+            }
+            SphereOwner::Vertex { .. } => {}
+        }
+    }
+
     /// Whether it is left to the stiff solid that takes part in it.
     #[inline]
     fn is_stiff(&self, particles: &Particles) -> bool {
@@ -441,14 +474,14 @@ impl SphereFacetPair {
     }
 
     /// Applies the impulse that keeps the pair apart in this step. If they would have touched, returns the point, the
-    /// normal toward the sphere, and the impulse along it.
+    /// normal toward the sphere, and the impulse along it. Without a `travel_bound` it only stops their approach.
     fn solve(
         &mut self,
         particles: &mut Particles,
         proxies: &[RigidProxy],
         bodies: &mut [Body],
         step: f64,
-        travel_bound: f64,
+        travel_bound: Option<f64>,
     ) -> Option<(Vec3, Vec3, f64)> {
         let (weights, point, normal, separation) = self.measure(particles, proxies, bodies);
         let (Self { sphere, facet, response, .. }, soft_body) = (&*self, &particles.soft_bodies[self.facet.soft_body]);
@@ -464,7 +497,8 @@ impl SphereFacetPair {
             sphere_velocity - interpolate(weights, facet.corners.map(|corner| particles.velocities.get(corner)));
         let approach_speed = -relative.dot(&normal);
         let (sphere, facet, response) = (*sphere, *facet, *response);
-        self.clear_until = travel_bound + separation;
+        self.clear_until = travel_bound.map_or(self.clear_until, |bound| bound + separation);
+        let separation = if travel_bound.is_some() { separation } else { 0.0 };
         if approach_speed * step <= separation {
             return None;
         }
@@ -482,8 +516,9 @@ impl SphereFacetPair {
         let total = inv_effective_mass(normal);
         let (delta_speed, friction, correction) = match response {
             Response::Solid(material) => {
-                let does_bounce =
-                    effective_restitution(&material, approach_speed, particles.accs.get(facet.corners[0]), step) > 0.0;
+                let does_bounce = travel_bound.is_some()
+                    && effective_restitution(&material, approach_speed, particles.accs.get(facet.corners[0]), step)
+                        > 0.0;
                 let delta_speed = if does_bounce {
                     (1.0 + material.restitution) * approach_speed
                 } else {

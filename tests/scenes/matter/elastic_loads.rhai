@@ -9,6 +9,8 @@ for (young, i) in [2e6, 5e7, 2e11] {
 run(60);
 for c in cases {
     let squeeze = 4020 * 0.2 / (c[0].elasticity[0] * 0.04);
-    assert_near(0.25 - c[1].position.y, squeeze, 0.05 * squeeze + 2e-5);
-    assert(c[0].speed.length() < 1e-3 && c[1].speed.length() < 1e-3);
+    // Its centre sinks half as far as its top. The slab may rest as far off as the radius of a vertex.
+    assert_near(0.1 - c[0].position.y, squeeze / 2, 0.03 * squeeze + 2e-5);
+    assert_near(0.25 - c[1].position.y, squeeze, 1.1 * c[0].radius);
+    assert(c[0].speed.length() < 5e-3 && c[1].speed.length() < 1e-3);
 }

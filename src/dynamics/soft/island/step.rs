@@ -227,6 +227,9 @@ impl<'a> SoftIsland<'a> {
             }
         }
         self.after_kick(HalfStep::Second, step);
+        if matches!(kicks, Kicks::Explicit([_, after]) if after > 0.0) {
+            self.triangle_contacts.after_kick(&mut self.particles, &mut self.proxies, &mut self.bodies, step);
+        }
         if has_rigid_contacts {
             self.rigid_contacts.after_kick(&mut self.particles, &mut self.proxies, &mut self.bodies);
         }
