@@ -39,6 +39,17 @@ pub fn unwrap_near(angle: f64, reference: f64) -> f64 {
     angle + TAU * ((reference - angle) / TAU).round()
 }
 
+/// `f64::min` and `f64::max` take care of NaN, and so need several instructions in place of one.
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
 /// `vector`, shortened to `limit` if it is longer.
 pub fn clamp_length(vector: Vec3, limit: Option<f64>) -> Vec3 {
     match limit {

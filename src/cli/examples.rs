@@ -13,6 +13,7 @@ const EXAMPLES: &[(&str, &str)] = embed!(
     "bead",
     "billiards_flat",
     "boats",
+    "bridge",
     "car",
     "clockwork",
     "cloth",

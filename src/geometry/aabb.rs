@@ -1,7 +1,7 @@
 //! `Aabb`: the axis-aligned bounding box (AABB).
 
 use super::to_parry;
-use crate::base::math::{Pose, Vec3};
+use crate::base::math::{Pose, Vec3, greater, lesser};
 use parry3d_f64::bounding_volume::Aabb as ParryAabb;
 
 /// An axis-aligned bounding box, given by its lowest and its highest corner.
@@ -9,17 +9,6 @@ use parry3d_f64::bounding_volume::Aabb as ParryAabb;
 pub struct Aabb {
     pub min: Vec3,
     pub max: Vec3,
-}
-
-/// `f64::min` and `f64::max` take care of NaN, and so need several instructions in place of one.
-#[inline(always)]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 impl Aabb {

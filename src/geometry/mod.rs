@@ -59,7 +59,7 @@ pub use fracture::{Fragment, fracture};
 pub use immersion::{Immersion, Waterline};
 pub use interior::Interior;
 pub use isosurface::{Isosurface, ParticleCloud, Wall};
-pub use lattice::{Lattice, enclosed_volume};
+pub use lattice::{Hexahedra, Lattice, MAX_ELEMENTS, MeanGradients, Mesher, corner_sign, enclosed_volume};
 pub use mesh::Mesh;
 pub use packing::{Packing, volume_per_point};
 pub use pieces::{ConvexPieces, Decomposition};

@@ -9,7 +9,7 @@ use super::interactions::{Interactions, LANES, Multipole, Scale, Sums};
 use super::point::PointSource;
 use super::tree::{Cell, Tree, fifth_root};
 use crate::base::interrupt::{Interrupt, Interrupted};
-use crate::base::math::Vec3;
+use crate::base::math::{Vec3, greater, lesser};
 use crate::base::simd::{dispatch, level};
 use fearless_simd::Simd;
 use rayon::prelude::*;
@@ -28,7 +28,7 @@ const CANCELLING_SHARE: f64 = 0.5;
 const MAX_TOLERANCE: f64 = 0.02;
 /// A group is summed again if its field turns out to be less than this fraction of the estimate.
 const MIN_FIELD_FRACTION: f64 = 0.5;
-/// A quadrupole is left out if its field is below this part of that bound.
+/// A quadrupole is left out if its field is below this part of the error that a cell is allowed.
 const QUADRUPOLE_SHARE: f64 = 0.06;
 /// This many of a cell's radii are added to the distance at which it is opened.
 const RADIUS_MARGIN: f64 = 0.6;
@@ -75,7 +75,7 @@ pub fn forces(
     let fields = summation.run::<false>(interrupt)?;
     let Summation { tree: Tree { points, order, cells, .. }, scale, multipoles, .. } = summation;
     drop((cells, multipoles));
-    let (mut forces, unit) = (vec![Vec3::zeros(); points.len()], scale.length * scale.length / scale.strength);
+    let (mut forces, unit) = (vec![Vec3::zeros(); points.len()], scale.unit_field());
     for ((&[x, y, z, _], point), index) in fields.iter().flatten().zip(points).zip(order) {
         forces[index as usize] = Vec3::new(x.into(), y.into(), z.into()) * (unit * point.strength);
     }
@@ -190,8 +190,7 @@ impl Summation {
                 *sum += if lane < batch.len() { 1.0 / (square(0) + square(1) + square(2)) } else { 0.0 };
             }
         }
-        let unit = self.scale.length * self.scale.length / self.scale.strength;
-        (targets.len() as f64 / inverse_squares.iter().sum::<f64>()).sqrt() * unit
+        (targets.len() as f64 / inverse_squares.iter().sum::<f64>()).sqrt() * self.scale.unit_field()
     }
 
     /// The squared distance from a cell's centre beyond which its multipole will do.
@@ -202,8 +201,7 @@ impl Summation {
     fn far_square(&self, cell: &Cell, reach: f64) -> f64 {
         let distance = cell.error_root * reach + RADIUS_MARGIN * cell.radius;
         let (least, most) = (MIN_DISTANCE_RADII * cell.radius, self.max_distance_radii * cell.radius);
-        let distance = if distance < most { distance } else { most };
-        let distance = if distance > least { distance } else { least };
+        let distance = greater(lesser(distance, most), least);
         distance * distance - self.smoothed_square
     }
 
@@ -253,5 +251,5 @@ impl Summation {
 /// The squared distance from a cell's centre to a group's box.
 #[inline(always)]
 fn squared_gap(cell: &Cell, group: &Cell) -> f64 {
-    ((cell.center - group.middle).abs() - group.half).map(|gap| if gap > 0.0 { gap } else { 0.0 }).norm_squared()
+    ((cell.center - group.middle).abs() - group.half).map(|gap| greater(gap, 0.0)).norm_squared()
 }

@@ -33,7 +33,12 @@ pub fn forces(
 }
 
 #[inline(always)]
-fn fields_at<S: Simd>(simd: S, batch: &[PointSource], sources: &[PointSource], softening: f64) -> [[f64; LANES]; 3] {
+fn fields_at<S: Simd>(
+    simd: S,
+    batch: &[PointSource],
+    sources: &[PointSource],
+    squared_softening: f64,
+) -> [[f64; LANES]; 3] {
     let mut lanes = [[0.0; LANES]; 3];
     for (lane, target) in batch.iter().enumerate() {
         (0..3).for_each(|axis| lanes[axis][lane] = target.position[axis]);
@@ -45,7 +50,7 @@ fn fields_at<S: Simd>(simd: S, batch: &[PointSource], sources: &[PointSource], s
     let (mut sum_x, mut sum_y, mut sum_z) = (zero, zero, zero);
     for PointSource { position, strength } in sources {
         let (dx, dy, dz) = (x - position.x, y - position.y, z - position.z);
-        let square = dx * dx + dy * dy + dz * dz + softening;
+        let square = dx * dx + dy * dy + dz * dz + squared_softening;
         let cube = square * square.sqrt();
         let weight = cube.simd_gt(zero).select(f64x8::splat(simd, *strength) / cube, zero);
         (sum_x, sum_y, sum_z) = (sum_x - dx * weight, sum_y - dy * weight, sum_z - dz * weight);

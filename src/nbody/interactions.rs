@@ -21,6 +21,13 @@ pub struct Scale {
     pub strength: f64,
 }
 
+impl Scale {
+    /// The field that a scaled sum of 1 stands for.
+    pub fn unit_field(self) -> f64 {
+        self.length * self.length / self.strength
+    }
+}
+
 /// A cell's moments, scaled.
 #[derive(Clone, Copy, Default)]
 pub struct Multipole {

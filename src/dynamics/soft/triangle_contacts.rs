@@ -6,7 +6,8 @@
 //! [`TriangleContacts::before_drift`] slows each pair so that it just touches at the end of the step.
 
 use super::contact::{
-    ContactSum, effective_restitution, impulse_with_friction, penalty_delta_speed, soft_pair_response,
+    ContactSum, SOLID_DEPENETRATION_RATE, effective_restitution, impulse_with_friction, penalty_delta_speed,
+    soft_pair_response,
 };
 use super::particles::Particles;
 use super::probes::probes_of;
@@ -16,7 +17,7 @@ use crate::base::math::Vec3;
 use crate::collision::{HashGrid, Response};
 use crate::dynamics::rigid::Body;
 use crate::geometry::Aabb;
-use crate::world::{Friction, World};
+use crate::world::{ContactKey, ContactMaterial, Friction, World};
 use std::collections::BTreeMap;
 
 /// A triangle of vertices. A segment or a particle repeats its last corner.
@@ -28,7 +29,7 @@ struct Facet {
 
 /// What a sphere moves with: a vertex, or a point in the frame of a rigid proxy.
 #[derive(Clone, Copy)]
-enum SphereOwner {
+pub enum SphereOwner {
     Vertex { index: usize, soft_body: usize },
     Proxy { index: usize, local: Vec3 },
 }
@@ -37,6 +38,8 @@ enum SphereOwner {
 struct ContactSphere {
     owner: SphereOwner,
     radius: f64,
+    /// Its index among the vertices or the probes of its volume.
+    number: u32,
 }
 
 struct SphereFacetPair {
@@ -47,6 +50,24 @@ struct SphereFacetPair {
     clear_until: f64,
 }
 
+/// Where a sphere is nearest to a facet of `soft_body`. The normal points toward the sphere.
+pub struct FacetTouch {
+    pub key: ContactKey,
+    pub soft_body: usize,
+    pub corners: [usize; 3],
+    pub weights: Vec3,
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub separation: f64,
+    pub sphere: SphereOwner,
+    /// The overlap with the sphere that is not pushed apart.
+    pub slop: f64,
+    pub material: ContactMaterial,
+}
+
+/// In radii: how far the vertices of an elastic solid may overlap a facet, since its surface runs through their centres.
+const SOLID_SLOP: f64 = 0.9;
+
 pub struct TriangleContacts<'a> {
     world: &'a World,
     /// For each soft body, whether it collides with any of them, itself included.
@@ -56,6 +77,8 @@ pub struct TriangleContacts<'a> {
     /// The probes of each rigid body, by its slot.
     probes: BTreeMap<u32, Vec<(Vec3, f64)>>,
     pairs: Vec<SphereFacetPair>,
+    /// The pairs that pressed on an elastic solid in this step.
+    pressed: Vec<usize>,
     /// A bound on how far any sphere has moved relative to any facet since the pairs were found.
     travel_bound: f64,
     /// The travel for which the pairs are valid. It is negative if they must be found again, and infinite if there can
@@ -105,7 +128,16 @@ impl<'a> TriangleContacts<'a> {
             others.any(|other| soft_pair_response([all[own].handle, other.handle], world).is_some())
         };
         let (meets_soft, contacts, probes) = ((0..all.len()).map(meets).collect(), BTreeMap::new(), BTreeMap::new());
-        Self { world, meets_soft, contacts, probes, pairs: Vec::new(), travel_bound: 0.0, margin: 0.0 }
+        Self {
+            world,
+            meets_soft,
+            contacts,
+            probes,
+            pairs: Vec::new(),
+            pressed: Vec::new(),
+            travel_bound: 0.0,
+            margin: 0.0,
+        }
     }
 
     /// Whether any of the soft bodies collides with another, or with itself.
@@ -124,9 +156,14 @@ impl<'a> TriangleContacts<'a> {
         for (soft_index, soft_body) in
             particles.soft_bodies.iter().enumerate().filter(|(soft_index, _)| self.meets_soft[*soft_index])
         {
-            spheres.extend(soft_body.range.clone().map(|index| ContactSphere {
+            let outer = soft_body.volume.continuum().map(|continuum| &continuum.outer_nodes);
+            let is_outer = |index: &usize| {
+                outer.is_none_or(|it| it.binary_search(&((index - soft_body.range.start) as u32)).is_ok())
+            };
+            spheres.extend(soft_body.range.clone().filter(is_outer).map(|index| ContactSphere {
                 owner: SphereOwner::Vertex { index, soft_body: soft_index },
                 radius: soft_body.radius(index),
+                number: (index - soft_body.range.start) as u32,
             }));
         }
         for (index, proxy) in proxies.iter().enumerate().filter(|(_, proxy)| has_probes(proxy)) {
@@ -141,11 +178,11 @@ impl<'a> TriangleContacts<'a> {
             };
             let probes =
                 self.probes.entry(proxy.handle.slot).or_insert_with(|| probes_of(&proxy.volume.shape, spacing));
-            spheres.extend(
-                probes
-                    .iter()
-                    .map(|&(local, radius)| ContactSphere { owner: SphereOwner::Proxy { index, local }, radius }),
-            );
+            spheres.extend(probes.iter().zip(0..).map(|(&(local, radius), number)| ContactSphere {
+                owner: SphereOwner::Proxy { index, local },
+                radius,
+                number,
+            }));
         }
         spheres
     }
@@ -253,16 +290,16 @@ impl<'a> TriangleContacts<'a> {
         }
     }
 
-    /// Changes the velocities so that the coming drift takes no sphere into a facet.
-    pub fn before_drift(
+    /// Makes the pairs valid for one more step. Returns the bound on their travel at its end, unless there can be none.
+    fn update_pairs(
         &mut self,
-        particles: &mut Particles,
-        proxies: &mut [RigidProxy],
-        bodies: &mut [Body],
+        particles: &Particles,
+        proxies: &[RigidProxy],
+        bodies: &[Body],
         step: f64,
-    ) {
+    ) -> Option<f64> {
         if self.margin == f64::INFINITY {
-            return;
+            return None;
         }
         // A velocity that all share brings none closer, so travel is measured relative to the middle of their range.
         let velocity_bounds = particles.velocities.aabb();
@@ -279,29 +316,78 @@ impl<'a> TriangleContacts<'a> {
         if self.travel_bound + step_travel > self.margin {
             self.find_pairs(particles, proxies, bodies, step_travel);
         }
-        let (now, next) = (self.travel_bound, self.travel_bound + step_travel);
-        self.travel_bound = next;
+        Some(self.travel_bound + step_travel)
+    }
+
+    /// The solid pairs that a stiff solid takes part in, and that may touch in the coming drift.
+    pub fn stiff_touches(
+        &mut self,
+        particles: &Particles,
+        proxies: &[RigidProxy],
+        bodies: &[Body],
+        step: f64,
+    ) -> Vec<FacetTouch> {
+        let (Some(next), now) = (self.update_pairs(particles, proxies, bodies, step), self.travel_bound) else {
+            return Vec::new();
+        };
+        let touch = |pair: &mut SphereFacetPair| {
+            let (Response::Solid(material), Facet { corners, soft_body }) = (pair.response, pair.facet) else {
+                return None;
+            };
+            let (weights, point, normal, separation) = pair.measure(particles, proxies, bodies);
+            let (ContactSphere { owner, radius, number }, own) = (pair.sphere, &particles.soft_bodies[soft_body]);
+            pair.clear_until = now + separation - own.radius(corners[0]);
+            let (slot, slop) = match owner {
+                SphereOwner::Vertex { soft_body, .. } => {
+                    (particles.soft_bodies[soft_body].handle.slot, SOLID_SLOP * radius)
+                }
+                SphereOwner::Proxy { index, .. } => (proxies[index].handle.slot, 0.0),
+            };
+            let [a, b, c] = corners.map(|corner| (corner - own.range.start) as u32);
+            let key = [own.handle.slot, a, b, c, slot, number];
+            Some(FacetTouch {
+                key,
+                soft_body,
+                corners,
+                weights,
+                point,
+                normal,
+                separation,
+                sphere: owner,
+                slop,
+                material,
+            })
+        };
+        self.pairs
+            .iter_mut()
+            .filter(|pair| pair.clear_until < next && pair.is_stiff(particles))
+            .filter_map(touch)
+            .collect()
+    }
+
+    /// Changes the velocities so that the coming drift takes no sphere into a facet.
+    pub fn before_drift(
+        &mut self,
+        particles: &mut Particles,
+        proxies: &mut [RigidProxy],
+        bodies: &mut [Body],
+        step: f64,
+    ) {
+        self.pressed.clear();
+        let Some(next) = self.update_pairs(particles, proxies, bodies, step) else { return };
+        let now = std::mem::replace(&mut self.travel_bound, next);
         for round in 0..tuning::FACET_ITERATIONS {
             let mut applied_impulse = false;
-            for pair in self
-                .pairs
-                .iter_mut()
-                .filter(|pair| pair.clear_until < next && (round == 0 || matches!(pair.response, Response::Solid(_))))
-            {
-                let Some((point, normal, impulse)) = pair.solve(particles, proxies, bodies, step, now) else {
+            for (index, pair) in self.pairs.iter_mut().enumerate().filter(|(_, pair)| pair.clear_until < next) {
+                let is_solid = matches!(pair.response, Response::Solid(_));
+                if (round > 0 && !is_solid) || pair.is_stiff(particles) {
                     continue;
-                };
-                applied_impulse |= matches!(pair.response, Response::Solid(_));
-                match pair.sphere.owner {
-                    SphereOwner::Proxy { index, .. } => {
-                        proxies[index].contacts[pair.facet.soft_body].record(point, -normal, impulse)
-                    }
-                    SphereOwner::Vertex { soft_body, .. } if soft_body != pair.facet.soft_body => self
-                        .contacts
-                        .entry([soft_body, pair.facet.soft_body])
-                        .or_default()
-                        .record(point, normal, impulse),
-                    SphereOwner::Vertex { .. } => {}
+                }
+                let Some(touch) = pair.solve(particles, proxies, bodies, step, Some(now)) else { continue };
+                applied_impulse |= is_solid;
+                pair.record(touch, proxies, &mut self.contacts);
+                if is_solid && particles.soft_bodies[pair.facet.soft_body].vertices.softness.continuum.is_some() {
+                    self.pressed.push(index);
                 }
             }
             if !applied_impulse {
@@ -309,21 +395,55 @@ impl<'a> TriangleContacts<'a> {
             }
         }
     }
+
+    /// Removes the approach that the closing kick gave to pairs that press on an elastic solid. Its nodes are so light
+    /// against their load that it would otherwise seem to move while at rest.
+    pub fn after_kick(
+        &mut self,
+        particles: &mut Particles,
+        proxies: &mut [RigidProxy],
+        bodies: &mut [Body],
+        step: f64,
+    ) {
+        for index in self.pressed.drain(..) {
+            if let Some(touch) = self.pairs[index].solve(particles, proxies, bodies, step, None) {
+                self.pairs[index].record(touch, proxies, &mut self.contacts);
+            }
+        }
+    }
 }
 
 impl SphereFacetPair {
-    /// Applies the impulse that keeps the pair apart in this step. If they would have touched, returns the point, the
-    /// normal toward the sphere, and the impulse along it.
-    fn solve(
-        &mut self,
-        particles: &mut Particles,
-        proxies: &[RigidProxy],
-        bodies: &mut [Body],
-        step: f64,
-        travel_bound: f64,
-    ) -> Option<(Vec3, Vec3, f64)> {
-        let (Self { sphere, facet, response, .. }, vertices) =
-            (&*self, particles.soft_bodies[self.facet.soft_body].vertices);
+    fn record(
+        &self,
+        (point, normal, impulse): (Vec3, Vec3, f64),
+        proxies: &mut [RigidProxy],
+        mutual: &mut BTreeMap<[usize; 2], ContactSum>,
+    ) {
+        match self.sphere.owner {
+            SphereOwner::Proxy { index, .. } => {
+                proxies[index].contacts[self.facet.soft_body].record(point, -normal, impulse)
+            }
+            SphereOwner::Vertex { soft_body, .. } if soft_body != self.facet.soft_body => {
+                mutual.entry([soft_body, self.facet.soft_body]).or_default().record(point, normal, impulse)
+            }
+            SphereOwner::Vertex { .. } => {}
+        }
+    }
+
+    /// Whether it is left to the stiff solid that takes part in it.
+    #[inline]
+    fn is_stiff(&self, particles: &Particles) -> bool {
+        let is_stiff = |soft_body: usize| particles.soft_bodies[soft_body].is_stiff;
+        let has_stiff_sphere =
+            matches!(self.sphere.owner, SphereOwner::Vertex { soft_body, .. } if is_stiff(soft_body));
+        (has_stiff_sphere || is_stiff(self.facet.soft_body)) && matches!(self.response, Response::Solid(_))
+    }
+
+    /// Returns the facet's nearest point as weights and as a position, the normal toward the sphere, and the gap.
+    #[inline(always)]
+    fn measure(&self, particles: &Particles, proxies: &[RigidProxy], bodies: &[Body]) -> (Vec3, Vec3, Vec3, f64) {
+        let (Self { sphere, facet, .. }, vertices) = (self, particles.soft_bodies[self.facet.soft_body].vertices);
         let (at, points @ [a, b, c]) =
             (sphere.position(particles, proxies, bodies), facet.corners.map(|corner| particles.positions.get(corner)));
         let (weights, is_within) = closest_point_weights(at, points);
@@ -343,7 +463,30 @@ impl SphereFacetPair {
         {
             (normal, distance) = (-normal, -distance);
         }
-        let separation = distance - contact_distance;
+        // Elastic solids may be placed face to face, where the direction between the two is rounding error.
+        if distance.abs() < 1e-6 * contact_distance
+            && vertices.softness.continuum.is_some()
+            && vertices.lattice.is_closed
+        {
+            normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(normal);
+        }
+        (weights, point, normal, distance - contact_distance)
+    }
+
+    /// Applies the impulse that keeps the pair apart in this step. If they would have touched, returns the point, the
+    /// normal toward the sphere, and the impulse along it. Without a `travel_bound` it only stops their approach.
+    fn solve(
+        &mut self,
+        particles: &mut Particles,
+        proxies: &[RigidProxy],
+        bodies: &mut [Body],
+        step: f64,
+        travel_bound: Option<f64>,
+    ) -> Option<(Vec3, Vec3, f64)> {
+        let (weights, point, normal, separation) = self.measure(particles, proxies, bodies);
+        let (Self { sphere, facet, response, .. }, soft_body) = (&*self, &particles.soft_bodies[self.facet.soft_body]);
+        let (vertices, facet_radius) = (soft_body.vertices, soft_body.radius(facet.corners[0]));
+        let contact_distance = sphere.radius + facet_radius;
         let sphere_velocity = match sphere.owner {
             SphereOwner::Vertex { index, .. } => particles.velocities.get(index),
             SphereOwner::Proxy { index, .. } => {
@@ -354,7 +497,8 @@ impl SphereFacetPair {
             sphere_velocity - interpolate(weights, facet.corners.map(|corner| particles.velocities.get(corner)));
         let approach_speed = -relative.dot(&normal);
         let (sphere, facet, response) = (*sphere, *facet, *response);
-        self.clear_until = travel_bound + separation;
+        self.clear_until = travel_bound.map_or(self.clear_until, |bound| bound + separation);
+        let separation = if travel_bound.is_some() { separation } else { 0.0 };
         if approach_speed * step <= separation {
             return None;
         }
@@ -372,8 +516,9 @@ impl SphereFacetPair {
         let total = inv_effective_mass(normal);
         let (delta_speed, friction, correction) = match response {
             Response::Solid(material) => {
-                let does_bounce =
-                    effective_restitution(&material, approach_speed, particles.accs.get(facet.corners[0]), step) > 0.0;
+                let does_bounce = travel_bound.is_some()
+                    && effective_restitution(&material, approach_speed, particles.accs.get(facet.corners[0]), step)
+                        > 0.0;
                 let delta_speed = if does_bounce {
                     (1.0 + material.restitution) * approach_speed
                 } else {
@@ -383,11 +528,13 @@ impl SphereFacetPair {
                 let max_correction =
                     (tuning::FACET_DEPENETRATION_RATE * contact_distance.max(vertices.lattice.spacing) * step)
                         .min(tuning::MAX_FACET_CORRECTION * contact_distance);
-                (
-                    delta_speed,
-                    material.friction,
-                    (-separation - tuning::FACET_SLOP * contact_distance).clamp(0.0, max_correction),
-                )
+                let correction = if vertices.softness.continuum.is_some() {
+                    let slop = SOLID_SLOP * contact_distance.min(2.0 * facet_radius);
+                    (-separation - slop).clamp(0.0, SOLID_DEPENETRATION_RATE * vertices.lattice.spacing * step)
+                } else {
+                    (-separation - tuning::FACET_SLOP * contact_distance).clamp(0.0, max_correction)
+                };
+                (delta_speed, material.friction, correction)
             }
             Response::Penalty(stiffness) => {
                 (penalty_delta_speed(-separation, stiffness, total, step), Friction::default(), 0.0)

@@ -9,11 +9,13 @@
 mod access;
 mod cluster;
 mod clustering;
+pub(super) mod continuum;
 mod deaths;
 mod elasticity;
 mod emission;
 mod emitter;
 mod medium;
+mod meshing;
 mod occupancy;
 mod particle_traits;
 mod particles;
