@@ -33,6 +33,6 @@ fn F3() {
     plot(times, fronts, #{ name: "simulated" });
 }
 
-view(#{ eye: [1.9, 1.3, 3.4], aim: [1.45, 0.5, 0] });
+view(#{ eye: [1.9, 1.5, 3.8], aim: [1.6, 1, 0] });
 yes dynamic; yes plot;
 interaction(240);

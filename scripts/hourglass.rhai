@@ -19,7 +19,7 @@ chain(outline, #{ closed: true, friction: 0.8 });
 
 let upper = [[NECK, 0.01], [0.1, 0.12], [0.2, 0.26], [0.22, 0.4], [-0.22, 0.4], [-0.2, 0.26], [-0.1, 0.12], [-NECK, 0.01]];
 let grains = sand(polygon(upper), #{ grain: 0.004, repose: slope });
-color vertex(0..grains.vertices) vol(grains) = |i, p| if floor(p.y / 0.04) % 2 == 0 { color("#e0b36a") } else { color("#b5653a") };
+color vertex(0..grains.vertices) vol(grains) = |i, p| if floor(p.y / 0.04) % 2 == 0 { "#e0b36a" } else { "#b5653a" };
 
 fn F3() {
     let fallen = (position vertex(0..grains.vertices) vol(grains)).filter(|p| p.y < 0).len();
@@ -28,4 +28,4 @@ fn F3() {
 
 view(#{ aim: [0.45, 0, 0], ortho: 1.2 });
 yes dynamic; yes plot;
-interaction(540);
+interaction(270);

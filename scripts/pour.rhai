@@ -26,9 +26,9 @@ cube(0.028, #{ density: 917, position: [0.006, 0.0262, 0], rotation: [0, 0.5, 0]
 cylinder(0.011, 0.05, #{ position: [-0.02, 0.18, 0], metal: 1, roughness: 0.2, color: "#d8dade", collision: 0 });
 
 let drink = liquid(#{ grain: 0.0028, color: "#f2b45a" });
-let tap = emitter(#{ into: drink, radius: 0.008, speed: [0, -0.5, 0], position: [-0.02, 0.154, 0] });
-fn F1() { if frame == 180 { tap.rate = 0; } }
+let tap = emitter(#{ into: drink, radius: 0.0065, speed: [0, -1.1, 0], position: [-0.02, 0.154, 0] });
+fn F1() { if frame == 130 { tap.rate = 0; } }
 
 view(#{ eye: [0.06, 0.16, 0.36], aim: [0, 0.08, 0] });
 yes dynamic;
-interaction(300);
+interaction(270);

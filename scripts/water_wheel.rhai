@@ -6,7 +6,7 @@
 const BUCKETS = 10;
 const HUB = 0.3;
 const RIM = 0.5;
-let brake = param("brake", 6.0, #{ min: 0, max: 20 });
+let brake = param("brake", 4.0, #{ min: 0, max: 10 });
 
 yes planar;
 gravity(9.81);
@@ -28,9 +28,9 @@ chain([[-0.7, -0.5], [-0.7, -0.8], [1.2, -0.8], [1.2, -0.65]]);
 let water = liquid(#{ grain: 0.008, color: "#58a8e0" });
 emitter(#{ into: water, radius: 0.03, speed: [0.5, 0, 0], position: [-1.1, 0.71, 0] });
 
-fn F2() { wheel.damping = [0, brake / 5]; }
+fn F2() { wheel.damping = [0, brake]; }
 fn F3() { trace("turns a minute", -wheel.speed_rota.z * 60 / TAU); }
 
-view(#{ aim: [0.3, 0, 0], ortho: 2 });
+view(#{ aim: [0.7, 0.05, 0], ortho: 2.2 });
 yes dynamic; yes plot;
 interaction(600);

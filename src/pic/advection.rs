@@ -1,15 +1,15 @@
 //! [`Advection`]: gives the particles their new velocities, and finds how far each is to move.
 
 use super::grid::PatchNode;
-use super::scene::{Particle, Setup};
+use super::scene::{Material, Particle, Setup};
 use super::tiles::Tile;
-use super::transfer::{FaceSample, PatchSamples};
+use super::transfer::{FaceSample, Interpolated, Lanes, PatchSamples, place_in_tile};
 use super::tuning::{
     CALMING_STRAIN_RATE, DEPTH_BLEND, MAX_LIQUID_STEP, MIN_SAND_SPEED, MIN_WANDERING_STRAIN, SETTLING_SPEED,
     SHEET_DEPTH, SPRAY_DEPTH, WANDERING,
 };
 use crate::base::math::Vec3;
-use crate::base::simd::{dispatch, level, prefetch_whole};
+use crate::base::simd::{dispatch, level};
 use fearless_simd::Simd;
 
 const BATCH_PARTICLES: usize = 32;
@@ -60,10 +60,10 @@ impl<'a> Advection<'a> {
     fn follow(
         &self,
         particle: &mut Particle,
+        material: &Material,
         [(x, along_x), (y, along_y), (z, along_z)]: [(FaceSample, [f32; 3]); 3],
     ) -> Vec3 {
         let (setup, gradient) = (self.setup, [along_x, along_y, along_z]);
-        let material = &setup.materials[particle.material as usize];
         let beyond = |depth: f32| ((0.5 * (x.depth + y.depth) - depth) * (1.0 / DEPTH_BLEND)).clamp(0.0, 1.0);
         let share = beyond(SPRAY_DEPTH);
         let strain = |a: usize, b: usize| 0.5 * (gradient[a][b] + gradient[b][a]);
@@ -119,15 +119,20 @@ impl<'a> Advection<'a> {
         (samples, corner): (&PatchSamples, Vec3),
         moves: &mut [Vec3],
     ) {
-        particles.iter().for_each(|particle| prefetch_whole::<Particle>(particle));
-        // Two short loops keep more particles in flight than one long one.
-        let mut found = [[(FaceSample::default(), [0.0; 3]); 3]; BATCH_PARTICLES];
-        for (particles, moves) in particles.chunks_mut(BATCH_PARTICLES).zip(moves.chunks_mut(BATCH_PARTICLES)) {
-            for (found, particle) in found.iter_mut().zip(&*particles) {
-                *found = samples.sample(simd, particle.position, corner, self.setup);
+        // Short loops keep more particles in flight than one long one. The first fetches them from all over the memory.
+        let fetch = |it: &&mut Particle| (place_in_tile(it.position, corner, self.setup), it.material);
+        let places: Vec<(Lanes, u32)> = particles.iter().map(fetch).collect();
+        let mut found = [Interpolated::default(); BATCH_PARTICLES];
+        let batches = particles.chunks_mut(BATCH_PARTICLES).zip(places.chunks(BATCH_PARTICLES));
+        for ((particles, places), moves) in batches.zip(moves.chunks_mut(BATCH_PARTICLES)) {
+            for (found, (place, _)) in found.iter_mut().zip(places) {
+                samples.sample(simd, place, found);
             }
-            for ((particle, found), displacement) in particles.iter_mut().zip(&found).zip(moves) {
-                *displacement = self.follow(particle, *found);
+            for (((particle, &(_, material)), found), displacement) in
+                particles.iter_mut().zip(places).zip(&found).zip(moves)
+            {
+                *displacement =
+                    self.follow(particle, &self.setup.materials[material as usize], found.by_axis(self.setup));
             }
         }
     }

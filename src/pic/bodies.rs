@@ -13,7 +13,7 @@ pub struct Body {
     /// All that it has been given, except by the pressure.
     pub impulse: Vector6,
     pub pressure_impulse: Vector6,
-    /// For each node that it borders, what a unit of pressure there gives it. A node may occur more than once. The same
+    /// For each node that it borders, what a unit of pressure there gives it. The same
     /// numbers give the volume that it pushes out of that node as it moves.
     pub couplings: Vec<(u32, Vector6)>,
     /// The mass matrix of the matter on its sealed faces.
@@ -57,29 +57,17 @@ impl Bodies {
             touch: None,
         };
         let mut bodies: Vec<Body> = solids.iter().map(body_of).collect();
-        for node in (0..grid.count()).filter(|&node| faces.is_near_solid(grid, node)) {
-            for axis in 0..setup.axes() {
-                for (side, face) in faces.around(grid, node, axis).into_iter().enumerate() {
-                    let Some(body) = face.solid.map(|solid| &mut bodies[solid as usize]) else { continue };
-                    let (is_wet, sign) = (faces.depths[node] > 0.0, 2.0 * side as f64 - 1.0);
-                    let is_carried = face.is_sealed && side == 0;
-                    if !is_wet && !is_carried {
-                        continue;
-                    }
-                    let point = face_center(grid, node, axis, setup) + Vec3::ith(axis, side as f64 * setup.cell);
-                    let push = body.unit_push(axis, point, setup);
-                    if is_carried {
-                        body.impulse += push * f64::from(face.mass * (face.velocity - face.solid_velocity));
-                        body.carried_mass += push * push.transpose() * f64::from(face.mass);
-                    }
-                    if is_wet {
-                        let coupling = push * (sign * f64::from(face.solid_share()));
-                        match body.couplings.last_mut() {
-                            Some((last, sum)) if *last as usize == node => *sum += coupling,
-                            _ => body.couplings.push((node as u32, coupling)),
-                        }
-                    }
-                }
+        for node in 1..grid.count() {
+            for (axis, face) in faces.list[node].iter().enumerate().filter(|(_, face)| face.is_sealed) {
+                let Some(body) = face.solid.map(|solid| &mut bodies[solid as usize]) else { continue };
+                let push = body.unit_push(axis, face_center(grid, node, axis, setup), setup);
+                body.impulse += push * f64::from(face.mass * (face.velocity - face.solid_velocity));
+                body.carried_mass += push * push.transpose() * f64::from(face.mass);
+            }
+            for (solid, area) in faces.wet_areas(grid, node) {
+                let body = &mut bodies[solid as usize];
+                let arm = (setup.center_of(grid.cells[node]) - body.center) / setup.cell;
+                body.couplings.push((node as u32, wrench(area.map(f64::from).into(), arm)));
             }
         }
         for body in &mut bodies {

@@ -11,6 +11,7 @@ use super::transfer::Deposit;
 use super::tuning::{MIN_FACE_OPENING, MIN_RELIABLE_OPENING, MIN_SAND_SURFACE_DISTANCE, MIN_SURFACE_DISTANCE};
 use super::walls::{Plane, Walls};
 use crate::base::math::Vec3;
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Default)]
 pub struct Face {
@@ -206,10 +207,21 @@ impl Faces {
         [&self.list[node][axis], &border.unwrap_or(&self.list[above])[axis]]
     }
 
+    /// The solids that a node under the surface borders, each with its area there as a vector that points into it.
     #[inline]
-    pub fn is_near_solid(&self, grid: &Grid, node: usize) -> bool {
-        let matters = |face: &&Face| face.solid.is_some() && (self.depths[node] > 0.0 || face.is_sealed);
-        (0..3).any(|axis| self.around(grid, node, axis).iter().any(matters))
+    pub fn wet_areas(&self, grid: &Grid, node: usize) -> SmallVec<[(u32, [f32; 3]); 2]> {
+        let mut areas = SmallVec::<[(u32, [f32; 3]); 2]>::new();
+        for axis in 0..if self.depths[node] > 0.0 { 3 } else { 0 } {
+            for (face, sign) in self.around(grid, node, axis).into_iter().zip([-1.0, 1.0]) {
+                let Some(solid) = face.solid else { continue };
+                let known = areas.iter().position(|it| it.0 == solid).unwrap_or_else(|| {
+                    areas.push((solid, [0.0; 3]));
+                    areas.len() - 1
+                });
+                areas[known].1[axis] += sign * face.solid_share();
+            }
+        }
+        areas
     }
 
     /// Gives each face that has particles but no pressure the mean of the values beside it, up to two faces away.

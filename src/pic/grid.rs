@@ -132,8 +132,4 @@ impl Grid {
     pub fn map<T: Send>(&self, value: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
         (0..self.count()).into_par_iter().with_min_len(MIN_TASK_NODES).map(value).collect()
     }
-
-    pub fn update<T: Send>(&self, values: &mut [T], change: impl Fn(usize, &mut T) + Sync + Send) {
-        values.par_iter_mut().with_min_len(MIN_TASK_NODES).enumerate().for_each(|(node, value)| change(node, value));
-    }
 }

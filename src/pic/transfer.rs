@@ -4,16 +4,19 @@
 use super::grid::{Grid, PATCH_STRIDES, PatchNode};
 use super::scene::{Material, Particle, Setup};
 use super::tiles::{TILE_SIDE, Tile, Tiles};
-use crate::base::math::Vec3;
-use crate::base::simd::{dispatch, level, prefetch_whole};
+use crate::base::math::{Vec3, greater, lesser};
+use crate::base::simd::{dispatch, level};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, i32x4};
+use fearless_simd::{f32x4, f32x16, i32x16};
 use rayon::prelude::*;
 
 /// A patch has 216 places. With this many, a stencil that starts at any byte needs no check of its indices.
 const PATCH_ROOM: usize = 300;
 
-type Lanes = [f32; 4];
+/// The sums of so many tiles are added to the grid while they are still in the cache.
+const TILES_PER_ROUND: usize = 256;
+
+pub type Lanes = [f32; 4];
 type PatchLanes = [Lanes; PATCH_ROOM];
 
 /// What the particles have given one node: its three faces, and then its centre.
@@ -58,112 +61,134 @@ impl Deposit {
     }
 }
 
-/// The eight nodes around a particle, for the faces of one direction or for the centres.
-#[derive(Clone, Copy)]
-struct Stencil<S: Simd> {
-    first: u8,
-    /// How far the particle is beyond the first node along each axis, in all lanes.
-    fractions: [f32x4<S>; 3],
-}
-
-/// The stencils of the three faces and of the centre.
+/// A position in cells, from the corner of its tile.
 #[inline(always)]
-fn stencils<S: Simd>(simd: S, position: Vec3, corner: Vec3, setup: &Setup) -> [Stencil<S>; 4] {
+pub fn place_in_tile(position: Vec3, corner: Vec3, setup: &Setup) -> Lanes {
     let at = setup.in_cells(position) - corner;
-    let local = f32x4::load_array(simd, [at.x as f32, at.y as f32, at.z as f32, 0.0]);
-    let local = local.max_precise(0.0).min(TILE_SIDE as f32 - 1e-6);
-    let (on_faces, on_centers) = (local + 1.0, local + 0.5);
-    let (face_nodes, center_nodes) = (on_faces.to_int::<i32x4<S>>(), on_centers.to_int::<i32x4<S>>());
-    let faces = (on_faces - face_nodes.to_float::<f32x4<S>>()).to_array();
-    let centers = (on_centers - center_nodes.to_float::<f32x4<S>>()).to_array();
-    let ([face_i, face_j, face_k, _], [i, j, k, _]) = (face_nodes.to_array(), center_nodes.to_array());
-    let first = |i: i32, j: i32, k: i32| (i + j * PATCH_STRIDES[1] as i32 + k * PATCH_STRIDES[2] as i32) as u8;
-    let (x, y, z) = (f32x4::splat(simd, centers[0]), f32x4::splat(simd, centers[1]), f32x4::splat(simd, centers[2]));
-    [
-        Stencil { first: first(face_i, j, k), fractions: [f32x4::splat(simd, faces[0]), y, z] },
-        Stencil { first: first(i, face_j, k), fractions: [x, f32x4::splat(simd, faces[1]), z] },
-        Stencil { first: first(i, j, face_k), fractions: [x, y, f32x4::splat(simd, faces[2])] },
-        Stencil { first: first(i, j, k), fractions: [x, y, z] },
-    ]
+    let within = |at: f64| lesser(greater(at, 0.0), TILE_SIDE as f64 - 1e-5) as f32;
+    [within(at.x), within(at.y), within(at.z), 0.0]
+}
+
+/// The eight nodes around a particle, for each of the three directions of faces and for the centres. Each of these four
+/// has four lanes of a vector.
+struct Stencils<S: Simd> {
+    firsts: [usize; 4],
+    /// How far the particle is beyond the first node along each axis.
+    fractions: [f32x16<S>; 3],
 }
 
 #[inline(always)]
-fn add_to<S: Simd>(sum: &mut Lanes, value: f32x4<S>) {
-    (f32x4::load_array_ref(value.simd, sum) + value).store_array(sum);
+fn joined<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> f32x16<S> {
+    a.combine(b).combine(c.combine(d))
 }
 
 /// The interpolated value between two, and their difference.
 #[inline(always)]
-fn between<S: Simd>(low: f32x4<S>, high: f32x4<S>, fraction: f32x4<S>) -> (f32x4<S>, f32x4<S>) {
+fn between<S: Simd>(low: f32x16<S>, high: f32x16<S>, fraction: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     (low + (high - low) * fraction, high - low)
 }
 
-impl<S: Simd> Stencil<S> {
+/// Where the nodes of the four stencils lie in a cell along each axis, as offsets from one cell before the tile.
+const NODE_OFFSETS: [[f32; 16]; 3] = {
+    let (mut offsets, mut lane) = ([[0.5; 16]; 3], 0);
+    while lane < 12 {
+        offsets[lane / 4][lane] = 1.0;
+        lane += 1;
+    }
+    offsets
+};
+
+impl<S: Simd> Stencils<S> {
+    #[inline(always)]
+    fn new(simd: S, place: &Lanes) -> Self {
+        let (mut first, mut fractions) = (f32x16::splat(simd, 0.0), [f32x16::splat(simd, 0.0); 3]);
+        for axis in 0..3 {
+            let at = f32x16::load_array_ref(simd, &NODE_OFFSETS[axis]) + place[axis];
+            let node = at.to_int::<i32x16<S>>().to_float::<f32x16<S>>();
+            (first, fractions[axis]) = (first + node * PATCH_STRIDES[axis] as f32, at - node);
+        }
+        let first = first.to_int::<i32x16<S>>().to_array();
+        let index = |kind: usize| usize::from(first[4 * kind] as u8);
+        Self { firsts: [index(0), index(1), index(2), index(3)], fractions }
+    }
+
+    #[inline(always)]
+    fn add_at(&self, sums: &mut [PatchLanes; 4], offset: usize, values: f32x16<S>) {
+        let (low, high) = values.split();
+        let ((a, b), (c, d)) = (low.split(), high.split());
+        for (kind, value) in [(0, a), (1, b), (2, c), (3, d)] {
+            let sum = &mut sums[kind][self.firsts[kind] + offset];
+            (f32x4::load_array_ref(values.simd, sum) + value).store_array(sum);
+        }
+    }
+
     /// Spreads `value` over the nodes. It changes by `slopes` from node to node.
     #[inline(always)]
-    fn spread(&self, sums: &mut PatchLanes, value: f32x4<S>, [along_x, along_y, along_z]: [f32x4<S>; 3]) {
-        let ([fx, fy, fz], sums) = (self.fractions, &mut sums[usize::from(self.first)..]);
-        let (value, one) = (value - (along_x * fx + along_y * fy + along_z * fz), f32x4::splat(value.simd, 1.0));
+    fn spread(&self, sums: &mut [PatchLanes; 4], value: f32x16<S>, [along_x, along_y, along_z]: [f32x16<S>; 3]) {
+        let [fx, fy, fz] = self.fractions;
+        let (value, one) = (value - (along_x * fx + along_y * fy + along_z * fz), f32x16::splat(value.simd, 1.0));
         for (layer, weight, value) in [(0, one - fz, value), (PATCH_STRIDES[2], fz, value + along_z)] {
             let far = weight * fy;
             for (row, weight, value) in [(layer, weight - far, value), (layer + PATCH_STRIDES[1], far, value + along_y)]
             {
                 let far = weight * fx;
-                add_to(&mut sums[row], value * (weight - far));
-                add_to(&mut sums[row + 1], (value + along_x) * far);
+                self.add_at(sums, row, value * (weight - far));
+                self.add_at(sums, row + 1, (value + along_x) * far);
             }
         }
     }
 
-    /// The interpolated values in one layer, and their slopes along x and y.
     #[inline(always)]
-    fn in_layer(&self, values: &[Lanes]) -> [f32x4<S>; 3] {
-        let ([fx, fy, _], simd, next) = (self.fractions, self.fractions[0].simd, PATCH_STRIDES[1]);
-        let low = between(f32x4::load_array_ref(simd, &values[0]), f32x4::load_array_ref(simd, &values[1]), fx);
-        let high =
-            between(f32x4::load_array_ref(simd, &values[next]), f32x4::load_array_ref(simd, &values[next + 1]), fx);
+    fn load_at(&self, values: &[PatchLanes; 3], offset: usize) -> f32x16<S> {
+        let simd = self.fractions[0].simd;
+        let x = f32x4::load_array_ref(simd, &values[0][self.firsts[0] + offset]);
+        let y = f32x4::load_array_ref(simd, &values[1][self.firsts[1] + offset]);
+        let z = f32x4::load_array_ref(simd, &values[2][self.firsts[2] + offset]);
+        joined([x, y, z, z])
+    }
+
+    /// The interpolated values in one layer of the faces, and their slopes along x and y.
+    #[inline(always)]
+    fn in_layer(&self, values: &[PatchLanes; 3], layer: usize) -> [f32x16<S>; 3] {
+        let ([fx, fy, _], next) = (self.fractions, layer + PATCH_STRIDES[1]);
+        let low = between(self.load_at(values, layer), self.load_at(values, layer + 1), fx);
+        let high = between(self.load_at(values, next), self.load_at(values, next + 1), fx);
         let (value, along_y) = between(low.0, high.0, fy);
         [value, between(low.1, high.1, fy).0, along_y]
     }
-
-    /// The interpolated values, and the gradient of the first.
-    #[inline(always)]
-    fn interpolate(&self, values: &PatchLanes) -> (FaceSample, [f32; 3]) {
-        let (values, fz) = (&values[usize::from(self.first)..], self.fractions[2]);
-        let (low, high) = (self.in_layer(values), self.in_layer(&values[PATCH_STRIDES[2]..]));
-        let (value, along_z) = between(low[0], high[0], fz);
-        let (along_x, along_y) = (between(low[1], high[1], fz).0, between(low[2], high[2], fz).0);
-        let [velocity, shift, depth, density] = value.to_array();
-        (FaceSample { velocity, shift, depth, density }, [along_x[0], along_y[0], along_z[0]])
-    }
 }
 
-/// What one particle of a material gives: its mass, and the four sums at a centre.
-type Load = (f32, Lanes);
+/// What one particle of a material gives a [`Deposit`]: its mass in the lanes of the momenta, and all the other lanes.
+type Load = ([f32; 16], [f32; 16]);
+
+/// A copy of a particle. Those of a tile are fetched together, since they lie all over the memory.
+struct Source {
+    place: Lanes,
+    velocity: [f32; 3],
+    gradient: [[f32; 3]; 3],
+    material: u32,
+}
 
 #[inline(always)]
-fn deposit_tile<S: Simd>(
-    simd: S,
-    particles: &[Particle],
-    chosen: &[u32],
-    corner: Vec3,
-    loads: &[Load],
-    setup: &Setup,
-) -> [PatchLanes; 4] {
+fn momenta<S: Simd>(masses: f32x16<S>, [x, y, z]: [f32; 3]) -> f32x16<S> {
+    let (simd, z) = (masses.simd, f32x4::splat(masses.simd, z));
+    joined([f32x4::splat(simd, x), f32x4::splat(simd, y), z, z]) * masses
+}
+
+#[inline(always)]
+fn deposit_tile<S: Simd>(simd: S, sources: &[Source], loads: &[Load]) -> [PatchLanes; 4] {
     let mut sums = [[[0.0; 4]; PATCH_ROOM]; 4];
-    chosen.iter().for_each(|&index| prefetch_whole(&particles[index as usize]));
-    for &index in chosen {
-        let particle = &particles[index as usize];
-        let ((mass, center), stencils) =
-            (loads[particle.material as usize], stencils(simd, particle.position, corner, setup));
-        let (in_first_lane, rest) =
-            (f32x4::load_array(simd, [mass, 0.0, 0.0, 0.0]), f32x4::load_array(simd, [0.0, mass, center[0], 0.0]));
-        for axis in 0..3 {
-            let [x, y, z] = particle.gradient[axis];
-            let slopes = [in_first_lane * x, in_first_lane * y, in_first_lane * z];
-            stencils[axis].spread(&mut sums[axis], in_first_lane * particle.velocity[axis] + rest, slopes);
-        }
-        stencils[3].spread(&mut sums[3], f32x4::load_array(simd, center), [f32x4::splat(simd, 0.0); 3]);
+    for particle in sources {
+        let (masses, rest) = &loads[particle.material as usize];
+        let masses = f32x16::load_array_ref(simd, masses);
+        let [x, y, z] = particle.gradient;
+        let slopes = [
+            momenta(masses, [x[0], y[0], z[0]]),
+            momenta(masses, [x[1], y[1], z[1]]),
+            momenta(masses, [x[2], y[2], z[2]]),
+        ];
+        let value = momenta(masses, particle.velocity) + f32x16::load_array_ref(simd, rest);
+        Stencils::new(simd, &particle.place).spread(&mut sums, value, slopes);
     }
     sums
 }
@@ -174,7 +199,11 @@ pub fn deposit(particles: &[Particle], tiles: &Tiles, grid: &Grid, setup: &Setup
         let fill = setup.cube_volume(material.grain) / setup.cube_volume(setup.cell);
         let viscosity = material.viscosity / (unit_density * setup.cell * setup.cell);
         let center = [1.0, viscosity.min(1e12), material.friction, f64::from(material.friction > 0.0)];
-        ((fill * material.density / unit_density) as f32, center.map(|value| (value * fill) as f32))
+        let density = material.density / unit_density;
+        let lanes = |face: [f64; 4], center: [f64; 4]| {
+            std::array::from_fn(|lane| (fill * if lane < 12 { face } else { center }[lane % 4]) as f32)
+        };
+        (lanes([density, 0.0, 0.0, 0.0], [0.0; 4]), lanes([0.0, density, 1.0, 0.0], center))
     };
     let loads: Vec<Load> = setup.materials.iter().map(load_of).collect();
     let of_tile = |(tile, patch): (&Tile, &Vec<PatchNode>)| -> Vec<Deposit> {
@@ -182,14 +211,19 @@ pub fn deposit(particles: &[Particle], tiles: &Tiles, grid: &Grid, setup: &Setup
             return Vec::new();
         }
         let (chosen, corner) = (&tiles.order[tile.particles()], tile.corner_in_cells());
-        let sums = dispatch!(level(), simd => deposit_tile(simd, particles, chosen, corner, &loads, setup));
+        let fetch = |&index: &u32| {
+            let Particle { position, velocity, gradient, material } = particles[index as usize];
+            Source { place: place_in_tile(position, corner, setup), velocity, gradient, material }
+        };
+        let sources: Vec<Source> = chosen.iter().map(fetch).collect();
+        let sums = dispatch!(level(), simd => deposit_tile(simd, &sources, &loads));
         let at = |place: usize| Deposit([sums[0][place], sums[1][place], sums[2][place], sums[3][place]]);
         patch.iter().map(|it| at(it.place.into())).collect()
     };
-    let parts: Vec<Vec<Deposit>> = tiles.list.par_iter().zip(&grid.patches).with_min_len(4).map(of_tile).collect();
     let mut deposits = vec![Deposit::default(); grid.count()];
-    for (patch, part) in grid.patches.iter().zip(parts) {
-        for (it, own) in patch.iter().zip(&part) {
+    for (tiles, patches) in tiles.list.chunks(TILES_PER_ROUND).zip(grid.patches.chunks(TILES_PER_ROUND)) {
+        let parts: Vec<Vec<Deposit>> = tiles.par_iter().zip(patches).with_min_len(4).map(of_tile).collect();
+        for (it, own) in patches.iter().zip(&parts).flat_map(|(patch, part)| patch.iter().zip(part)) {
             let sums = deposits[it.node as usize].0.as_flattened_mut();
             sums.iter_mut().zip(own.0.as_flattened()).for_each(|(sum, own)| *sum += own);
         }
@@ -222,14 +256,38 @@ impl PatchSamples {
         Self(values)
     }
 
-    /// For each axis, the values at a point of the tile with this `corner`, and the gradient of the velocity.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, simd: S, position: Vec3, corner: Vec3, setup: &Setup) -> [(FaceSample, [f32; 3]); 3] {
-        let [x, y, z, _] = stencils(simd, position, corner, setup);
-        let mut found = [x.interpolate(&self.0[0]), y.interpolate(&self.0[1]), z.interpolate(&self.0[2])];
-        if setup.flat_depth.is_some() {
-            (found[0].1[2], found[1].1[2], found[2]) = Default::default();
-        }
-        found
+    pub fn sample<S: Simd>(&self, simd: S, place: &Lanes, found: &mut Interpolated) {
+        let stencils = Stencils::new(simd, place);
+        let (low, high, fz) =
+            (stencils.in_layer(&self.0, 0), stencils.in_layer(&self.0, PATCH_STRIDES[2]), stencils.fractions[2]);
+        let (value, along_z) = between(low[0], high[0], fz);
+        value.store_array(&mut found.0[0]);
+        between(low[1], high[1], fz).0.store_array(&mut found.0[1]);
+        between(low[2], high[2], fz).0.store_array(&mut found.0[2]);
+        along_z.store_array(&mut found.0[3]);
+    }
+}
+
+/// The values of the faces at one place, and then their slopes along each axis.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Interpolated([[f32; 16]; 4]);
+
+impl Interpolated {
+    /// For each axis, the values and the gradient of the velocity.
+    #[inline(always)]
+    pub fn by_axis(&self, setup: &Setup) -> [(FaceSample, [f32; 3]); 3] {
+        let [values, x, y, z] = &self.0;
+        let of = |at: usize| {
+            let sample = FaceSample {
+                velocity: values[at],
+                shift: values[at + 1],
+                depth: values[at + 2],
+                density: values[at + 3],
+            };
+            (sample, [x[at], y[at], if setup.flat_depth.is_some() { 0.0 } else { z[at] }])
+        };
+        [of(0), of(4), if setup.flat_depth.is_some() { Default::default() } else { of(8) }]
     }
 }

@@ -46,7 +46,7 @@ pub const MAX_WALL_PIECES: usize = 12;
 
 /// The root mean square of the errors that the pressure may leave in the velocities: as a part of what gravity adds in
 /// a step, or as a part of the errors before the solve, whichever is more.
-pub const PRESSURE_TOLERANCE: [f32; 2] = [0.02, 2e-3];
+pub const PRESSURE_TOLERANCE: [f32; 2] = [0.01, 3e-3];
 /// The same for the shifts that restore the density: in cells, or as a part.
 pub const SHIFT_TOLERANCE: [f32; 2] = [1e-3, 0.1];
 pub const MAX_ITERATIONS: usize = 60;

@@ -42,11 +42,9 @@ impl Plane {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct NodePlanes {
-    list: [Plane; 3],
-    count: usize,
-}
+/// A node in a corner has three. No more are kept.
+type NodePlanes = SmallVec<[Plane; 1]>;
+const MAX_PLANES: usize = 3;
 
 pub struct Walls {
     planes: Vec<NodePlanes>,
@@ -136,7 +134,7 @@ fn planes_seen(solids: &dyn Solids, near: &[u32], [from, center]: [Vec3; 2], set
         let is_hidden = |&other: &usize| {
             (is_behind(other) && found[other].0 > 0.0) || normal.dot(&found[other].1) > MIN_PARALLEL_COSINE
         };
-        if planes.count == planes.list.len() || visible.iter().any(is_hidden) || (0..index).any(is_seam) {
+        if planes.len() == MAX_PLANES || visible.iter().any(is_hidden) || (0..index).any(is_seam) {
             continue;
         }
         visible.push(index);
@@ -148,8 +146,7 @@ fn planes_seen(solids: &dyn Solids, near: &[u32], [from, center]: [Vec3; 2], set
             } else {
                 opening_before(distance)
             };
-            planes.list[planes.count] = Plane { piece, normal: normal.map(|x| x as f32), distance, opening };
-            planes.count += 1;
+            planes.push(Plane { piece, normal: normal.map(|x| x as f32), distance, opening });
         }
     }
     planes
@@ -160,13 +157,14 @@ fn planes_of_half_spaces(solids: &dyn Solids, near: &[u32], center: Vec3, setup:
     let mut planes = NodePlanes::default();
     for piece in near.iter().map(|&solid| PieceId { solid, piece: 0 }) {
         let (distance, normal) = solids.distance(piece, center);
-        if distance < WALL_REACH * setup.cell && planes.count < planes.list.len() {
+        if distance < WALL_REACH * setup.cell && planes.len() < MAX_PLANES {
             let (distance, normal) = ((distance / setup.cell) as f32, normal.map(|x| x as f32));
             let is_like = |other: &Plane| other.normal.dot(&normal) > MIN_PARALLEL_COSINE as f32;
-            let place = planes.list[..planes.count].iter().position(is_like).unwrap_or(planes.count);
-            if place == planes.count || distance < planes.list[place].distance {
-                planes.list[place] = Plane { piece, normal, distance, opening: opening_before(distance) };
-                planes.count = planes.count.max(place + 1);
+            let plane = Plane { piece, normal, distance, opening: opening_before(distance) };
+            match planes.iter().position(is_like) {
+                Some(like) if distance < planes[like].distance => planes[like] = plane,
+                Some(_) => {}
+                None => planes.push(plane),
             }
         }
     }
@@ -220,7 +218,7 @@ impl Walls {
 
     #[inline]
     pub fn planes(&self, node: usize) -> &[Plane] {
-        &self.planes[node].list[..self.planes[node].count]
+        &self.planes[node]
     }
 
     /// Also returns a thin solid whose other side a neighbour sees.

@@ -6,7 +6,7 @@ use super::history::StillPositions;
 use super::result::IslandResult;
 use super::solver::IslandSolver;
 use crate::base::math::to_rotation_vector;
-use crate::dynamics::soft::{SoftGroup, SoftOutcome, allows_sleep, stillness_length};
+use crate::dynamics::soft::{SoftGroup, SoftOutcome, allows_sleep, medium_stillness_speed, stillness_length};
 use crate::dynamics::tuning::{
     LINKED_SLEEP_SPEED_FACTOR, MAX_SLEEP_SIZES_PER_SECOND, MAX_SLEEP_SPEED_GROWTH, SLEEP_DELAY, SLEEP_DELAY_FRAMES,
     SLEEP_REFERENCE_FRAME_RATE, SLEEP_SPEED, SLEEP_SPEED_NOISE_FRACTION, SOFT_SLEEP_DRIFT_FACTOR,
@@ -184,7 +184,10 @@ impl IslandSolver<'_> {
         let Some(vertices) = volume.vertices().filter(|_| allows_sleep(handle, world)) else {
             return Default::default();
         };
-        let (limit, transform) = (sleep_speed_threshold(stillness_length(volume), dt), volume.vertex_transform());
+        let (limit, transform) = (
+            sleep_speed_threshold(stillness_length(volume), dt).max(medium_stillness_speed(volume, world)),
+            volume.vertex_transform(),
+        );
         let mut travel = 0.0f64;
         for (index, position) in outcome.positions_of(number).enumerate() {
             travel = travel.max((position - vertices.position(&transform, index)).norm_squared());

@@ -44,8 +44,9 @@ impl<'a> IslandSolver<'a> {
         }
         for (leader, group) in media {
             let surroundings = Surroundings::new(leader, group.region, Default::default());
-            let island = SoftIsland::new(world, &group, &mut bodies.list, &surroundings, &mut ElasticCache::default());
-            self.soft.media.push(MediumIsland::new(&island.particles));
+            let mut island =
+                SoftIsland::new(world, &group, &mut bodies.list, &surroundings, &mut ElasticCache::default());
+            self.soft.media.push(MediumIsland::new(&mut island.particles, world));
             self.soft.islands.push(island);
             self.soft.surroundings.push(surroundings);
         }

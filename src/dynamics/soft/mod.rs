@@ -40,5 +40,5 @@ pub use groups::{SoftGroup, SoftGroups};
 pub use medium::MediumOutcome;
 pub use outcome::SoftOutcome;
 pub use particles::{Particles, SoftBodyView};
-pub use sleep::{allows_sleep, stillness_length, wake_soft_volumes};
+pub use sleep::{allows_sleep, medium_stillness_speed, stillness_length, wake_soft_volumes};
 pub use state::SoftCoupling;

@@ -3,9 +3,10 @@
 //! `island/sleep.rs` puts a soft group to sleep, with the rigid bodies that it touches. `Rounds::wake_soft_groups` wakes
 //! it for a body that comes near, and [`wake_soft_volumes`] for a change to what it touches.
 
+use super::tuning::{MEDIUM_SLEEP_SPEED, MIN_STIRRED_REYNOLDS_NUMBER};
 use crate::collision::Collisions;
 use crate::pic::GRAINS_PER_CELL;
-use crate::world::{Handle, Volume, World};
+use crate::world::{Handle, MediumKind, Volume, World};
 
 /// The length by which the stillness of a soft volume's vertices is judged, as a rigid body's is by its size.
 pub fn stillness_length(volume: &Volume) -> f64 {
@@ -15,6 +16,17 @@ pub fn stillness_length(volume: &Volume) -> f64 {
         None if lattice.edges.is_empty() => 2.0 * volume.vertex_radius(),
         None => lattice.spacing,
     }
+}
+
+/// The speed below which a liquid or sand counts as still, however fine its grain. The solver stirs resting water by a few
+/// thousandths of the speed of its shortest waves. A viscous liquid may truly creep at less, and gets no such allowance.
+pub fn medium_stillness_speed(volume: &Volume, world: &World) -> f64 {
+    let Some(medium) = volume.medium() else { return 0.0 };
+    let cell = GRAINS_PER_CELL * medium.grain;
+    let wave_speed = (world.settings.gravity.norm() * cell).sqrt();
+    let viscosity = if let MediumKind::Liquid { viscosity } = medium.kind { viscosity } else { 0.0 };
+    let reynolds = volume.vertex_mass(0) / medium.particle_volume() * wave_speed * cell / viscosity;
+    if reynolds > MIN_STIRRED_REYNOLDS_NUMBER { MEDIUM_SLEEP_SPEED * wave_speed } else { 0.0 }
 }
 
 /// Whether a soft volume lets its group sleep. It does not while something other than forces moves or replaces its

@@ -358,3 +358,8 @@ pub const MIN_TASK_VERTICES: usize = 64;
 /// A soft island that leaves its region grows it by this many times the distance that was missing, so that it need not
 /// do so in every step.
 pub const REGION_GROWTH: f64 = 2.0;
+
+/// The speed below which a liquid or sand is still, in units of √(gravity · cell). It holds where the Reynolds number of a
+/// cell at that unit speed is above the second number.
+pub const MEDIUM_SLEEP_SPEED: f64 = 0.04;
+pub const MIN_STIRRED_REYNOLDS_NUMBER: f64 = 30.0;

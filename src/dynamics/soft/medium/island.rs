@@ -2,7 +2,7 @@
 
 use super::super::particles::{Particles, SoftBodyView};
 use super::super::tuning::COPY_CHUNK_VERTICES;
-use super::super::vec3_array::{split_range, split_spans};
+use super::super::vec3_array::{Vec3Array, split_range, split_spans};
 use super::obstacles::Obstacles;
 use crate::base::math::{Decay, Vec3, clamp_length};
 use crate::geometry::{Aabb, FLAT_DEPTH};
@@ -32,6 +32,8 @@ pub struct PendingStep<'a> {
 pub struct MediumIsland<'a> {
     /// In the order of that island's vertices.
     pub particles: Vec<Particle>,
+    /// The acceleration of each material, if all its particles have the same through the frame.
+    uniform_accs: Option<Vec<Vec3>>,
     pub setup: Setup,
     pub history: History,
     pub pending: Option<PendingStep<'a>>,
@@ -58,7 +60,8 @@ fn scaled(gradient: [[f32; 3]; 3], factor: f64) -> [[f32; 3]; 3] {
 }
 
 impl MediumIsland<'_> {
-    pub fn new(source: &Particles) -> Self {
+    /// Frees what `source` has no more need of, which is half the memory of a particle.
+    pub fn new(source: &mut Particles, world: &World) -> Self {
         let media = || source.soft_bodies.iter().filter_map(|soft_body| Some((soft_body, soft_body.volume.medium()?)));
         let materials: Vec<Material> = media().map(|(soft_body, medium)| material_of(soft_body, medium)).collect();
         let cell = GRAINS_PER_CELL * materials.iter().map(|material| material.grain).fold(0.0, f64::max);
@@ -77,13 +80,27 @@ impl MediumIsland<'_> {
         let setup =
             Setup { materials, cell, flat_depth: source.is_planar.then_some(FLAT_DEPTH), gravity: Vec3::zeros() };
         let history = media().next().map(|(_, medium)| History::clone(&medium.history)).unwrap_or_default();
-        Self { particles, setup, history, pending: None }
+        let uniform_acc = |soft_body: &SoftBodyView| {
+            let first = source.accs.get(soft_body.range.start);
+            (0..3)
+                .all(|axis| source.accs.0[axis][soft_body.range.clone()].iter().all(|&acc| acc == first[axis]))
+                .then_some(first)
+        };
+        let uniform_accs: Option<Vec<Vec3>> =
+            world.fields.is_empty().then(|| source.soft_bodies.iter().map(uniform_acc).collect()).flatten();
+        (source.forces, source.contact_inv_masses) = Default::default();
+        if uniform_accs.is_some() {
+            (source.positions, source.velocities, source.accs, source.inv_masses) = Default::default();
+        }
+        Self { particles, uniform_accs, setup, history, pending: None }
     }
 
     /// The longest step that is accurate.
     pub fn max_step(&mut self, source: &Particles, world: &World) -> f64 {
         // Without gravity, a field may take its place.
-        let samples = (0..source.count()).step_by(1 + source.count() / 64).map(|index| source.accs.get(index));
+        let samples = (0..source.count())
+            .step_by(1 + source.count() / 64)
+            .map(|index| self.uniform_accs.as_ref().map_or_else(|| source.accs.get(index), |accs| accs[0]));
         let strongest = || samples.max_by_key(|acc| acc.norm_squared().to_bits()).unwrap_or_default();
         let gravity = Some(world.settings.gravity).filter(|gravity| *gravity != Vec3::zeros());
         self.setup.gravity = source.project_planar(gravity.unwrap_or_else(strongest));
@@ -93,7 +110,8 @@ impl MediumIsland<'_> {
     /// Applies the outside forces for a step of this length. Returns a box around all that matters to the particles in it.
     pub fn kick(&mut self, source: &Particles, world: &World, length: f64) -> Aabb {
         let (kick, mut boxes) = (self.history.kick_before(length), Vec::new());
-        for SoftBodyView { handle, volume, range, .. } in &source.soft_bodies {
+        for (material, SoftBodyView { handle, volume, range, .. }) in source.soft_bodies.iter().enumerate() {
+            let uniform_acc = self.uniform_accs.as_ref().map(|accs| accs[material]);
             let Decay { keep, gain } = Decay::new(volume.damping, kick);
             let limit = world.components.speed_limits.get_or_default(*handle).linear;
             let chunks = self.particles[range.clone()].par_chunks_mut(COPY_CHUNK_VERTICES).enumerate();
@@ -102,7 +120,8 @@ impl MediumIsland<'_> {
                 let places =
                     particles.iter_mut().zip(range.start + chunk * COPY_CHUNK_VERTICES..).map(|(it, index)| {
                         let [x, y, z] = it.velocity;
-                        let free = Vec3::new(x.into(), y.into(), z.into()) * keep + source.accs.get(index) * gain;
+                        let free = Vec3::new(x.into(), y.into(), z.into()) * keep
+                            + uniform_acc.unwrap_or_else(|| source.accs.get(index)) * gain;
                         let velocity = clamp_length(source.project_planar(free), limit);
                         it.velocity = [velocity.x as f32, velocity.y as f32, velocity.z as f32];
                         if velocity.norm_squared() > greatest_square {
@@ -118,6 +137,9 @@ impl MediumIsland<'_> {
     }
 
     pub fn store(&self, target: &mut Particles) {
+        if self.uniform_accs.is_some() {
+            [target.positions, target.velocities] = [(); 2].map(|()| Vec3Array::zeros(self.particles.len()));
+        }
         let chunks = split_range(0..self.particles.len(), COPY_CHUNK_VERTICES);
         split_spans(&mut target.positions, &mut target.velocities, chunks).into_par_iter().for_each(|mut span| {
             for index in span.range() {

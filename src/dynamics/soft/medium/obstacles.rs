@@ -15,6 +15,12 @@ struct MovingTriangle {
     starts: [Vec3; 3],
 }
 
+enum Extent {
+    Within(Aabb),
+    /// It is a plane with this normal.
+    Below(Vec3),
+}
+
 enum Form<'a> {
     Rigid {
         pieces: &'a ConvexPieces,
@@ -22,8 +28,7 @@ enum Form<'a> {
         poses: [Pose; 2],
         /// The linear and the angular velocity of its surface.
         velocities: [Vec3; 2],
-        /// `None` for a plane.
-        bounds: Option<Aabb>,
+        extent: Extent,
     },
     Soft {
         pieces: ConvexPieces,
@@ -102,7 +107,11 @@ impl<'a> Obstacles<'a> {
             pieces,
             poses: [from, pose],
             velocities,
-            bounds: (!is_plane).then(|| pieces.aabb(&pose)),
+            extent: if is_plane {
+                Extent::Below(pose.rotation * Vec3::y())
+            } else {
+                Extent::Within(pieces.aabb(&pose))
+            },
         });
     }
 
@@ -154,7 +163,7 @@ impl Solids for Obstacles<'_> {
         let around = |point: Vec3| Aabb::around(point, Vec3::repeat(radius));
         let visit = |piece: usize| visit(PieceId { solid, piece: piece as u32 });
         match &self.forms[solid as usize] {
-            Form::Rigid { bounds: Some(bounds), .. } if !bounds.overlaps(&around(point)) => {}
+            Form::Rigid { extent: Extent::Within(bounds), .. } if !bounds.overlaps(&around(point)) => {}
             Form::Rigid { pieces, poses, .. } => pieces.overlapping(|| around(poses[1].to_local(point)), visit),
             Form::Soft { pieces, .. } => pieces.overlapping(|| around(point), visit),
         }
@@ -162,6 +171,9 @@ impl Solids for Obstacles<'_> {
 
     fn distance(&self, PieceId { solid, piece }: PieceId, point: Vec3) -> (f64, Vec3) {
         let (pieces, pose) = match &self.forms[solid as usize] {
+            Form::Rigid { poses, extent: Extent::Below(up), .. } if !self.is_planar || up.z == 0.0 => {
+                return (up.dot(&(point - poses[1].position)), *up);
+            }
             Form::Rigid { pieces, poses, .. } => (*pieces, &poses[1]),
             Form::Soft { pieces, .. } => (pieces, &Pose::IDENTITY),
         };
