@@ -153,8 +153,8 @@ impl Tractions {
     /// Adds what they do to the velocities of the faces.
     pub fn apply(&self, grid: &Grid, velocities: &mut [[f32; 3]]) {
         for it in &self.0 {
-            for axis in 0..3 {
-                for (node, share) in [it.node, grid.above(it.node, axis)].into_iter().zip(it.shares[axis]) {
+            for (axis, shares) in it.shares.into_iter().enumerate() {
+                for (node, share) in [it.node, grid.above(it.node, axis)].into_iter().zip(shares) {
                     velocities[node][axis] -= if share > 0.0 { it.impulse[axis] * it.inv_masses[axis] } else { 0.0 };
                 }
             }
