@@ -20,6 +20,9 @@ render title.png 228 228 1 --rays --samples 256
 render still_life.png 59 59 1 --rays --samples 256
 render flag.png 100 100 1 --rays
 render boats.png 210 210 1 --rays
+render pour.png 110 110 1 --rays --samples 128
+render dam_break.png 132 132 1 --rays
+render hourglass.png 90 90
 render galaxies.png 385 385
 render ripples.png 180 180
 render dynamic_brush.png 340 340

@@ -90,6 +90,17 @@ fn stars_charges_and_pairs() {
 }
 
 #[test]
+fn a_splash_with_a_float_and_sand() {
+    assert_same_everywhere(
+        "gravity(9.81); ground(); box(0.02, 0.2, 0.4, #{ position: [-0.25, 0.1, 0] });
+         let water = liquid(cube(0.4, #{ position: [0, 0.22, 0] }), #{ grain: 0.02, viscosity: 1 });
+         let heap = sand(cube(0.16, #{ position: [0.3, 0.08, 0] }), #{ grain: 0.02 });
+         let cork = ball(0.08, #{ density: 300, position: [0.02, 0.5, 0], speed: [0, -2, 0] });
+         yes dynamic; run(8); print([water.energy, heap.position, cork.position]);",
+    );
+}
+
+#[test]
 fn the_surfaces_of_a_liquid_and_of_sand() {
     assert_same_everywhere(
         "ground();
