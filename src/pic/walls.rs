@@ -31,7 +31,7 @@ pub struct Plane {
     /// The distance of the node's centre from it, in cells. It is negative behind it.
     pub distance: f32,
     /// The part of the node that this solid leaves open.
-    opening: f32,
+    pub opening: f32,
 }
 
 impl Plane {
