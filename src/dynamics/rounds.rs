@@ -5,7 +5,7 @@
 //! island or a sleeping body. The islands concerned are then rolled back, joined, and solved again in the next round.
 //! The others stand. This is optimistic synchronisation, as in Mirtich 2000, "Timewarp rigid body simulation".
 
-use super::fields::{FieldSampler, FieldSet, sample_fields};
+use super::fields::{FieldSampler, FieldSet, TreeCaches, sample_fields};
 use super::island::{
     FrameContext, Histories, IslandGraph, IslandPlan, IslandResult, IslandSolver, NodeKind, Progress, make_plans,
 };
@@ -112,8 +112,9 @@ fn run(
     }
     // A field may follow a body or call the script, so all islands take each substep together.
     let mut solvers = map(plans, is_worth_sharing(1), |plan| IslandSolver::begin(context, plan));
+    let mut trees = TreeCaches::new();
     let is_whole = (0..substeps).all(|substep| {
-        let is_sampled = sample_fields(fields, &mut solvers, context, substep, sampler).is_some();
+        let is_sampled = sample_fields(fields, &mut solvers, context, substep, sampler, &mut trees).is_some();
         if is_sampled && is_worth_sharing(substeps) {
             solvers.par_iter_mut().all(|solver| solver.advance().is_ok())
         } else {

@@ -18,6 +18,7 @@ impl Aabb {
     }
 
     /// The smallest box around some points. With no points, it is a point at the origin.
+    #[inline]
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         let mut points = points.into_iter();
         let first = points.next().unwrap_or_default();
@@ -36,6 +37,12 @@ impl Aabb {
         (self.min.sum() + self.max.sum()).is_finite()
     }
 
+    #[inline]
+    pub fn size(&self) -> Vec3 {
+        self.max - self.min
+    }
+
+    #[inline]
     pub fn center(&self) -> Vec3 {
         0.5 * (self.min + self.max)
     }

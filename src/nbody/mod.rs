@@ -2,14 +2,21 @@
 //! [`InverseSquare::forces`] and [`InverseSquare::energy`], and the search for near pairs, by [`NeighborGrid`].
 
 mod barnes_hut;
+mod cell;
 mod direct;
-mod interactions;
+mod expansion;
+mod multipole;
 mod neighbors;
+mod opening;
+mod partition;
 mod point;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod vectors;
+mod walk;
 
+pub use barnes_hut::TreeCache;
 pub use neighbors::{NeighborGrid, NeighborSearch};
 pub use point::PointSource;
 
@@ -44,13 +51,14 @@ impl InverseSquare {
         &self,
         sources: Vec<PointSource>,
         targets: usize,
+        cache: &mut TreeCache,
         interrupt: &Interrupt,
     ) -> Result<Vec<Vec3>, Interrupted> {
         let is_closed = targets == sources.len();
         let mut forces = if self.is_exact(targets, sources.len()) {
             direct::forces(&sources, targets, self.softening, interrupt)?
         } else {
-            let mut forces = barnes_hut::forces(sources, self.softening, self.tolerance, interrupt)?;
+            let mut forces = barnes_hut::forces(sources, self.softening, self.tolerance, cache, interrupt)?;
             forces.truncate(targets);
             if is_closed {
                 cancel_net_force(&mut forces);

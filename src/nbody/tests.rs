@@ -16,8 +16,17 @@ fn plummer([inside, up, turn]: [f64; 3]) -> Vec3 {
     direction(up, turn) / (libm::pow(0.99 * inside, -2.0 / 3.0) - 1.0).sqrt()
 }
 
+fn draw(rng: &mut Pcg64Mcg) -> [f64; 3] {
+    [(); 3].map(|()| (rng.next_u64() >> 11) as f64 / (1u64 << 53) as f64)
+}
+
+/// Random numbers that the points of a group share.
+fn shared(group: usize) -> [f64; 3] {
+    draw(&mut Pcg64Mcg::seed_from_u64(group as u64))
+}
+
 /// Each gives a position and a strength for an index and three random numbers.
-const LAYOUTS: [(&str, Layout); 11] = [
+const LAYOUTS: [(&str, Layout); 13] = [
     ("sphere", |_, random| (plummer(random), 1.0)),
     ("cube", |_, random| (random.into(), 1.0)),
     ("disc", |_, [a, b, c]| (direction(0.5, b) * -libm::log(1.0 - a) + Vec3::z() * 0.01 * c, 1.0)),
@@ -27,6 +36,11 @@ const LAYOUTS: [(&str, Layout); 11] = [
     ("clumps", |index, random| (plummer(random) * 0.01 + direction(0.3, (index % 7) as f64 / 9.0), 1.0)),
     ("sun", |index, random| if index == 0 { (Vec3::zeros(), 1e4) } else { (plummer(random), random[1]) }),
     ("plasma", |index, random| (random.into(), if index % 2 == 0 { 1.0 } else { -1.0 })),
+    ("binaries", |index, random| (plummer(shared(index / 2)) + Vec3::from(random) * 0.004, 1.0)),
+    ("moons", |index, random| {
+        let planet = direction(0.5, shared(index / 4)[0]) * (1.0 + shared(index / 4)[1]);
+        if index == 0 { (Vec3::zeros(), 1e7) } else { (planet + Vec3::from(random) * 1e-3, random[0]) }
+    }),
     ("far galaxy", |_, random| (plummer(random) * 1e19 + Vec3::repeat(1e26), 2e30)),
     ("stray", |index, random| (plummer(random) * if index == 0 { 1e3 } else { 1e-9 }, 1.6e-19)),
 ];
@@ -34,7 +48,7 @@ const LAYOUTS: [(&str, Layout); 11] = [
 fn scatter(layout: Layout, count: usize) -> Vec<PointSource> {
     let mut rng = Pcg64Mcg::seed_from_u64(count as u64);
     let point = |index| {
-        let (position, strength) = layout(index, [(); 3].map(|()| (rng.next_u64() >> 11) as f64 / (1u64 << 53) as f64));
+        let (position, strength) = layout(index, draw(&mut rng));
         PointSource { position, strength }
     };
     (0..count).map(point).collect()
@@ -42,7 +56,12 @@ fn scatter(layout: Layout, count: usize) -> Vec<PointSource> {
 
 fn forces(sources: &[PointSource], softening: f64, tolerance: f64) -> Vec<Vec3> {
     let law = InverseSquare { constant: 1.0, softening, tolerance };
-    law.forces(sources.to_vec(), sources.len(), &Interrupt::default()).unwrap()
+    law.forces(sources.to_vec(), sources.len(), &mut TreeCache::default(), &Interrupt::default()).unwrap()
+}
+
+fn relative_error(found: &[Vec3], exact: &[Vec3]) -> f64 {
+    let squares = found.iter().zip(exact).map(|(a, b)| ((a - b) / b.norm()).norm_squared());
+    (squares.sum::<f64>() / exact.len() as f64).sqrt()
 }
 
 #[test]
@@ -53,13 +72,27 @@ fn the_tree_keeps_its_tolerance_and_the_momentum() {
             let exact = forces(&sources, softening, 0.0);
             for tolerance in [0.05, 0.005, 0.002] {
                 let found = forces(&sources, softening, tolerance);
-                let squares = found.iter().zip(&exact).map(|(a, b)| ((a - b) / b.norm()).norm_squared());
-                let error = (squares.sum::<f64>() / exact.len() as f64).sqrt();
+                let error = relative_error(&found, &exact);
                 assert!(error > 0.0 && error < tolerance, "{name}, softening {softening}: {error} at {tolerance}");
                 let (net, total) = (found.iter().sum::<Vec3>(), found.iter().map(Vec3::norm).sum::<f64>());
                 assert!(net.norm() < 1e-13 * total, "{name}");
             }
         }
+    }
+}
+
+#[test]
+fn a_kept_partition_keeps_the_tolerance_however_far_the_points_have_moved() {
+    let (start, law) = (scatter(LAYOUTS[0].1, 3000), InverseSquare { constant: 1.0, softening: 0.0, tolerance: 0.005 });
+    let mut cache = TreeCache::default();
+    for distance in [0.0, 0.01, 0.03, 3.0] {
+        let moved = |(index, source): (usize, &PointSource)| PointSource {
+            position: source.position + Vec3::from(shared(index)) * distance,
+            ..*source
+        };
+        let sources: Vec<PointSource> = start.iter().enumerate().map(moved).collect();
+        let found = law.forces(sources.clone(), sources.len(), &mut cache, &Interrupt::default()).unwrap();
+        assert!(relative_error(&found, &forces(&sources, 0.0, 0.0)) < law.tolerance, "{distance}");
     }
 }
 

@@ -1,264 +1,222 @@
-//! [`Tree`]: a k-d tree of point sources, whose cells know their multipole moments up to the quadrupole.
+//! [`Tree`]: a tree of point sources whose nodes have up to 16 children, and whose leaves up to 16 points, in SIMD lanes.
+//!
+//! All in it is `f32`, and scaled to lie near 1. A position is the sum of two numbers, so that a short distance keeps
+//! its digits far from the origin (Dekker 1971, "A floating-point technique for extending the available precision").
 
+use super::cell::{Cell, fifth_root};
+use super::partition::{LANES, Partition, Span};
 use super::point::PointSource;
-use crate::base::math::Vec3;
-use std::ops::Range;
+use crate::base::math::{Vec3, greater, lesser};
+use crate::base::simd::{dispatch, level};
+use crate::geometry::Aabb;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8};
+use rayon::prelude::*;
 
-/// A cell with more points than this is split.
-pub const LEAF_POINTS: usize = 16;
-/// The error of a flat cell counts this many times more, on top of that of a round one.
-const FLAT_CELL_PENALTY: f64 = 3.0;
-/// The same for a cell whose points lie on a line.
-const THIN_CELL_PENALTY: f64 = 8.0;
-/// The two halves of a cell with more points than this are built side by side.
-const PARALLEL_POINTS: usize = 4096;
-/// Below this depth, cells are split at the median, so that no spread of the points can make the tree a chain.
-const MAX_MIDPOINT_DEPTH: usize = 64;
+/// The typical size of a leaf is taken from about this many.
+const SAMPLED_LEAVES: usize = 32;
 
-/// What a walk needs to decide whether a cell may stand for its points.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Cell {
-    /// The mean of its points, weighted by their absolute strengths. The moments are taken about it.
-    pub center: Vec3,
-    /// The middle of the box around its points, and half the sides of that box.
-    pub middle: Vec3,
-    pub half: Vec3,
-    /// The fifth root of a bound on its octupole, which is the first moment that is left out.
-    pub error_root: f64,
-    /// The distance from its centre to the farthest corner of its box.
-    pub radius: f64,
-    /// A bound on its quadrupole.
-    pub quadrupole: f64,
-    pub first: u32,
-    pub count: u32,
-    /// Cells lie depth first. This is how far after it its second child is, or 0 for a leaf.
-    pub second_child: u32,
+pub type Lanes = [f32; LANES];
+
+/// The origin, and the factors that bring lengths and strengths near 1.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    origin: Vec3,
+    pub length: f64,
+    pub strength: f64,
 }
 
-impl Cell {
-    /// Most of the higher moments cancel in a round cell, but not in a flat one, and the errors of flat cells side by side
-    /// add up. So the bounds on them are weighted by flatness.
-    fn measure(&mut self, spread: &Spread, moments: &Moments) {
-        let [flatness, thinness] = spread.shape(moments);
-        let weight = 1.0 + FLAT_CELL_PENALTY * flatness + THIN_CELL_PENALTY * thinness;
-        (self.error_root, self.quadrupole) = (fifth_root(spread.cubes * weight), spread.squares * weight * weight);
-        self.radius = ((self.center - self.middle).abs() + self.half).norm();
+impl Scale {
+    fn new(points: &[PointSource], Partition { order, leaves }: &Partition, softening: f64) -> Self {
+        let box_of = |leaf: &Span| Aabb::of(order[leaf.points()].iter().map(|&index| points[index as usize].position));
+        let mut boxes: Vec<Aabb> = leaves.iter().step_by(1 + leaves.len() / SAMPLED_LEAVES).map(box_of).collect();
+        boxes.sort_by(|a, b| a.size().max().total_cmp(&b.size().max()));
+        let typical = Some(boxes[boxes.len() / 2].size().max().max(softening))
+            .filter(|&size| size > 0.0)
+            .unwrap_or_else(|| Aabb::of(points.iter().map(|point| point.position)).size().max());
+        let strongest = points.iter().fold(0.0, |strongest, point| greater(point.strength.abs(), strongest));
+        let inverse = |size: f64| if size > 0.0 { 1.0 / size } else { 1.0 };
+        // The densest place needs the most digits.
+        Self { origin: boxes[0].center(), length: inverse(typical), strength: inverse(strongest) }
     }
 
-    pub fn points(&self) -> Range<usize> {
-        self.first as usize..(self.first + self.count) as usize
+    /// The field that a scaled sum of 1 stands for.
+    pub fn unit_field(self) -> f64 {
+        self.length * self.length / self.strength
     }
 }
 
-/// The sums of s, s·r and s·r·rᵀ over a cell's points. The last has the entries xx, yy, zz, xy, yz, zx.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Moments {
-    pub monopole: f64,
-    pub dipole: Vec3,
-    pub second: [f64; 6],
+/// Splits a coordinate into the nearest `f32` and the rest.
+#[inline(always)]
+fn split(coordinate: f64) -> [f32; 2] {
+    [coordinate as f32, (coordinate - f64::from(coordinate as f32)) as f32]
 }
 
-const SECOND_MOMENT_AXES: [(usize, usize); 6] = [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (2, 0)];
+/// For each axis, a coordinate and what was lost in rounding it.
+pub type Position = [[f32; 2]; 3];
 
-impl Moments {
-    #[inline(always)]
-    fn add_point(&mut self, strength: f64, offset: Vec3) {
-        let dipole = offset * strength;
-        self.second.iter_mut().zip(SECOND_MOMENT_AXES).for_each(|(entry, (a, b))| *entry += dipole[a] * offset[b]);
-        (self.monopole, self.dipole) = (self.monopole + strength, self.dipole + dipole);
-    }
-
-    /// Adds moments that were taken about a point at `offset` from this centre.
-    #[inline(always)]
-    fn add(&mut self, other: &Self, offset: Vec3) {
-        let dipole = other.dipole + offset * other.monopole;
-        for (entry, (a, b)) in SECOND_MOMENT_AXES.into_iter().enumerate() {
-            self.second[entry] += other.second[entry] + dipole[a] * offset[b] + offset[a] * other.dipole[b];
-        }
-        (self.monopole, self.dipole) = (self.monopole + other.monopole, self.dipole + dipole);
-    }
-}
-
-/// The sums of |s|, of |s|·r² and, roughly, of |s|·r³ over a cell's points, for strengths s at distances r from its centre.
+/// A [`Position`] in each lane.
 #[derive(Clone, Copy, Default)]
-struct Spread {
-    weight: f64,
-    squares: f64,
-    cubes: f64,
-}
+#[repr(align(64))]
+pub struct Positions([[Lanes; 2]; 3]);
 
-impl Spread {
-    /// Adds the sums about a point at `distance` from this centre.
-    fn add(&mut self, other: Self, distance: f64) {
-        let squares = other.squares + other.weight * distance * distance;
-        (self.weight, self.squares) = (self.weight + other.weight, self.squares + squares);
-        self.cubes += other.cubes + distance * squares;
-    }
-
-    /// Both are 0 if the second moments are those of a sphere. The first is 1 for a sheet or a line, and the second only
-    /// for a line.
-    fn shape(&self, moments: &Moments) -> [f64; 2] {
-        if self.squares == 0.0 {
-            return [0.0; 2];
+impl Positions {
+    /// The vectors to them from `origin`.
+    #[inline(always)]
+    pub fn offsets<S: Simd>(&self, simd: S, origin: &Position) -> [f32x16<S>; 3] {
+        let mut offsets = [f32x16::splat(simd, 0.0); 3];
+        for ((offset, [high, low]), from) in offsets.iter_mut().zip(&self.0).zip(origin) {
+            *offset = (f32x16::load_array_ref(simd, high) - from[0]) + (f32x16::load_array_ref(simd, low) - from[1]);
         }
-        let [xx, yy, zz, xy, yz, zx] = moments.second.map(|entry| entry * (3.0 / self.squares));
-        let roundness = xx * (yy * zz - yz * yz) + xy * (2.0 * yz * zx - xy * zz) - zx * zx * yy;
-        let breadth = (xx * yy + yy * zz + zz * xx - xy * xy - yz * yz - zx * zx) / 3.0;
-        // With strengths of both signs the moments say nothing of the shape, and such a cell counts as flat.
-        let has_one_sign = moments.monopole.abs() > 0.99 * self.weight;
-        [(1.0 - roundness.abs()).powi(8), if has_one_sign { (1.0 - breadth).powi(8) } else { 0.0 }]
+        offsets
     }
 }
 
-/// The bits of a number are nearly its logarithm, so this is right within a few hundredths.
-pub fn fifth_root(x: f64) -> f64 {
-    f64::from_bits(x.to_bits() / 5 + 1f64.to_bits() / 5 * 4)
+/// The lanes after its points repeat the last of them.
+#[derive(Clone, Copy, Default)]
+pub struct Leaf {
+    pub positions: Positions,
+    pub strengths: Lanes,
+    /// The middle of the box around its points, and half the sides of that box.
+    pub middle: Position,
+    pub half: [f32; 3],
+    pub count: usize,
 }
 
-#[derive(Default)]
-struct Cells {
-    cells: Vec<Cell>,
-    moments: Vec<Moments>,
+/// The cells that are a node's children.
+#[derive(Clone, Default)]
+pub struct Node {
+    pub centers: Positions,
+    pub monopoles: Lanes,
+    pub dipoles: [Lanes; 3],
+    /// Three times the second moments, and half the trace of that.
+    pub seconds: [Lanes; 6],
+    pub half_traces: Lanes,
+    /// The vector from each centre to the middle of the box around the cell's points, and half the sides of that box.
+    pub middles: [Lanes; 3],
+    pub halves: [Lanes; 3],
+    /// The root mean square of its points' distances from the centre.
+    pub radii: Lanes,
+    /// A bound on the monopole, divided by the square of the radius.
+    pub densities: Lanes,
+    pub quadrupole_bounds: Lanes,
+    /// The fifth root of a bound on the octupole, which is the first moment that is left out.
+    pub error_roots: Lanes,
+    /// The index of each among the leaves or among the nodes.
+    pub children: [u32; LANES],
+    /// These have a bit for each lane that holds a leaf, and for each that holds a node.
+    pub leaf_lanes: u16,
+    pub node_lanes: u16,
+}
+
+/// A leaf or a node that awaits its parent.
+#[derive(Clone, Copy)]
+struct Child {
+    cell: Cell,
+    index: u32,
+    is_leaf: bool,
+    split_depth: u8,
 }
 
 pub struct Tree {
-    /// The points of each cell lie together.
-    pub points: Vec<PointSource>,
-    /// The index that each point had before.
-    pub order: Vec<u32>,
-    /// The root comes first.
-    pub cells: Vec<Cell>,
-    pub moments: Vec<Moments>,
-}
-
-/// The points of one cell.
-struct Part<'a> {
-    points: &'a mut [PointSource],
-    order: &'a mut [u32],
-    /// The middle of a box around the points, and half its sides. It need not be the tightest.
-    region: [Vec3; 2],
-    first: usize,
-    depth: usize,
+    pub leaves: Vec<Leaf>,
+    /// The root comes last.
+    pub nodes: Vec<Node>,
+    pub scale: Scale,
 }
 
 impl Tree {
-    /// There must be at least one point.
-    pub fn new(mut points: Vec<PointSource>) -> Self {
-        let mut order: Vec<u32> = (0..points.len() as u32).collect();
-        let mut built = Cells::default();
-        built.add(Part { region: bounds(&points), points: &mut points, order: &mut order, first: 0, depth: 0 });
-        Self { points, order, cells: built.cells, moments: built.moments }
+    pub fn new(points: &[PointSource], partition: &Partition, softening: f64) -> Self {
+        let (scale, Partition { order, leaves: spans }) = (Scale::new(points, partition, softening), partition);
+        let (mut leaves, mut cells) = (Vec::new(), Vec::new());
+        let make_leaf = |(index, span): (usize, &Span)| {
+            let (leaf, cell) = dispatch!(level(), simd => Leaf::new(simd, points, &order[span.points()], scale));
+            (leaf, Child { cell, index: index as u32, is_leaf: true, split_depth: span.split_depth })
+        };
+        spans.par_iter().enumerate().with_min_len(256).map(make_leaf).unzip_into_vecs(&mut leaves, &mut cells);
+        let mut tree = Self { leaves, nodes: Vec::with_capacity(spans.len() / 8), scale };
+        while cells.len() > LANES {
+            let children = std::mem::take(&mut cells);
+            tree.add_nodes(&children, &mut cells);
+        }
+        tree.add_node(&cells);
+        tree
+    }
+
+    /// The sum of the sides of each leaf's box.
+    pub fn leaf_sizes(&self) -> impl Iterator<Item = f64> {
+        self.leaves.iter().map(|leaf| f64::from(leaf.half.iter().sum::<f32>()) * (2.0 / self.scale.length))
+    }
+
+    /// Gathers the cells of one level into the fewest nodes that follow the splits, and lists those in `parents`.
+    fn add_nodes(&mut self, children: &[Child], parents: &mut Vec<Child>) {
+        match children {
+            [only] => parents.push(*only),
+            _ if children.len() <= LANES => parents.push(self.add_node(children)),
+            _ => {
+                let split = (1..children.len()).min_by_key(|&index| children[index].split_depth).unwrap_or(1);
+                self.add_nodes(&children[..split], parents);
+                self.add_nodes(&children[split..], parents);
+            }
+        }
+    }
+
+    fn add_node(&mut self, children: &[Child]) -> Child {
+        let index = self.nodes.len() as u32;
+        let node = self.nodes.push_mut(Node::default());
+        children.iter().enumerate().for_each(|(lane, child)| node.set(lane, child));
+        let cell = Cell::of_cells(children.iter().map(|child| &child.cell));
+        Child { cell, index, is_leaf: false, split_depth: children[0].split_depth }
     }
 }
 
-/// The middle of the box around some points, and half its sides.
-fn bounds(points: &[PointSource]) -> [Vec3; 2] {
-    let first = [points[0].position; 2];
-    let [low, high] = points.iter().fold(first, |[low, high], it| [low.inf(&it.position), high.sup(&it.position)]);
-    [0.5 * (low + high), 0.5 * (high - low)]
-}
-
-impl Part<'_> {
-    /// Puts the points below a plane first, and returns their number.
-    fn partition(&mut self, axis: usize, plane: f64) -> usize {
-        let (points, mut below) = (&mut *self.points, 0);
-        let order = &mut self.order[..points.len()];
-        // Swapping every point is faster than a branch that cannot be predicted.
-        for index in 0..points.len() {
-            let is_below = points[index].position[axis] < plane;
-            points.swap(index, below);
-            order.swap(index, below);
-            below += usize::from(is_below);
+impl Leaf {
+    #[inline(always)]
+    fn new<S: Simd>(simd: S, points: &[PointSource], indices: &[u32], scale: Scale) -> (Self, Cell) {
+        let (mut leaf, mut given) = (Self { count: indices.len(), ..Self::default() }, [[0.0; LANES]; 3]);
+        for lane in 0..LANES {
+            let PointSource { position, strength } = points[indices[lane.min(indices.len() - 1)] as usize];
+            (0..3).for_each(|axis| given[axis][lane] = position[axis]);
+            leaf.strengths[lane] = if lane < indices.len() { (strength * scale.strength) as f32 } else { 0.0 };
         }
-        below
-    }
-
-    /// Halves the region across its longest side.
-    fn split(mut self) -> [Self; 2] {
-        let (count, [middle, mut half]) = (self.points.len(), self.region);
-        let axis = half.imax();
-        let mut below = self.partition(axis, middle[axis]);
-        half[axis] *= 0.5;
-        let mut regions = [-1.0, 1.0].map(|side| [middle + Vec3::ith(axis, side * half[axis]), half]);
-        if below == 0 || below == count || self.depth > MAX_MIDPOINT_DEPTH {
-            let [middle, half] = bounds(self.points);
-            let axis = half.imax();
-            let plane = if self.depth > MAX_MIDPOINT_DEPTH {
-                let mut values: Vec<f64> = self.points.iter().map(|point| point.position[axis]).collect();
-                *values.select_nth_unstable_by(count / 2, f64::total_cmp).1
-            } else {
-                middle[axis]
-            };
-            below = Some(self.partition(axis, plane)).filter(|&below| below > 0 && below < count).unwrap_or(count / 2);
-            regions = [bounds(&self.points[..below]), bounds(&self.points[below..])];
+        let mut bounds = Aabb::default();
+        for (axis, [high, low]) in leaf.positions.0.iter_mut().enumerate() {
+            let (first, second) = given[axis].split_at(LANES / 2);
+            let first = (f64x8::from_slice(simd, first) - scale.origin[axis]) * scale.length;
+            let second = (f64x8::from_slice(simd, second) - scale.origin[axis]) * scale.length;
+            let rounded = first.narrow(second);
+            let (rounded_first, rounded_second) = rounded.widen();
+            (*high, *low) = (*rounded, *(first - rounded_first).narrow(second - rounded_second));
+            let (least, most) = (first.min(second).reduce_min(), first.max(second).reduce_max());
+            (bounds.min[axis], bounds.max[axis]) = (least, most);
+            (leaf.middle[axis], leaf.half[axis]) = (split(0.5 * (least + most)), (0.5 * (most - least)) as f32);
         }
-        let Self { points, order, first, depth, .. } = self;
-        let ((points, later), (order, later_order)) = (points.split_at_mut(below), order.split_at_mut(below));
-        [
-            Self { points, order, region: regions[0], first, depth: depth + 1 },
-            Self { points: later, order: later_order, region: regions[1], first: first + below, depth: depth + 1 },
-        ]
+        let (offsets, strengths) =
+            (leaf.positions.offsets(simd, &leaf.middle), f32x16::load_array_ref(simd, &leaf.strengths));
+        (leaf, Cell::of_points(bounds, offsets, strengths))
     }
 }
 
-impl Cells {
-    fn add(&mut self, part: Part) -> Spread {
-        let own = self.cells.len();
-        self.cells.push(Cell { first: part.first as u32, count: part.points.len() as u32, ..Cell::default() });
-        self.moments.push(Moments::default());
-        if part.points.len() <= LEAF_POINTS {
-            return self.sum_points(own, part.points);
+impl Node {
+    fn set(&mut self, lane: usize, &Child { ref cell, index, is_leaf, .. }: &Child) {
+        // Lanes are switched off by a factor of zero, so no value may be infinite.
+        let finite = |value: f64| greater(lesser(value, 1e37), -1e37) as f32;
+        let (moments, [monopole, quadrupole, octupole]) = (&cell.moments, cell.moment_bounds());
+        for axis in 0..3 {
+            [self.centers.0[axis][0][lane], self.centers.0[axis][1][lane]] = split(cell.center[axis]);
+            self.middles[axis][lane] = (cell.bounds.center()[axis] - cell.center[axis]) as f32;
+            self.halves[axis][lane] = (0.5 * cell.bounds.size()[axis]) as f32;
+            self.dipoles[axis][lane] = finite(moments.dipole[axis]);
         }
-        let is_large = part.points.len() > PARALLEL_POINTS && rayon::current_num_threads() > 1;
-        let [lower, upper] = part.split();
-        let (second, spreads);
-        if is_large {
-            let mut later = Self::default();
-            spreads = rayon::join(|| self.add(lower), || later.add(upper));
-            second = self.cells.len();
-            self.cells.append(&mut later.cells);
-            self.moments.append(&mut later.moments);
-        } else {
-            let first_spread = self.add(lower);
-            second = self.cells.len();
-            spreads = (first_spread, self.add(upper));
-        }
-        self.cells[own].second_child = (second - own) as u32;
-        self.sum_children(own, [(own + 1, spreads.0), (second, spreads.1)])
-    }
-
-    fn sum_points(&mut self, own: usize, points: &[PointSource]) -> Spread {
-        let (cell, moments, origin) = (&mut self.cells[own], &mut self.moments[own], points[0].position);
-        let weight: f64 = points.iter().map(|point| point.strength.abs()).sum();
-        let shift: Vec3 = points.iter().map(|point| (point.position - origin) * point.strength.abs()).sum();
-        cell.center = if weight > 0.0 { origin + shift / weight } else { origin };
-        [cell.middle, cell.half] = bounds(points);
-        let mut spread = Spread::default();
-        for &PointSource { position, strength } in points {
-            let offset = position - cell.center;
-            moments.add_point(strength, offset);
-            spread.add(Spread { weight: strength.abs(), ..Spread::default() }, offset.norm());
-        }
-        cell.measure(&spread, moments);
-        spread
-    }
-
-    fn sum_children(&mut self, own: usize, children: [(usize, Spread); 2]) -> Spread {
-        let [(first, a), (second, b)] = children;
-        let (weight, from, to) = (a.weight + b.weight, self.cells[first].center, self.cells[second].center);
-        let center = if weight > 0.0 { from + (to - from) * (b.weight / weight) } else { from };
-        let [a, b] = [first, second].map(|index| &self.cells[index]);
-        let (low, high) =
-            ((a.middle - a.half).inf(&(b.middle - b.half)), (a.middle + a.half).sup(&(b.middle + b.half)));
-        let mut cell = Cell { center, middle: 0.5 * (low + high), half: 0.5 * (high - low), ..self.cells[own] };
-        let (mut moments, mut spread) = (Moments::default(), Spread::default());
-        for (index, part) in children {
-            let offset = self.cells[index].center - center;
-            moments.add(&self.moments[index], offset);
-            spread.add(part, offset.norm());
-        }
-        cell.measure(&spread, &moments);
-        (self.cells[own], self.moments[own]) = (cell, moments);
-        spread
+        let second = moments.second.map(|entry| finite(3.0 * entry));
+        self.seconds.iter_mut().zip(second).for_each(|(lanes, entry)| lanes[lane] = entry);
+        self.half_traces[lane] = 0.5 * (second[0] + second[1] + second[2]);
+        self.monopoles[lane] = moments.monopole as f32;
+        self.radii[lane] = finite(cell.mean_square().sqrt());
+        self.densities[lane] = finite(monopole / cell.mean_square());
+        self.quadrupole_bounds[lane] = finite(quadrupole);
+        self.error_roots[lane] = finite(fifth_root(octupole));
+        self.children[lane] = index;
+        *if is_leaf { &mut self.leaf_lanes } else { &mut self.node_lanes } |= 1 << lane;
     }
 }

@@ -6,7 +6,7 @@ use super::substep::{Substep, coasted};
 use crate::base::math::{Pose, Vec3};
 use crate::dynamics::island::{IslandSolver, NodeKind};
 use crate::dynamics::soft::{Particles, SoftBodyView};
-use crate::nbody::{InverseSquare, PointSource};
+use crate::nbody::{InverseSquare, PointSource, TreeCache};
 use crate::world::{Field, Handle, Volume};
 use std::collections::BTreeMap;
 
@@ -17,6 +17,9 @@ pub struct GatheredForces {
     /// The force on each vertex of the soft volumes that feel any.
     pub on_vertices: BTreeMap<Handle, Vec<Vec3>>,
 }
+
+/// What the substeps of a frame share, for the gravity and for the charges of each field, by its index.
+pub type TreeCaches = BTreeMap<usize, [TreeCache; 2]>;
 
 /// A volume that a field acts on, as the solver holds it.
 #[derive(Clone, Copy)]
@@ -92,31 +95,43 @@ fn list_masses(now: &Substep, targets: &[Target]) -> Vec<PointSource> {
         match *target {
             Target::Rigid { solver, member, .. } => masses
                 .push(PointSource { position: now.member_state(solver, member)[0], strength: target.volume().mass() }),
-            Target::Soft { particles, soft_body } => masses.extend(soft_body.range.clone().map(|index| PointSource {
-                position: now.vertex_position(particles, index),
-                strength: particles.masses[index],
-            })),
+            Target::Soft { particles, soft_body } => add_vertices(
+                now,
+                particles,
+                soft_body,
+                |vertex| particles.masses[soft_body.range.start + vertex],
+                &mut masses,
+            ),
         }
     }
     masses
 }
 
-fn vertex_charges(now: &Substep, particles: &Particles, soft_body: &SoftBodyView, sources: &mut Vec<PointSource>) {
-    sources.extend(soft_body.range.clone().enumerate().map(|(vertex, index)| PointSource {
-        position: now.vertex_position(particles, index),
-        strength: soft_body.volume.vertex_charge(vertex),
-    }));
+fn add_charges(now: &Substep, particles: &Particles, soft_body: &SoftBodyView, sources: &mut Vec<PointSource>) {
+    add_vertices(now, particles, soft_body, |vertex| soft_body.volume.vertex_charge(vertex), sources);
+}
+
+fn add_vertices(
+    now: &Substep,
+    particles: &Particles,
+    soft_body: &SoftBodyView,
+    strength: impl Fn(usize) -> f64,
+    sources: &mut Vec<PointSource>,
+) {
+    let source =
+        |(vertex, index)| PointSource { position: now.vertex_position(particles, index), strength: strength(vertex) };
+    sources.extend(soft_body.range.clone().enumerate().map(source));
 }
 
 impl GatheredForces {
     /// Returns `None` if a closure failed, or the frame was interrupted.
-    pub fn new(now: &Substep, solvers: &[IslandSolver], sampler: FieldSampler) -> Option<Self> {
+    pub fn new(now: &Substep, solvers: &[IslandSolver], sampler: FieldSampler, trees: &mut TreeCaches) -> Option<Self> {
         let mut gathered = Self { on_members: vec![Vec::new(); solvers.len()], ..Self::default() };
         if !now.fields.iter().any(|sampled| is_gathered(sampled.field)) {
             return Some(gathered);
         }
         for (field, targets) in find_targets(now, solvers) {
-            let field = now.fields[field].field;
+            let ([mass_tree, charge_tree], field) = (trees.entry(field).or_default(), now.fields[field].field);
             if let Some(closure) = &field.closure {
                 let states = list_points(now, &targets, |state, _, _| state);
                 gathered.add(&targets, sampler(closure, FieldQuery::Points { states: &states, time: now.time() })?);
@@ -130,10 +145,10 @@ impl GatheredForces {
             if let Some(law) = field.gravitation() {
                 let masses = list_masses(now, &targets);
                 let count = masses.len();
-                gathered.add(&targets, law.forces(masses, count, now.context.interrupt).ok()?);
+                gathered.add(&targets, law.forces(masses, count, mass_tree, now.context.interrupt).ok()?);
             }
             if let Some(law) = field.electrostatics() {
-                gathered.add_electrostatic(now, solvers, targets, law)?;
+                gathered.add_electrostatic(now, solvers, targets, law, charge_tree)?;
             }
         }
         Some(gathered)
@@ -176,6 +191,7 @@ impl GatheredForces {
         solvers: &[IslandSolver],
         mut targets: Vec<Target>,
         law: InverseSquare,
+        tree: &mut TreeCache,
     ) -> Option<()> {
         targets.retain(|target| target.volume().is_charged());
         let pose_of =
@@ -190,7 +206,7 @@ impl GatheredForces {
                 Target::Rigid { solver, member, .. } => {
                     add_rigid(&mut sources, target.volume(), pose_of(solver, member))
                 }
-                Target::Soft { particles, soft_body } => vertex_charges(now, particles, soft_body, &mut sources),
+                Target::Soft { particles, soft_body } => add_charges(now, particles, soft_body, &mut sources),
             }
         }
         let count = sources.len();
@@ -200,9 +216,9 @@ impl GatheredForces {
         }
         soft_bodies(solvers)
             .filter(|(_, soft_body)| !soft_body.is_dynamic && soft_body.volume.is_charged())
-            .for_each(|(particles, soft_body)| vertex_charges(now, particles, soft_body, &mut sources));
+            .for_each(|(particles, soft_body)| add_charges(now, particles, soft_body, &mut sources));
 
-        let mut forces = law.forces(sources, count, now.context.interrupt).ok()?.into_iter();
+        let mut forces = law.forces(sources, count, tree, now.context.interrupt).ok()?.into_iter();
         for target in &targets {
             match *target {
                 Target::Rigid { index, solver, member } => {

@@ -16,6 +16,7 @@ mod substep;
 
 pub use buoyancy::BodyBuoyancy;
 pub use field_set::{FieldSet, has_closure_fields, wake_in_fields};
+pub use gathered::TreeCaches;
 pub use magnetic::HeldCharge;
 pub use sampler::{FieldQuery, FieldSampler, PairBody};
 pub use sampling::sample_fields;

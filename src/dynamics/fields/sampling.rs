@@ -2,7 +2,7 @@
 
 use super::field_set::FieldSet;
 use super::force::{DragArea, FieldProbe, SampledField, projected_area, total_force};
-use super::gathered::GatheredForces;
+use super::gathered::{GatheredForces, TreeCaches};
 use super::magnetic::{self, HeldCharge};
 use super::sampler::FieldSampler;
 use super::substep::{Substep, coasted};
@@ -22,9 +22,10 @@ pub fn sample_fields(
     context: FrameContext,
     substep: u32,
     sampler: FieldSampler,
+    trees: &mut TreeCaches,
 ) -> Option<()> {
     let now = Substep::new(set, solvers, context, substep);
-    let GatheredForces { on_members, mut on_vertices } = GatheredForces::new(&now, solvers, sampler)?;
+    let GatheredForces { on_members, mut on_vertices } = GatheredForces::new(&now, solvers, sampler, trees)?;
     let apply = |(solver, gathered): (&mut IslandSolver, &Vec<[Vec3; 2]>)| apply_to_members(&now, solver, gathered);
     let count: usize = solvers.iter().map(|solver| solver.bodies.members.len()).sum();
     if crate::base::parallel::is_worth_splitting(count * (1 + set.everywhere.len()) / 4) {

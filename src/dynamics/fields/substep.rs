@@ -52,7 +52,7 @@ impl<'a> Substep<'a> {
         coasted(StartMotions(self.world).motion(volume.slot as usize), self.elapsed + 0.5 * self.step)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn vertex_position(&self, particles: &Particles, index: usize) -> Vec3 {
         particles.positions.get(index) + particles.velocities.get(index) * (0.5 * self.step)
     }

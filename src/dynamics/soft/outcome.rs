@@ -100,17 +100,13 @@ impl SoftOutcome {
             let (transform, before) = (volume.vertex_transform(), [volume.velocity, volume.angular_velocity]);
             let vertices = volume.vertices_mut();
             let mut accs = std::mem::take(&mut vertices.accs);
-            let (delta_velocity, rate) = (
-                |local_index| {
-                    self.velocities.get(range.start + local_index) - vertices.velocity(&transform, local_index)
-                },
-                1.0 / dt,
-            );
-            (0..range.len())
-                .into_par_iter()
-                .with_min_len(tuning::COPY_CHUNK_VERTICES)
-                .map(|local_index| delta_velocity(local_index) * rate)
-                .collect_into_vec(&mut accs);
+            accs.resize(range.len(), Vec3::zeros());
+            accs.par_chunks_mut(tuning::COPY_CHUNK_VERTICES).enumerate().for_each(|(chunk, accs)| {
+                let rate = 1.0 / dt;
+                for (acc, index) in accs.iter_mut().zip(chunk * tuning::COPY_CHUNK_VERTICES..) {
+                    *acc = (self.velocities.get(range.start + index) - vertices.velocity(&transform, index)) * rate;
+                }
+            });
             vertices.accs = accs;
             let softness = &mut vertices.softness;
             softness.gas.take_if(|_| !torn.is_empty());
@@ -120,9 +116,10 @@ impl SoftOutcome {
                 .take(if vertices.lattice.edges.is_empty() { 0 } else { self.supports.0[0].len() })
                 .map(|index| self.supports.get(index))
                 .collect();
-            volume.move_vertices(|local_index| {
-                [self.positions.get(range.start + local_index), self.velocities.get(range.start + local_index)]
-            });
+            volume.move_vertices(
+                #[inline(always)]
+                |index| [self.positions.get(range.start + index), self.velocities.get(range.start + index)],
+            );
             (volume.acc.measured, volume.angular_acc.measured) =
                 ((volume.velocity - before[0]) / dt, (volume.angular_velocity - before[1]) / dt);
             volume.angular_velocity *= libm::exp(-volume.angular_damping * dt);

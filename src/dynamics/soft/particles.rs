@@ -162,6 +162,16 @@ impl<'a> Particles<'a> {
             return (0..3).for_each(|axis| self.accs.0[axis][range.clone()].fill((common + applied_acc)[axis]));
         }
         let limit = loads.force_limit.map(|limit| limit / volume.mass());
+        if volume.vertex_overrides().is_empty() && angular_acc == Vec3::zeros() && limit.is_none() {
+            for (axis, accs) in self.accs.0.iter_mut().enumerate() {
+                for ((acc, force), inv_mass) in
+                    accs[range.clone()].iter_mut().zip(fields).zip(&self.inv_masses[range.clone()])
+                {
+                    *acc = common[axis] + (applied_acc[axis] + force[axis] * inv_mass);
+                }
+            }
+            return;
+        }
         for (local_index, index) in range.clone().enumerate() {
             let (mut force, mut acc) = (fields.get(local_index).copied().unwrap_or_default(), common);
             if let Some(it) = volume.vertex_overrides().get(local_index) {
