@@ -13,6 +13,7 @@ mod contact;
 mod coupling;
 mod edge_springs;
 mod elastic;
+mod facet_pair;
 mod fem;
 mod groups;
 mod implicit;

@@ -3,9 +3,10 @@
 //! They are speculative: each may close its gap within the step, and no more.
 
 use super::super::contact::{SOLID_DEPENETRATION_RATE, VertexHit, effective_restitution};
+use super::super::facet_pair::SphereOwner;
 use super::super::particles::Particles;
 use super::super::rigid_proxy::{RigidProxy, max_travel};
-use super::super::triangle_contacts::{FacetTouch, SphereOwner, TriangleContacts};
+use super::super::triangle_contacts::{FacetTouch, TriangleContacts};
 use super::stiff::StiffSolid;
 use super::tuning;
 use crate::base::math::{Mat3, Vec3, clamp_length};
