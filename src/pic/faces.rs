@@ -69,6 +69,15 @@ pub struct Faces {
     pub depths: Vec<f32>,
 }
 
+/// All that is known of the grid before the forces on it are found.
+#[derive(Clone, Copy)]
+pub struct GridState<'a> {
+    pub grid: &'a Grid,
+    pub deposits: &'a [Deposit],
+    pub walls: &'a Walls,
+    pub faces: &'a Faces,
+}
+
 /// The middle of a node's lower face.
 #[inline]
 pub fn face_center(grid: &Grid, node: usize, axis: usize, setup: &Setup) -> Vec3 {

@@ -29,15 +29,23 @@ pub struct Grid {
     block_numbers: CellMap<u32>,
 }
 
-/// For each row of the patch along x, a bit for each of its nodes.
-fn patch_rows(tile: &Tile, axes: usize) -> [u8; PATCH_SIDE * PATCH_SIDE] {
-    let mut rows = [0; PATCH_SIDE * PATCH_SIDE];
+/// The places in a tile's patch that have nodes, in ascending order.
+pub fn patch_places(tile: &Tile, axes: usize) -> Vec<u8> {
+    // For each row along x, this has a bit for each node.
+    let mut rows = [0u8; PATCH_SIDE * PATCH_SIDE];
     for ([x, y, z], _) in tile.cells().filter(|_| !tile.is_isolated) {
         for layer in if axes == 3 { z..z + 3 } else { z + 1..z + 2 } {
             rows[layer * PATCH_SIDE + y..][..3].iter_mut().for_each(|row| *row |= 0b111 << x);
         }
     }
-    rows
+    let mut places = Vec::with_capacity(rows.iter().map(|row| row.count_ones() as usize).sum());
+    for (row, mut bits) in rows.into_iter().enumerate() {
+        while bits != 0 {
+            places.push((row * PATCH_SIDE) as u8 + bits.trailing_zeros() as u8);
+            bits &= bits - 1;
+        }
+    }
+    places
 }
 
 impl Grid {
@@ -49,9 +57,8 @@ impl Grid {
             blocks: vec![[0; TILE_CELLS]],
             block_numbers: CellMap::default(),
         };
-        let all_rows: Vec<_> = tiles.list.par_iter().with_min_len(16).map(|tile| patch_rows(tile, axes)).collect();
-        for (tile, rows) in tiles.list.iter().zip(all_rows) {
-            let patch = grid.add_patch(tile.corner, rows);
+        for tile in &tiles.list {
+            let patch = grid.add_patch(tile.corner, &patch_places(tile, axes));
             grid.patches.push(patch);
         }
         let mut around = vec![[[0; 2]; 3]; grid.blocks.len()];
@@ -81,32 +88,28 @@ impl Grid {
         grid
     }
 
-    fn add_patch(&mut self, corner: [i32; 3], rows: [u8; PATCH_SIDE * PATCH_SIDE]) -> Vec<PatchNode> {
-        let mut patch = Vec::with_capacity(rows.iter().map(|row| row.count_ones() as usize).sum());
+    fn add_patch(&mut self, corner: [i32; 3], places: &[u8]) -> Vec<PatchNode> {
         let mut known_blocks = [0u32; 27];
-        for (row, mut bits) in rows.into_iter().enumerate() {
-            while bits != 0 {
-                let [x, y, z] = [bits.trailing_zeros() as usize, row % PATCH_SIDE, row / PATCH_SIDE];
-                bits &= bits - 1;
-                let cell = [corner[0] + x as i32 - 1, corner[1] + y as i32 - 1, corner[2] + z as i32 - 1];
-                let (block_corner, within) = split_cell(cell);
-                let third = |at: usize| at.div_ceil(TILE_SIDE);
-                let block = &mut known_blocks[third(x) + 3 * third(y) + 9 * third(z)];
-                if *block == 0 {
-                    *block = *self.block_numbers.entry(block_corner).or_insert_with(|| {
-                        self.blocks.push([0; TILE_CELLS]);
-                        self.blocks.len() as u32 - 1
-                    });
-                }
-                let node = &mut self.blocks[*block as usize][within];
-                if *node == 0 {
-                    *node = self.cells.len() as u32;
-                    self.cells.push(cell);
-                }
-                patch.push(PatchNode { place: (row * PATCH_SIDE + x) as u8, node: *node });
+        let add = |&place: &u8| {
+            let [x, y, z] = PATCH_STRIDES.map(|stride| usize::from(place) / stride % PATCH_SIDE);
+            let cell = [corner[0] + x as i32 - 1, corner[1] + y as i32 - 1, corner[2] + z as i32 - 1];
+            let (block_corner, within) = split_cell(cell);
+            let third = |at: usize| at.div_ceil(TILE_SIDE);
+            let block = &mut known_blocks[third(x) + 3 * third(y) + 9 * third(z)];
+            if *block == 0 {
+                *block = *self.block_numbers.entry(block_corner).or_insert_with(|| {
+                    self.blocks.push([0; TILE_CELLS]);
+                    self.blocks.len() as u32 - 1
+                });
             }
-        }
-        patch
+            let node = &mut self.blocks[*block as usize][within];
+            if *node == 0 {
+                *node = self.cells.len() as u32;
+                self.cells.push(cell);
+            }
+            PatchNode { place, node: *node }
+        };
+        places.iter().map(add).collect()
     }
 
     pub fn count(&self) -> usize {

@@ -9,15 +9,15 @@ use super::tuning::{MAX_CELLS_PER_STEP, MAX_LIQUID_STEP, MAX_SAND_STEP};
 pub struct Forces<const N: usize>(Vec<([i32; 3], [f32; N])>);
 
 impl<const N: usize> Forces<N> {
-    pub fn new(grid: &Grid, impulses: impl Iterator<Item = (usize, [f32; N])>, kick: f32) -> Self {
+    pub fn new(grid: &Grid, impulses: impl Iterator<Item = (usize, [f32; N])>, kick_time: f32) -> Self {
         let acting = impulses.filter(|(_, impulse)| *impulse != [0.0; N]);
-        Self(acting.map(|(node, impulse)| (grid.cells[node], impulse.map(|it| it / kick))).collect())
+        Self(acting.map(|(node, impulse)| (grid.cells[node], impulse.map(|it| it / kick_time))).collect())
     }
 
     /// The impulses that they give the nodes of another grid.
-    pub fn impulses(&self, grid: &Grid, kick: f32) -> Vec<[f32; N]> {
+    pub fn impulses(&self, grid: &Grid, kick_time: f32) -> Vec<[f32; N]> {
         let mut impulses = vec![[0.0; N]; grid.count()];
-        self.0.iter().for_each(|(cell, force)| impulses[grid.node_at(*cell)] = force.map(|it| it * kick));
+        self.0.iter().for_each(|(cell, force)| impulses[grid.node_at(*cell)] = force.map(|it| it * kick_time));
         impulses[0] = [0.0; N];
         impulses
     }
@@ -45,7 +45,7 @@ impl History {
 
     /// For how long forces act before a step of this length. Velocities are those of the middle of a step, as in the
     /// leapfrog method.
-    pub fn kick_before(&self, step: f64) -> f64 {
+    pub fn kick_time(&self, step: f64) -> f64 {
         0.5 * (self.step.min(2.0 * step) + step)
     }
 }

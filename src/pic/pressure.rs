@@ -75,14 +75,14 @@ impl<'a> PressureSystem<'a> {
         bodies.0.iter_mut().for_each(|body| body.pressure_impulse = gathered(body, |node| pressures[node]));
     }
 
-    /// Improves `pressures`, for faces with these `velocities`. `speed_scale` is what gravity adds to a velocity in the step.
+    /// Improves `pressures`, for faces with these `velocities`. `gravity_kick` is what gravity adds to a velocity in the step.
     pub fn project(
         &self,
         faces: &Faces,
         velocities: &[[f32; 3]],
         bodies: &mut Bodies,
         pressures: &mut [f32],
-        speed_scale: f32,
+        gravity_kick: f32,
     ) {
         let grid = self.grid;
         self.restrict(pressures, bodies);
@@ -110,7 +110,7 @@ impl<'a> PressureSystem<'a> {
                 add_outflows(body, body.response(&impulse), sums);
             }
         };
-        let tolerance = [PRESSURE_TOLERANCE[0] * speed_scale, PRESSURE_TOLERANCE[1]];
+        let tolerance = [PRESSURE_TOLERANCE[0] * gravity_kick, PRESSURE_TOLERANCE[1]];
         let changes = self.poisson.solve(inflows, tolerance, &add_product);
         self.nodes.iter().zip(changes).for_each(|(&node, change)| pressures[node] += change);
         self.restrict(pressures, bodies);

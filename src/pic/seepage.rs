@@ -4,19 +4,17 @@
 //! its wet nodes lacks of Archimedes' buoyancy. Its wet sides tell how much it displaces, by the divergence theorem.
 
 use super::bodies::Bodies;
-use super::faces::Faces;
-use super::grid::Grid;
+use super::faces::GridState;
 use super::scene::{Setup, wrench};
-use super::transfer::Deposit;
-use super::walls::{Plane, Walls};
+use super::walls::Plane;
 use crate::base::math::Vec3;
 
-/// `pressures` are those that are expected, and `speed_scale` is what gravity adds to a velocity in the step.
+/// `pressures` are those that are expected, and `gravity_kick` is what gravity adds to a velocity in the step.
 pub fn add_seepage(
     bodies: &mut Bodies,
-    (grid, deposits, walls, faces): (&Grid, &[Deposit], &Walls, &Faces),
+    GridState { grid, deposits, walls, faces }: GridState,
     pressures: &[f32],
-    speed_scale: f32,
+    gravity_kick: f32,
     setup: &Setup,
 ) {
     let Some(up) = (-setup.gravity).try_normalize(0.0) else { return };
@@ -30,8 +28,8 @@ pub fn add_seepage(
         let (mut level, mut weight, mut count) = (0.0, 0.0, 0.0);
         for node in body.couplings.iter().map(|it| it.0 as usize).filter(is_at_foot) {
             let density = faces.list[node].iter().map(|face| face.density()).fold(0.0, f32::max);
-            level += arm(node).dot(&up) + f64::from(pressures[node] / (density * speed_scale));
-            weight += f64::from(density * speed_scale * (1.0 - deposits[node].matter().sand_share));
+            level += arm(node).dot(&up) + f64::from(pressures[node] / (density * gravity_kick));
+            weight += f64::from(density * gravity_kick * (1.0 - deposits[node].matter().sand_share));
             count += 1.0;
         }
         if count == 0.0 {

@@ -3,7 +3,7 @@
 use super::advection::Advection;
 use super::bodies::Bodies;
 use super::collide::{Collider, Impacts};
-use super::faces::Faces;
+use super::faces::{Faces, GridState};
 use super::flow::Flow;
 use super::grid::{Grid, PatchNode};
 use super::history::{Forces, History};
@@ -11,10 +11,10 @@ use super::pressure::PressureSystem;
 use super::scene::{Contact, Particle, Setup, Solids, solids_near};
 use super::seepage::add_seepage;
 use super::tiles::{TILE_SIDE, Tile, Tiles};
-use super::transfer::{FaceSample, deposit};
+use super::transfer::{FaceSample, deposit_by_tile, merge_deposits};
 use super::tuning::MIN_BULK_PARTICLES;
 use super::walls::Walls;
-use crate::base::math::Vec3;
+use crate::base::math::{Vec3, greater};
 use rayon::prelude::*;
 
 /// A step whose velocities are known, but whose particles have not moved yet.
@@ -32,7 +32,7 @@ struct TileResult {
 }
 
 impl Step {
-    /// The particles must have had the outside forces for `history.kick_before(length)`. Returns what they do to each
+    /// The particles must have had the outside forces for `history.kick_time(length)`. Returns what they do to each
     /// solid in that time.
     pub fn begin(
         particles: &[Particle],
@@ -41,33 +41,34 @@ impl Step {
         length: f64,
         history: &mut History,
     ) -> (Self, Vec<Contact>) {
-        let (tiles, kick) = (Tiles::new(particles, setup), history.kick_before(length) as f32);
-        let grid = Grid::new(&tiles, setup.axes());
-        let (deposits, (walls, pressures)) = rayon::join(
-            || deposit(particles, &tiles, &grid, setup),
+        let (tiles, kick_time) = (Tiles::new(particles, setup), history.kick_time(length) as f32);
+        // Building the grid takes one thread, and the others meanwhile sum each tile by itself.
+        let ((grid, walls, pressures), tile_sums) = rayon::join(
             || {
-                (
-                    Walls::new(particles, &tiles, &grid, solids, setup),
-                    history.pressures.impulses(&grid, kick).into_flattened(),
-                )
+                let grid = Grid::new(&tiles, setup.axes());
+                let walls = Walls::new(particles, &tiles, &grid, solids, setup);
+                let pressures = history.pressures.impulses(&grid, kick_time).into_flattened();
+                (grid, walls, pressures)
             },
+            || deposit_by_tile(particles, &tiles, setup),
         );
+        let deposits = merge_deposits(&grid, tile_sums);
         let faces = Faces::new(&grid, &deposits, &walls, solids, setup);
         let (system, mut bodies) = rayon::join(
             || PressureSystem::new(&grid, &faces, |_| true),
             || Bodies::new(&grid, &faces, solids.list(), setup),
         );
-        let speed_scale = setup.gravity.norm() as f32 * kick;
-        add_seepage(&mut bodies, (&grid, &deposits, &walls, &faces), &pressures, speed_scale, setup);
-        let mut flow =
-            Flow { grid: &grid, deposits: &deposits, walls: &walls, faces: &faces, bodies, pressures, speed_scale };
+        let gravity_kick = setup.gravity.norm() as f32 * kick_time;
+        let state = GridState { grid: &grid, deposits: &deposits, walls: &walls, faces: &faces };
+        add_seepage(&mut bodies, state, &pressures, gravity_kick, setup);
+        let mut flow = Flow { state, bodies, pressures, gravity_kick };
         let (velocities, potentials) = rayon::join(
-            || flow.solve(&system, solids, setup, kick, history),
+            || flow.solve(&system, solids, setup, kick_time, history),
             || system.shift_potentials(&faces, &deposits, &walls),
         );
         let (samples, pressures) = rayon::join(
-            || flow.pressed(&velocities, &potentials, setup),
-            || Forces::new(&grid, flow.pressures.iter().map(|&pressure| [pressure]).enumerate(), kick),
+            || flow.projected(&velocities, Some(&potentials), setup),
+            || Forces::new(&grid, flow.pressures.iter().map(|&pressure| [pressure]).enumerate(), kick_time),
         );
         let contacts = flow.bodies.contacts(setup);
         (history.pressures, history.step) = (pressures, length);
@@ -120,8 +121,7 @@ impl Step {
         setup: &Setup,
     ) -> TileResult {
         let displacements = Advection::new(setup, self.length).displacements(particles, tile, patch, &self.samples);
-        let longest =
-            |list: &[Vec3]| list.iter().map(Vec3::norm_squared).fold(0.0, |a, b| if b > a { b } else { a }).sqrt();
+        let longest = |list: &[Vec3]| list.iter().map(Vec3::norm_squared).fold(0.0, greater).sqrt();
         // A particle lies up to half a diagonal from its cell's centre, and has a radius.
         let cell_reach = (0.5 * (setup.axes() as f64).sqrt() + 0.25) * setup.cell;
         let [low, high] = [1, 2].map(|by| setup.center_of(tile.corner.map(|at| at + by)));

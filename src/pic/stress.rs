@@ -52,7 +52,12 @@ fn around_edge(grid: &Grid, node: usize, edge: usize) -> [usize; 4] {
     [node, grid.below(node, a), grid.below(node, b), grid.below(grid.below(node, a), b)]
 }
 
-fn sample_of((faces, deposits): (&Faces, &[Deposit]), used: &[(usize, usize)], nodes: &[usize], kick: f32) -> Sample {
+fn sample_of(
+    (faces, deposits): (&Faces, &[Deposit]),
+    used: &[(usize, usize)],
+    nodes: &[usize],
+    kick_time: f32,
+) -> Sample {
     let (mut inv_inertia, mut least, mut volume) = (0.0, f32::INFINITY, 0.0);
     for face in used.iter().map(|&(node, axis)| &faces.list[node][axis]) {
         if face.mass == 0.0 || face.is_loose_sand() {
@@ -73,7 +78,7 @@ fn sample_of((faces, deposits): (&Faces, &[Deposit]), used: &[(usize, usize)], n
     // The rate of strain at a centre counts twice, and each axis has a third of its faces.
     let faces_per_rate = if nodes.len() == 1 { 4.0 / used.len() as f32 } else { 1.0 };
     let (gain, volume) = (1.0 / (SAMPLES_PER_FACE * inv_inertia * faces_per_rate), volume.min(8.0 * least));
-    let stiffness = volume * kick * viscosity / fill;
+    let stiffness = volume * kick_time * viscosity / fill;
     Sample {
         gain,
         volume,
@@ -85,7 +90,13 @@ fn sample_of((faces, deposits): (&Faces, &[Deposit]), used: &[(usize, usize)], n
 
 impl<'a> Stresses<'a> {
     /// `diffusion` is the greatest of the materials' kinematic viscosities, in cells² a step, or infinite with sand.
-    pub fn new(grid: &'a Grid, parts: (&Faces, &[Deposit]), axes: usize, kick: f32, diffusion: f32) -> Option<Self> {
+    pub fn new(
+        grid: &'a Grid,
+        parts: (&Faces, &[Deposit]),
+        axes: usize,
+        kick_time: f32,
+        diffusion: f32,
+    ) -> Option<Self> {
         if diffusion < MIN_DIFFUSION {
             return None;
         }
@@ -94,9 +105,9 @@ impl<'a> Stresses<'a> {
             let at_edge = |edge: usize| {
                 let (a, b) = across(edge);
                 let used = [(node, a), (grid.below(node, b), a), (node, b), (grid.below(node, a), b)];
-                sample_of(parts, &used, &around_edge(grid, node, edge), kick)
+                sample_of(parts, &used, &around_edge(grid, node, edge), kick_time)
             };
-            [sample_of(parts, sides[..axes].as_flattened(), &[node], kick), at_edge(0), at_edge(1), at_edge(2)]
+            [sample_of(parts, sides[..axes].as_flattened(), &[node], kick_time), at_edge(0), at_edge(1), at_edge(2)]
         });
         let inv_inertias =
             grid.map(|node| parts.0.list[node].map(|face| if face.yields() { 1.0 / face.inertia() } else { 0.0 }));
@@ -205,10 +216,10 @@ impl<'a> Stresses<'a> {
         pressures: &[f32],
         tractions: &mut Tractions,
         bodies: &mut Bodies,
-        speed_scale: f32,
+        gravity_kick: f32,
     ) {
         let (grid, mut others) = (self.grid, vec![[0.0; 4]; self.grid.count()]);
-        let limits = grid.map(|node| self.limits(node, pressures, COHESION_HEAD * speed_scale));
+        let limits = grid.map(|node| self.limits(node, pressures, COHESION_HEAD * gravity_kick));
         let has_friction = limits.iter().any(|limits| *limits != [0.0; 4]);
         // For each node, the last stresses that were allowed, and those of the next iteration.
         let mut last = self.values.clone();
@@ -229,7 +240,7 @@ impl<'a> Stresses<'a> {
                 });
             };
             rayon::join(relax_stresses, || {
-                tractions.relax((grid, &velocities, pressures), bodies, speed_scale, momentum)
+                tractions.relax((grid, &velocities, pressures), bodies, gravity_kick, momentum)
             });
             std::mem::swap(&mut self.values, &mut next);
         }

@@ -1,12 +1,10 @@
 //! [`Tractions`]: the friction and the viscous drag between matter and the solids that it slides along.
 
 use super::bodies::Bodies;
-use super::faces::Faces;
+use super::faces::GridState;
 use super::grid::Grid;
 use super::scene::{Setup, Solids, wrench};
-use super::transfer::Deposit;
 use super::tuning::{COHESION_HEAD, SKIN_FRICTION};
-use super::walls::Walls;
 use crate::base::math::Vec3;
 use nalgebra::Vector3;
 
@@ -45,10 +43,10 @@ pub struct Tractions(Vec<Traction>);
 
 impl Tractions {
     pub fn new(
-        (grid, deposits, walls, faces): (&Grid, &[Deposit], &Walls, &Faces),
+        GridState { grid, deposits, walls, faces }: GridState,
         bodies: &Bodies,
         solids: &dyn Solids,
-        kick: f32,
+        kick_time: f32,
         setup: &Setup,
     ) -> Self {
         if solids.list().iter().all(|solid| solid.friction == 0.0) {
@@ -73,8 +71,9 @@ impl Tractions {
             let density = around[0][0].density().max(around[0][1].density());
             let turbulent = SKIN_FRICTION * density * (own - solid_velocity).norm() / setup.cell as f32;
             let wet_area = area * (matter.fill / walls.openings[node].max(1e-3)).min(1.0);
-            let drag =
-                wet_area * kick * (matter.viscosity / plane.distance.max(0.1) + turbulent * (1.0 - matter.sand_share));
+            let drag = wet_area
+                * kick_time
+                * (matter.viscosity / plane.distance.max(0.1) + turbulent * (1.0 - matter.sand_share));
             let sliding_inv_mass =
                 (0..3).map(|axis| inv_masses[axis] * (1.0 - plane.normal[axis].powi(2))).fold(0.0, f32::max);
             (area > 0.0 && sliding_inv_mass > 0.0).then(|| Traction {
@@ -129,7 +128,7 @@ impl Tractions {
         &mut self,
         (grid, velocities, pressures): (&Grid, &[[f32; 3]], &[f32]),
         bodies: &mut Bodies,
-        speed_scale: f32,
+        gravity_kick: f32,
         momentum: f32,
     ) {
         let changes: Vec<_> = bodies.0.iter().map(|body| body.velocity_change()).collect();
@@ -142,7 +141,7 @@ impl Tractions {
             let change = &changes[it.solid];
             let sliding = own - (change.xyz() + change.fixed_rows::<3>(3).cross(&it.arm)).cast::<f32>();
             let trial = it.impulse + (sliding - it.normal * sliding.dot(&it.normal)) * it.gain;
-            let limit = it.friction_area * (pressures[it.node].max(0.0) + COHESION_HEAD * speed_scale);
+            let limit = it.friction_area * (pressures[it.node].max(0.0) + COHESION_HEAD * gravity_kick);
             let kept = trial * kept_part(trial.norm(), limit, it.drag / (it.drag + it.gain));
             let impulse = kept + (kept - std::mem::replace(&mut it.last, kept)) * momentum;
             let added = impulse - std::mem::replace(&mut it.impulse, impulse);

@@ -1,7 +1,7 @@
-//! Carries mass and momentum from the particles to the grid, by [`deposit`], and velocities back, by
+//! Carries mass and momentum from the particles to the grid, by [`deposit_by_tile`], and velocities back, by
 //! [`PatchSamples::sample`]. Both weigh the eight nearest faces of each direction trilinearly.
 
-use super::grid::{Grid, PATCH_STRIDES, PatchNode};
+use super::grid::{Grid, MIN_TASK_NODES, PATCH_STRIDES, PatchNode, patch_places};
 use super::scene::{Material, Particle, Setup};
 use super::tiles::{TILE_SIDE, Tile, Tiles};
 use crate::base::math::{Vec3, greater, lesser};
@@ -12,9 +12,6 @@ use rayon::prelude::*;
 
 /// A patch has 216 places. With this many, a stencil that starts at any byte needs no check of its indices.
 const PATCH_ROOM: usize = 300;
-
-/// The sums of so many tiles are added to the grid while they are still in the cache.
-const TILES_PER_ROUND: usize = 256;
 
 pub type Lanes = [f32; 4];
 type PatchLanes = [Lanes; PATCH_ROOM];
@@ -193,7 +190,8 @@ fn deposit_tile<S: Simd>(simd: S, sources: &[Source], loads: &[Load]) -> [PatchL
     sums
 }
 
-pub fn deposit(particles: &[Particle], tiles: &Tiles, grid: &Grid, setup: &Setup) -> Vec<Deposit> {
+/// What the particles of each tile give the nodes of its patch.
+pub fn deposit_by_tile(particles: &[Particle], tiles: &Tiles, setup: &Setup) -> Vec<Vec<Deposit>> {
     let unit_density = setup.materials[0].density;
     let load_of = |material: &Material| {
         let fill = setup.cube_volume(material.grain) / setup.cube_volume(setup.cell);
@@ -206,8 +204,8 @@ pub fn deposit(particles: &[Particle], tiles: &Tiles, grid: &Grid, setup: &Setup
         (lanes([density, 0.0, 0.0, 0.0], [0.0; 4]), lanes([0.0, density, 1.0, 0.0], center))
     };
     let loads: Vec<Load> = setup.materials.iter().map(load_of).collect();
-    let of_tile = |(tile, patch): (&Tile, &Vec<PatchNode>)| -> Vec<Deposit> {
-        if patch.is_empty() {
+    let of_tile = |tile: &Tile| -> Vec<Deposit> {
+        if tile.is_isolated {
             return Vec::new();
         }
         let (chosen, corner) = (&tiles.order[tile.particles()], tile.corner_in_cells());
@@ -218,16 +216,23 @@ pub fn deposit(particles: &[Particle], tiles: &Tiles, grid: &Grid, setup: &Setup
         let sources: Vec<Source> = chosen.iter().map(fetch).collect();
         let sums = dispatch!(level(), simd => deposit_tile(simd, &sources, &loads));
         let at = |place: usize| Deposit([sums[0][place], sums[1][place], sums[2][place], sums[3][place]]);
-        patch.iter().map(|it| at(it.place.into())).collect()
+        patch_places(tile, setup.axes()).into_iter().map(|place| at(place.into())).collect()
     };
-    let mut deposits = vec![Deposit::default(); grid.count()];
-    for (tiles, patches) in tiles.list.chunks(TILES_PER_ROUND).zip(grid.patches.chunks(TILES_PER_ROUND)) {
-        let parts: Vec<Vec<Deposit>> = tiles.par_iter().zip(patches).with_min_len(4).map(of_tile).collect();
-        for (it, own) in patches.iter().zip(&parts).flat_map(|(patch, part)| patch.iter().zip(part)) {
-            let sums = deposits[it.node as usize].0.as_flattened_mut();
-            sums.iter_mut().zip(own.0.as_flattened()).for_each(|(sum, own)| *sum += own);
+    tiles.list.par_iter().map(of_tile).collect()
+}
+
+/// Each thread sums a part of the nodes, in the order of the tiles.
+pub fn merge_deposits(grid: &Grid, by_tile: Vec<Vec<Deposit>>) -> Vec<Deposit> {
+    let (mut deposits, length) =
+        (grid.map(|_| Deposit::default()), grid.count().div_ceil(rayon::current_num_threads()).max(MIN_TASK_NODES));
+    deposits.par_chunks_mut(length).enumerate().for_each(|(number, deposits)| {
+        for (patch, sums) in grid.patches.iter().zip(&by_tile) {
+            for (it, own) in patch.iter().zip(sums) {
+                let Some(sum) = deposits.get_mut((it.node as usize).wrapping_sub(number * length)) else { continue };
+                sum.0.as_flattened_mut().iter_mut().zip(own.0.as_flattened()).for_each(|(sum, own)| *sum += own);
+            }
         }
-    }
+    });
     deposits
 }
 

@@ -46,7 +46,7 @@ impl<'a> IslandSolver<'a> {
             let surroundings = Surroundings::new(leader, group.region, Default::default());
             let mut island =
                 SoftIsland::new(world, &group, &mut bodies.list, &surroundings, &mut ElasticCache::default());
-            self.soft.media.push(MediumIsland::new(&mut island.particles, world));
+            self.soft.media.push(MediumIsland::new(&mut island.particles));
             self.soft.islands.push(island);
             self.soft.surroundings.push(surroundings);
         }

@@ -8,7 +8,6 @@ use super::tuning;
 use crate::collision::{Collisions, HashGrid, Response};
 use crate::dynamics::union_find::UnionFind;
 use crate::geometry::Aabb;
-use crate::pic::GRAINS_PER_CELL;
 use crate::world::{Handle, Switch, World};
 use std::collections::BTreeMap;
 
@@ -63,7 +62,7 @@ fn swept_aabb(handle: Handle, world: &World) -> Aabb {
         world.components.kinematic_starts.get(handle).map_or(0.0, |from| (from.position - volume.position).norm());
     let speed = if volume.sleep.is_asleep { 0.0 } else { volume.max_vertex_speed() };
     let max_speed = speed + world.settings.gravity.norm() * dt;
-    let spacing = volume.medium().map_or(volume.lattice().spacing, |medium| 2.0 * GRAINS_PER_CELL * medium.grain);
+    let spacing = volume.medium().map_or(volume.lattice().spacing, |medium| 2.0 * medium.cell());
     volume.aabb().grown(tuning::TRAVEL_MARGIN * max_speed * dt + kinematic_travel + spacing)
 }
 

@@ -32,6 +32,12 @@ pub struct SoftBodyView<'a> {
 }
 
 impl SoftBodyView<'_> {
+    /// The acceleration of its vertices without the fields, if it is the same for all.
+    pub fn uniform_acc(&self, gravity: Vec3) -> Option<Vec3> {
+        (self.volume.vertex_overrides().is_empty() && self.angular_acc == Vec3::zeros())
+            .then(|| gravity + self.volume.acc.persistent + self.loads.applied_force / self.volume.mass())
+    }
+
     /// The radius with which a vertex collides, by its index in the [`Particles`].
     #[inline(always)]
     pub fn radius(&self, index: usize) -> f64 {
@@ -59,22 +65,59 @@ pub struct Particles<'a> {
 }
 
 impl<'a> Particles<'a> {
-    pub fn new(volumes: impl Iterator<Item = (Handle, &'a Volume, &'a Vertices)> + Clone, world: &World) -> Self {
+    pub fn new(volumes: impl Iterator<Item = (Handle, &'a Volume, &'a Vertices)>, world: &World) -> Self {
         let World { components, settings, .. } = world;
-        let count = volumes.clone().map(|(.., vertices)| vertices.count()).sum();
-        let [positions, velocities, accs, forces] = [(); 4].map(|()| Vec3Array::zeros(count));
-        let mut particles =
-            Self { positions, velocities, accs, forces, is_planar: settings.is_on(Switch::Planar), ..Self::default() };
+        let mut particles = Self { is_planar: settings.is_on(Switch::Planar), ..Self::default() };
         for (handle, volume, vertices) in volumes {
-            let (first, transform) = (particles.masses.len(), volume.vertex_transform());
-            let is_dynamic = volume.is_dynamic() && (vertices.skinning.is_none() || vertices.softness.spring.is_some());
+            let (masses, mass_of) = (&mut particles.masses, |index| volume.mass() * vertices.mass_fraction(index));
+            let range = masses.len()..masses.len() + vertices.count();
+            if vertices.has_equal_masses() {
+                masses.resize(range.end, mass_of(0));
+            } else {
+                masses.extend((0..vertices.count()).map(mass_of));
+            }
+            particles.soft_bodies.push(SoftBodyView {
+                handle,
+                volume,
+                vertices,
+                loads: components.loads.get_or_default(handle),
+                speed_limits: components.speed_limits.get_or_default(handle),
+                torsion: components.torsion_springs.get(handle).copied(),
+                range,
+                is_dynamic: volume.is_dynamic() && (vertices.skinning.is_none() || vertices.softness.spring.is_some()),
+                is_stiff: false,
+                torn: vertices.softness.torn.clone(),
+                angular_acc: volume.angular_acc.persistent,
+                is_uniform: false,
+            });
+        }
+        // Liquids and sand keep their own particles, and need these arrays only for forces that vary among those.
+        let needs_no_state = |it: &SoftBodyView| {
+            it.is_dynamic
+                && it.volume.medium().is_some()
+                && it.loads.applied_torque() == Vec3::zeros()
+                && it.uniform_acc(settings.gravity).is_some()
+        };
+        if !(world.fields.is_empty() && particles.soft_bodies.iter().all(needs_no_state)) {
+            particles.load_state(world);
+        }
+        particles
+    }
+
+    /// Whether it has the positions and the accelerations of its vertices, and not only their masses.
+    pub fn has_state(&self) -> bool {
+        self.accs.0[0].len() == self.count()
+    }
+
+    fn load_state(&mut self, World { components, settings, .. }: &World) {
+        [self.positions, self.velocities, self.accs, self.forces] = [(); 4].map(|()| Vec3Array::zeros(self.count()));
+        for number in 0..self.soft_bodies.len() {
+            let SoftBodyView { handle, volume, vertices, loads, is_dynamic, .. } = self.soft_bodies[number];
+            let (range, transform) = (self.soft_bodies[number].range.clone(), volume.vertex_transform());
+            let first = range.start;
             let kinematic_start = components.kinematic_starts.get(handle).filter(|_| vertices.emitter.is_none());
-            let spans = split_spans(
-                &mut particles.positions,
-                &mut particles.velocities,
-                split_range(first..first + vertices.count(), tuning::COPY_CHUNK_VERTICES),
-            );
-            spans.into_par_iter().for_each(|mut span| {
+            let chunks = split_range(range.clone(), tuning::COPY_CHUNK_VERTICES);
+            split_spans(&mut self.positions, &mut self.velocities, chunks).into_par_iter().for_each(|mut span| {
                 for index in span.range().map(|index| index - first) {
                     let end = vertices.position(&transform, index);
                     let (position, velocity) = match kinematic_start {
@@ -89,36 +132,18 @@ impl<'a> Particles<'a> {
                     span.set_velocity(first + index, velocity);
                 }
             });
-            particles.masses.extend((0..vertices.count()).map(|index| volume.mass() * vertices.mass_fraction(index)));
-            particles.inv_masses.extend(particles.masses[first..].iter().map(|mass| f64::from(is_dynamic) / mass));
-            let loads = components.loads.get_or_default(handle);
-            let (range, torque) = (first..particles.masses.len(), loads.applied_torque());
-            let mut angular_acc = volume.angular_acc.persistent;
-            if torque != Vec3::zeros() {
-                angular_acc += particles.inverse_inertia(range.clone(), volume.position) * torque;
+            self.inv_masses.extend(self.masses[range.clone()].iter().map(|mass| f64::from(is_dynamic) / mass));
+            if loads.applied_torque() != Vec3::zeros() {
+                let turning = self.inverse_inertia(range, volume.position) * loads.applied_torque();
+                self.soft_bodies[number].angular_acc += turning;
             }
-            particles.soft_bodies.push(SoftBodyView {
-                handle,
-                volume,
-                vertices,
-                loads,
-                speed_limits: components.speed_limits.get_or_default(handle),
-                torsion: components.torsion_springs.get(handle).copied(),
-                range,
-                is_dynamic,
-                is_stiff: false,
-                torn: vertices.softness.torn.clone(),
-                angular_acc,
-                is_uniform: false,
-            });
         }
-        if particles.is_planar {
-            particles.positions.0[2].fill(0.0);
-            particles.velocities.0[2].fill(0.0);
+        if self.is_planar {
+            self.positions.0[2].fill(0.0);
+            self.velocities.0[2].fill(0.0);
         }
-        particles.contact_inv_masses = particles.inv_masses.clone();
-        (0..particles.soft_bodies.len()).for_each(|soft_body| particles.set_accs(soft_body, &[], settings.gravity));
-        particles
+        self.contact_inv_masses = self.inv_masses.clone();
+        (0..self.soft_bodies.len()).for_each(|soft_body| self.set_accs(soft_body, &[], settings.gravity));
     }
 
     /// The index of a volume among the soft bodies.
@@ -154,12 +179,11 @@ impl<'a> Particles<'a> {
             return;
         };
         let (common, applied_acc) = (gravity + volume.acc.persistent, loads.applied_force / volume.mass());
-        let (range, has_uniform_acc) =
-            (range.clone(), fields.is_empty() && volume.vertex_overrides().is_empty() && angular_acc == Vec3::zeros());
-        self.soft_bodies[soft_body].is_uniform =
-            has_uniform_acc && self.soft_bodies[soft_body].vertices.has_equal_masses();
-        if has_uniform_acc {
-            return (0..3).for_each(|axis| self.accs.0[axis][range.clone()].fill((common + applied_acc)[axis]));
+        let (range, soft_body) = (range.clone(), &mut self.soft_bodies[soft_body]);
+        let uniform_acc = soft_body.uniform_acc(gravity).filter(|_| fields.is_empty());
+        soft_body.is_uniform = uniform_acc.is_some() && soft_body.vertices.has_equal_masses();
+        if let Some(acc) = uniform_acc {
+            return (0..3).for_each(|axis| self.accs.0[axis][range.clone()].fill(acc[axis]));
         }
         let limit = loads.force_limit.map(|limit| limit / volume.mass());
         if volume.vertex_overrides().is_empty() && angular_acc == Vec3::zeros() && limit.is_none() {

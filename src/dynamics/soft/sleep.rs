@@ -5,14 +5,13 @@
 
 use super::tuning::{MEDIUM_SLEEP_SPEED, MIN_STIRRED_REYNOLDS_NUMBER};
 use crate::collision::Collisions;
-use crate::pic::GRAINS_PER_CELL;
 use crate::world::{Handle, MediumKind, Volume, World};
 
 /// The length by which the stillness of a soft volume's vertices is judged, as a rigid body's is by its size.
 pub fn stillness_length(volume: &Volume) -> f64 {
     let lattice = volume.lattice();
     match volume.medium() {
-        Some(medium) => GRAINS_PER_CELL * medium.grain,
+        Some(medium) => medium.cell(),
         None if lattice.edges.is_empty() => 2.0 * volume.vertex_radius(),
         None => lattice.spacing,
     }
@@ -22,7 +21,7 @@ pub fn stillness_length(volume: &Volume) -> f64 {
 /// thousandths of the speed of its shortest waves. A viscous liquid may truly creep at less, and gets no such allowance.
 pub fn medium_stillness_speed(volume: &Volume, world: &World) -> f64 {
     let Some(medium) = volume.medium() else { return 0.0 };
-    let cell = GRAINS_PER_CELL * medium.grain;
+    let cell = medium.cell();
     let wave_speed = (world.settings.gravity.norm() * cell).sqrt();
     let viscosity = if let MediumKind::Liquid { viscosity } = medium.kind { viscosity } else { 0.0 };
     let reynolds = volume.vertex_mass(0) / medium.particle_volume() * wave_speed * cell / viscosity;

@@ -350,7 +350,7 @@ pub const CONTACT_SUM_LOOKBACK: usize = 8;
 pub const MIN_BAND_VERTICES: usize = 2048;
 
 /// The vertices in one parallel task of copying from or to the world, where each costs very little.
-pub const COPY_CHUNK_VERTICES: usize = 8192;
+pub const COPY_CHUNK_VERTICES: usize = 4096;
 
 /// Tiny islands are batched into parallel tasks of about this many vertices, to repay the cost of a task.
 pub const MIN_TASK_VERTICES: usize = 64;

@@ -2,7 +2,7 @@
 
 use crate::base::locked::Locked;
 use crate::geometry::{Isosurface, volume_per_point};
-use crate::pic::History;
+use crate::pic::{GRAINS_PER_CELL, History};
 use std::sync::Arc;
 
 /// All particles of a medium have the same mass, and each stands for the same volume.
@@ -71,6 +71,11 @@ impl MediumKind {
 }
 
 impl Medium {
+    /// The side of a cell of the solver's grid.
+    pub fn cell(&self) -> f64 {
+        GRAINS_PER_CELL * self.grain
+    }
+
     /// In m³.
     pub fn particle_volume(&self) -> f64 {
         volume_per_point(self.grain, self.is_flat)

@@ -83,9 +83,11 @@ impl<'a> IslandSolver<'a> {
             return;
         }
         let (world, first) = (self.context.world, self.soft.first_medium());
-        let pairs = self.soft.media.iter_mut().zip(&self.soft.islands[first..]);
-        let longest =
-            pairs.map(|(medium, island)| medium.max_step(&island.particles, world)).fold(f64::INFINITY, f64::min);
+        let mut longest = f64::INFINITY;
+        for (medium, island) in self.soft.media.iter_mut().zip(&self.soft.islands[first..]) {
+            medium.update_gravity(&island.particles, world);
+            longest = longest.min(medium.history.max_step(&medium.setup));
+        }
         let count =
             (f64::from(*steps_left) * self.step / longest.max(self.dt() / MAX_STEPS_PER_FRAME)).ceil().max(1.0) as u32;
         if count > *steps_left {
@@ -97,13 +99,13 @@ impl<'a> IslandSolver<'a> {
             let reach = self.soft.media[index].kick(&self.soft.islands[first + index].particles, world, length);
             let obstacles = self.obstacles(index, reach, length, None);
             let medium = &mut self.soft.media[index];
-            let kick = medium.history.kick_before(length);
+            let kick_time = medium.history.kick_time(length);
             let (step, contacts) =
                 Step::begin(&medium.particles, &obstacles, &medium.setup, length, &mut medium.history);
             self.record_medium_contacts(index, &obstacles, &contacts);
             let reaction = |(&(_, body), contact): (&(Handle, Option<usize>), &Contact)| {
                 let body = body.filter(|&body| self.bodies.is_member(body))?;
-                Some((body, split(free_inv_mass(&self.bodies.list[body]) * contact.impulse / kick)))
+                Some((body, split(free_inv_mass(&self.bodies.list[body]) * contact.impulse / kick_time)))
             };
             let reactions = obstacles.volumes.iter().zip(&contacts).filter_map(reaction).collect();
             self.soft.media[index].pending = Some(PendingStep { step, reach, obstacles, reactions });

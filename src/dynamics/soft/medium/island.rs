@@ -4,9 +4,9 @@ use super::super::particles::{Particles, SoftBodyView};
 use super::super::tuning::COPY_CHUNK_VERTICES;
 use super::super::vec3_array::{Vec3Array, split_range, split_spans};
 use super::obstacles::Obstacles;
-use crate::base::math::{Decay, Vec3, clamp_length};
+use crate::base::math::{Decay, Vec3, clamp_length, greater};
 use crate::geometry::{Aabb, FLAT_DEPTH};
-use crate::pic::{GRAINS_PER_CELL, History, Material, Particle, Setup, Step};
+use crate::pic::{History, Material, Particle, Setup, Step};
 use crate::world::{Handle, Medium, MediumKind, Volume, World};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -32,8 +32,6 @@ pub struct PendingStep<'a> {
 pub struct MediumIsland<'a> {
     /// In the order of that island's vertices.
     pub particles: Vec<Particle>,
-    /// The acceleration of each material, if all its particles have the same through the frame.
-    uniform_accs: Option<Vec<Vec3>>,
     pub setup: Setup,
     pub history: History,
     pub pending: Option<PendingStep<'a>>,
@@ -55,64 +53,57 @@ fn material_of(soft_body: &SoftBodyView, medium: &Medium) -> Material {
     Material { grain: medium.grain, density, viscosity, friction }
 }
 
-fn scaled(gradient: [[f32; 3]; 3], factor: f64) -> [[f32; 3]; 3] {
-    gradient.map(|row| row.map(|entry| entry * factor as f32))
+#[inline(always)]
+fn scaled(gradient: &[[f32; 3]; 3], factor: f64) -> [[f32; 3]; 3] {
+    let mut scaled = *gradient;
+    scaled.as_flattened_mut().iter_mut().for_each(|entry| *entry *= factor as f32);
+    scaled
 }
 
 impl MediumIsland<'_> {
-    /// Frees what `source` has no more need of, which is half the memory of a particle.
-    pub fn new(source: &mut Particles, world: &World) -> Self {
+    /// Frees what `source` has no more need of.
+    pub fn new(source: &mut Particles) -> Self {
         let media = || source.soft_bodies.iter().filter_map(|soft_body| Some((soft_body, soft_body.volume.medium()?)));
         let materials: Vec<Material> = media().map(|(soft_body, medium)| material_of(soft_body, medium)).collect();
-        let cell = GRAINS_PER_CELL * materials.iter().map(|material| material.grain).fold(0.0, f64::max);
+        let cell = media().map(|(_, medium)| medium.cell()).fold(0.0, f64::max);
         let mut particles = Vec::with_capacity(source.count());
-        for (material, (soft_body, medium)) in (0..).zip(media()) {
-            let particle = |index: usize| Particle {
-                position: source.positions.get(index),
-                velocity: source.velocities.get(index).map(|x| x as f32).into(),
-                gradient: (medium.velocity_gradients.get(index - soft_body.range.start))
-                    .map_or([[0.0; 3]; 3], |&gradient| scaled(gradient, cell)),
-                material,
-            };
-            particles
-                .par_extend(soft_body.range.clone().into_par_iter().with_min_len(COPY_CHUNK_VERTICES).map(particle));
+        for (material, (SoftBodyView { volume, vertices, .. }, medium)) in (0..).zip(media()) {
+            let transform = volume.vertex_transform();
+            let indices = (0..vertices.count()).into_par_iter().with_min_len(COPY_CHUNK_VERTICES);
+            particles.par_extend(indices.map(|index| {
+                let velocity = source.project_planar(vertices.velocity(&transform, index));
+                Particle {
+                    position: source.project_planar(vertices.position(&transform, index)),
+                    velocity: [velocity.x as f32, velocity.y as f32, velocity.z as f32],
+                    gradient: medium.velocity_gradients.get(index).map_or([[0.0; 3]; 3], |it| scaled(it, cell)),
+                    material,
+                }
+            }));
         }
         let setup =
             Setup { materials, cell, flat_depth: source.is_planar.then_some(FLAT_DEPTH), gravity: Vec3::zeros() };
         let history = media().next().map(|(_, medium)| History::clone(&medium.history)).unwrap_or_default();
-        let uniform_acc = |soft_body: &SoftBodyView| {
-            let first = source.accs.get(soft_body.range.start);
-            (0..3)
-                .all(|axis| source.accs.0[axis][soft_body.range.clone()].iter().all(|&acc| acc == first[axis]))
-                .then_some(first)
-        };
-        let uniform_accs: Option<Vec<Vec3>> =
-            world.fields.is_empty().then(|| source.soft_bodies.iter().map(uniform_acc).collect()).flatten();
         (source.forces, source.contact_inv_masses) = Default::default();
-        if uniform_accs.is_some() {
-            (source.positions, source.velocities, source.accs, source.inv_masses) = Default::default();
-        }
-        Self { particles, uniform_accs, setup, history, pending: None }
+        Self { particles, setup, history, pending: None }
     }
 
-    /// The longest step that is accurate.
-    pub fn max_step(&mut self, source: &Particles, world: &World) -> f64 {
-        // Without gravity, a field may take its place.
+    /// Without gravity, a field may take its place.
+    pub fn update_gravity(&mut self, source: &Particles, world: &World) {
+        let gravity = world.settings.gravity;
+        let uniform_acc = source.soft_bodies[0].uniform_acc(gravity).filter(|_| !source.has_state());
         let samples = (0..source.count())
             .step_by(1 + source.count() / 64)
-            .map(|index| self.uniform_accs.as_ref().map_or_else(|| source.accs.get(index), |accs| accs[0]));
+            .map(|index| uniform_acc.unwrap_or_else(|| source.accs.get(index)));
         let strongest = || samples.max_by_key(|acc| acc.norm_squared().to_bits()).unwrap_or_default();
-        let gravity = Some(world.settings.gravity).filter(|gravity| *gravity != Vec3::zeros());
-        self.setup.gravity = source.project_planar(gravity.unwrap_or_else(strongest));
-        self.history.max_step(&self.setup)
+        self.setup.gravity = source.project_planar(if gravity == Vec3::zeros() { strongest() } else { gravity });
     }
 
     /// Applies the outside forces for a step of this length. Returns a box around all that matters to the particles in it.
     pub fn kick(&mut self, source: &Particles, world: &World, length: f64) -> Aabb {
-        let (kick, mut boxes) = (self.history.kick_before(length), Vec::new());
-        for (material, SoftBodyView { handle, volume, range, .. }) in source.soft_bodies.iter().enumerate() {
-            let uniform_acc = self.uniform_accs.as_ref().map(|accs| accs[material]);
-            let Decay { keep, gain } = Decay::new(volume.damping, kick);
+        let (kick_time, mut boxes) = (self.history.kick_time(length), Vec::new());
+        for soft_body @ SoftBodyView { handle, volume, range, .. } in &source.soft_bodies {
+            let uniform_acc = soft_body.uniform_acc(world.settings.gravity).filter(|_| !source.has_state());
+            let Decay { keep, gain } = Decay::new(volume.damping, kick_time);
             let limit = world.components.speed_limits.get_or_default(*handle).linear;
             let chunks = self.particles[range.clone()].par_chunks_mut(COPY_CHUNK_VERTICES).enumerate();
             boxes.par_extend(chunks.map(|(chunk, particles)| {
@@ -124,9 +115,7 @@ impl MediumIsland<'_> {
                             + uniform_acc.unwrap_or_else(|| source.accs.get(index)) * gain;
                         let velocity = clamp_length(source.project_planar(free), limit);
                         it.velocity = [velocity.x as f32, velocity.y as f32, velocity.z as f32];
-                        if velocity.norm_squared() > greatest_square {
-                            greatest_square = velocity.norm_squared();
-                        }
+                        greatest_square = greater(velocity.norm_squared(), greatest_square);
                         it.position
                     });
                 // A splash can leave much faster than anything came.
@@ -137,7 +126,7 @@ impl MediumIsland<'_> {
     }
 
     pub fn store(&self, target: &mut Particles) {
-        if self.uniform_accs.is_some() {
+        if target.positions.0[0].len() != self.particles.len() {
             [target.positions, target.velocities] = [(); 2].map(|()| Vec3Array::zeros(self.particles.len()));
         }
         let chunks = split_range(0..self.particles.len(), COPY_CHUNK_VERTICES);
@@ -154,7 +143,7 @@ impl MediumIsland<'_> {
         self.store(target);
         let gradients_of = |soft_body: &SoftBodyView| {
             let own = self.particles[soft_body.range.clone()].par_iter().with_min_len(COPY_CHUNK_VERTICES);
-            (soft_body.handle, own.map(|particle| scaled(particle.gradient, 1.0 / self.setup.cell)).collect())
+            (soft_body.handle, own.map(|particle| scaled(&particle.gradient, 1.0 / self.setup.cell)).collect())
         };
         MediumOutcome {
             gradients: target.soft_bodies.iter().map(gradients_of).collect(),
