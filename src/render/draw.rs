@@ -75,7 +75,7 @@ pub fn draw(sim: &Sim, options: &RenderOptions) -> Frame {
 
 pub(super) fn inset_plot(world: &World, options: &RenderOptions, size: Size, sketch: &mut Sketch) {
     if let Some(chart) = options.chart.filter(|_| world.settings.is_on(Switch::Plot)) {
-        plot::inset(chart, size, sketch);
+        plot::inset(chart, size, options.surface_size.is_some(), sketch);
     }
 }
 

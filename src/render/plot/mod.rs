@@ -45,10 +45,11 @@ fn full_page(chart: &Chart, size: Size) -> Drawing {
     draw(&panels(chart), [PixelPoint::zeros(), corner], (corner.y / 40.0).min(corner.x / 50.0).max(8.0))
 }
 
-/// Draws the chart on a translucent card in the top right corner of a frame.
-pub fn inset(chart: &Chart, size: Size, sketch: &mut Sketch) {
+/// Draws the chart on a translucent card in the top right corner of a frame. Its text stays legible in a small
+/// frame, unless that `is_preview`, in which the scene matters more.
+pub fn inset(chart: &Chart, size: Size, is_preview: bool, sketch: &mut Sketch) {
     let (corner, panels) = (PixelPoint::new(size.width as f64, size.height as f64), panels(chart));
-    let em = (corner.y / 56.0).min(corner.x / 90.0).max(7.0);
+    let em = (corner.y / 56.0).min(corner.x / 90.0).max(if is_preview { (corner.x / 75.0).min(7.0) } else { 7.0 });
     // A graph against something else than time is not a strip, and needs more height.
     let height = |panel: &Panel| if *panel.abscissa == Abscissa::Time { 11.0 } else { 20.0 };
     let bottom = em * (5.0 + panels.iter().map(height).sum::<f64>());

@@ -57,8 +57,9 @@ impl AdaptiveResolution {
         };
         // A finer level is taken only with a margin, or the picture would flicker between two.
         let has_room = self.drawing / PIXELS_PER_LEVEL < 0.9 * budget(self.level - 1);
-        let level =
-            (self.level + i32::from(self.drawing > budget(self.level)) - i32::from(has_room)).clamp(0, LAST_LEVEL);
+        // If the simulation alone takes too long, no loss of pixels can save the rate.
+        let last = if self.simulation > LONGEST_INTERVAL { LAST_REAL_TIME_LEVEL } else { LAST_LEVEL };
+        let level = (self.level + i32::from(self.drawing > budget(self.level)) - i32::from(has_room)).clamp(0, last);
         self.drawing *= PIXELS_PER_LEVEL.powi(level - self.level);
         self.level = level;
     }
@@ -87,6 +88,11 @@ mod tests {
     #[test]
     fn a_cheap_scene_keeps_every_pixel() {
         assert!(settled_scales(0.001, 0.010).iter().all(|&scale| scale == 1.0));
+    }
+
+    #[test]
+    fn a_scene_whose_simulation_is_too_slow_keeps_half_its_width() {
+        assert!(settled_scales(0.050, 0.500).iter().all(|scale| (0.48..0.5).contains(scale)));
     }
 
     #[test]
