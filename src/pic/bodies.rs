@@ -1,7 +1,6 @@
 //! [`Bodies`]: the solids as the grid sees them within one step, in its own units.
 
-use super::faces::{Faces, face_center};
-use super::grid::Grid;
+use super::faces::{GridState, face_center};
 use super::scene::{Contact, Matrix6, Setup, Solid, Vector6, wrench};
 use crate::base::math::Vec3;
 
@@ -45,7 +44,7 @@ fn lengths(cell: f64) -> Vector6 {
 }
 
 impl Bodies {
-    pub fn new(grid: &Grid, faces: &Faces, solids: &[Solid], setup: &Setup) -> Self {
+    pub fn new(GridState { grid, walls, faces, .. }: GridState, solids: &[Solid], setup: &Setup) -> Self {
         let scale = lengths(setup.cell) * lengths(setup.cell).transpose() * setup.unit_mass();
         let body_of = |solid: &Solid| Body {
             center: solid.center,
@@ -70,10 +69,12 @@ impl Bodies {
                 body.couplings.push((node as u32, wrench(area.map(f64::from).into(), arm)));
             }
         }
-        for body in &mut bodies {
+        for (solid, body) in (0..).zip(&mut bodies) {
             let strongest = body.couplings.iter().max_by_key(|it| it.1.xyz().norm_squared().to_bits());
             body.touch = strongest.and_then(|(node, push)| {
-                Some([setup.center_of(grid.cells[*node as usize]), -push.xyz().try_normalize(0.05)?])
+                let plane = walls.planes(*node as usize).iter().find(|plane| plane.piece.solid == solid);
+                let above = plane.map_or(Vec3::zeros(), |plane| (plane.normal * plane.distance).cast() * setup.cell);
+                Some([setup.center_of(grid.cells[*node as usize]) - above, -push.xyz().try_normalize(0.05)?])
             });
             let with_carried =
                 |own: Matrix6| (Matrix6::identity() + own * body.carried_mass).lu().solve(&own).unwrap_or(own);

@@ -87,17 +87,16 @@ pub fn face_center(grid: &Grid, node: usize, axis: usize, setup: &Setup) -> Vec3
 fn depths(grid: &Grid, deposits: &[Deposit], walls: &Walls) -> Vec<f32> {
     let mut sums = grid.map(|node| [deposits[node].fill(), if node == 0 { 0.0 } else { walls.openings[node] }]);
     // A node deep in a corner is three steps from an open one.
+    let mut unreliable: Vec<usize> = (0..grid.count()).collect();
     for _ in 0..3 {
-        let widened = |node: usize| {
-            let [fill, opening] = sums[node];
-            if opening >= MIN_RELIABLE_OPENING {
-                return [fill, opening];
-            }
+        unreliable.retain(|&node| sums[node][1] < MIN_RELIABLE_OPENING);
+        let widened = |&node: &usize| {
             let around = grid.neighbors[node].as_flattened().iter().map(|&other| sums[other as usize]);
             let [more_fill, more_opening] = around.fold([0.0; 2], |best, it| if it[1] > best[1] { it } else { best });
-            [fill + more_fill, opening + more_opening]
+            [sums[node][0] + more_fill, sums[node][1] + more_opening]
         };
-        sums = grid.map(widened);
+        let widened: Vec<[f32; 2]> = unreliable.iter().map(widened).collect();
+        unreliable.iter().zip(widened).for_each(|(&node, sum)| sums[node] = sum);
     }
     // This inverts the part of a node's weight that lies under a level surface.
     let depth_at = |full: f32| (1.0 - (2.0 * full.min(1.0 - full).max(0.0)).sqrt()).copysign(full - 0.5);
@@ -120,6 +119,7 @@ struct FaceBuilder<'a> {
 }
 
 impl FaceBuilder<'_> {
+    #[inline(always)]
     fn face(&self, node: usize, axis: usize) -> Face {
         let Self { grid, deposits, depths, .. } = *self;
         let (below, [momentum, mass, fill]) = (grid.below(node, axis), deposits[node].face(axis));
@@ -168,6 +168,7 @@ impl FaceBuilder<'_> {
         })
     }
 
+    #[inline(never)]
     fn add_solid(&self, face: &mut Face, nodes @ [below, node]: [usize; 2], axis: usize) {
         let Self { grid, deposits, walls, solids, setup, .. } = *self;
         let of =

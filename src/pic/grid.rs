@@ -49,7 +49,8 @@ pub fn patch_places(tile: &Tile, axes: usize) -> Vec<u8> {
 }
 
 impl Grid {
-    pub fn new(tiles: &Tiles, axes: usize) -> Self {
+    /// `places` has the [`patch_places`] of each tile.
+    pub fn new(tiles: &Tiles, places: &[Vec<u8>]) -> Self {
         let mut grid = Self {
             cells: vec![[0; 3]],
             neighbors: Vec::new(),
@@ -57,8 +58,8 @@ impl Grid {
             blocks: vec![[0; TILE_CELLS]],
             block_numbers: CellMap::default(),
         };
-        for tile in &tiles.list {
-            let patch = grid.add_patch(tile.corner, &patch_places(tile, axes));
+        for (tile, places) in tiles.list.iter().zip(places) {
+            let patch = grid.add_patch(tile.corner, places);
             grid.patches.push(patch);
         }
         let mut around = vec![[[0; 2]; 3]; grid.blocks.len()];

@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::scene::Setup;
-use super::tuning::{MAX_CELLS_PER_STEP, MAX_LIQUID_STEP, MAX_SAND_STEP};
+use super::tuning::{MAX_CELLS_PER_STEP, MAX_LIQUID_STEP, MAX_SAND_STEP, MIN_LIVELY_SPEED};
 
 /// Impulses by cell, each divided by the time over which it acted.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +41,11 @@ impl History {
         let for_weight =
             (setup.cell / setup.gravity.norm()).sqrt() * if has_sand { MAX_SAND_STEP } else { MAX_LIQUID_STEP };
         for_weight.min(MAX_CELLS_PER_STEP * setup.cell / self.speed)
+    }
+
+    /// Whether the matter moves about as fast as its shortest waves, or faster.
+    pub fn is_lively(&self, setup: &Setup) -> bool {
+        self.speed > MIN_LIVELY_SPEED * (setup.gravity.norm() * setup.cell).sqrt()
     }
 
     /// For how long forces act before a step of this length. Velocities are those of the middle of a step, as in the

@@ -86,15 +86,18 @@ impl<'a> PressureSystem<'a> {
     ) {
         let grid = self.grid;
         self.restrict(pressures, bodies);
-        let inflow = |node: usize, axis: usize| {
-            let flux = |face: &Face, owner: usize| {
-                let velocity = velocities[owner][axis] + pressure_kick(grid, faces, pressures, owner, axis);
-                face.opening * velocity + face.solid_share() * face.solid_velocity
-            };
-            let [low, high] = faces.around(grid, node, axis);
-            flux(low, node) - flux(high, grid.above(node, axis))
+        let flux = |face: &Face, owner: usize, axis: usize| {
+            let velocity = velocities[owner][axis] + pressure_kick(grid, faces, pressures, owner, axis);
+            face.opening * velocity + face.solid_share() * face.solid_velocity
         };
-        let mut inflows = self.by_row(|node| inflow(node, 0) + inflow(node, 1) + inflow(node, 2));
+        let mut inflows = self.by_row(|node| {
+            let mut inflow = 0.0;
+            for axis in 0..3 {
+                let [low, high] = faces.around(grid, node, axis);
+                inflow += flux(low, node, axis) - flux(high, grid.above(node, axis), axis);
+            }
+            inflow
+        });
         let add_outflows = |body: &Body, velocity: Vector6, sums: &mut [f32]| {
             for (node, coupling) in &body.couplings {
                 if let Some(sum) = sums.get_mut(self.rows[*node as usize] as usize) {

@@ -5,7 +5,7 @@ use super::bodies::Bodies;
 use super::collide::{Collider, Impacts};
 use super::faces::{Faces, GridState};
 use super::flow::Flow;
-use super::grid::{Grid, PatchNode};
+use super::grid::{Grid, PatchNode, patch_places};
 use super::history::{Forces, History};
 use super::pressure::PressureSystem;
 use super::scene::{Contact, Particle, Setup, Solids, solids_near};
@@ -42,24 +42,24 @@ impl Step {
         history: &mut History,
     ) -> (Self, Vec<Contact>) {
         let (tiles, kick_time) = (Tiles::new(particles, setup), history.kick_time(length) as f32);
+        let places: Vec<_> =
+            tiles.list.par_iter().with_min_len(16).map(|tile| patch_places(tile, setup.axes())).collect();
         // Building the grid takes one thread, and the others meanwhile sum each tile by itself.
         let ((grid, walls, pressures), tile_sums) = rayon::join(
             || {
-                let grid = Grid::new(&tiles, setup.axes());
+                let grid = Grid::new(&tiles, &places);
                 let walls = Walls::new(particles, &tiles, &grid, solids, setup);
                 let pressures = history.pressures.impulses(&grid, kick_time).into_flattened();
                 (grid, walls, pressures)
             },
-            || deposit_by_tile(particles, &tiles, setup),
+            || deposit_by_tile(particles, &tiles, &places, setup),
         );
         let deposits = merge_deposits(&grid, tile_sums);
         let faces = Faces::new(&grid, &deposits, &walls, solids, setup);
-        let (system, mut bodies) = rayon::join(
-            || PressureSystem::new(&grid, &faces, |_| true),
-            || Bodies::new(&grid, &faces, solids.list(), setup),
-        );
-        let gravity_kick = setup.gravity.norm() as f32 * kick_time;
         let state = GridState { grid: &grid, deposits: &deposits, walls: &walls, faces: &faces };
+        let (system, mut bodies) =
+            rayon::join(|| PressureSystem::new(&grid, &faces, |_| true), || Bodies::new(state, solids.list(), setup));
+        let gravity_kick = setup.gravity.norm() as f32 * kick_time;
         add_seepage(&mut bodies, state, &pressures, gravity_kick, setup);
         let mut flow = Flow { state, bodies, pressures, gravity_kick };
         let (velocities, potentials) = rayon::join(

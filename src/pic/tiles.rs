@@ -1,7 +1,7 @@
 //! [`Tiles`]: the particles, sorted into cubes of 4 × 4 × 4 cells. One thread works on each tile.
 
 use super::scene::{Particle, Setup};
-use crate::base::math::Vec3;
+use crate::base::math::{Vec3, greater, lesser};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -54,10 +54,10 @@ pub fn split_cell([x, y, z]: [i32; 3]) -> ([i32; 3], usize) {
     ([x & !3, y & !3, z & !3], (x & 3 | (y & 3) << 2 | (z & 3) << 4) as usize)
 }
 
+/// A cast rounds toward zero, so the value is made positive for it.
 #[inline(always)]
 fn floor(value: f64) -> i32 {
-    let value = value.clamp(-MAX_COORDINATE, MAX_COORDINATE);
-    value as i32 - i32::from(value < f64::from(value as i32))
+    ((lesser(greater(value, -MAX_COORDINATE), MAX_COORDINATE) + MAX_COORDINATE) as i64 - MAX_COORDINATE as i64) as i32
 }
 
 /// Some consecutive particles, sorted by tile.

@@ -1,7 +1,7 @@
 //! Carries mass and momentum from the particles to the grid, by [`deposit_by_tile`], and velocities back, by
 //! [`PatchSamples::sample`]. Both weigh the eight nearest faces of each direction trilinearly.
 
-use super::grid::{Grid, MIN_TASK_NODES, PATCH_STRIDES, PatchNode, patch_places};
+use super::grid::{Grid, MIN_TASK_NODES, PATCH_STRIDES, PatchNode};
 use super::scene::{Material, Particle, Setup};
 use super::tiles::{TILE_SIDE, Tile, Tiles};
 use crate::base::math::{Vec3, greater, lesser};
@@ -191,7 +191,7 @@ fn deposit_tile<S: Simd>(simd: S, sources: &[Source], loads: &[Load]) -> [PatchL
 }
 
 /// What the particles of each tile give the nodes of its patch.
-pub fn deposit_by_tile(particles: &[Particle], tiles: &Tiles, setup: &Setup) -> Vec<Vec<Deposit>> {
+pub fn deposit_by_tile(particles: &[Particle], tiles: &Tiles, places: &[Vec<u8>], setup: &Setup) -> Vec<Vec<Deposit>> {
     let unit_density = setup.materials[0].density;
     let load_of = |material: &Material| {
         let fill = setup.cube_volume(material.grain) / setup.cube_volume(setup.cell);
@@ -204,7 +204,7 @@ pub fn deposit_by_tile(particles: &[Particle], tiles: &Tiles, setup: &Setup) -> 
         (lanes([density, 0.0, 0.0, 0.0], [0.0; 4]), lanes([0.0, density, 1.0, 0.0], center))
     };
     let loads: Vec<Load> = setup.materials.iter().map(load_of).collect();
-    let of_tile = |tile: &Tile| -> Vec<Deposit> {
+    let of_tile = |(tile, places): (&Tile, &Vec<u8>)| -> Vec<Deposit> {
         if tile.is_isolated {
             return Vec::new();
         }
@@ -216,9 +216,9 @@ pub fn deposit_by_tile(particles: &[Particle], tiles: &Tiles, setup: &Setup) -> 
         let sources: Vec<Source> = chosen.iter().map(fetch).collect();
         let sums = dispatch!(level(), simd => deposit_tile(simd, &sources, &loads));
         let at = |place: usize| Deposit([sums[0][place], sums[1][place], sums[2][place], sums[3][place]]);
-        patch_places(tile, setup.axes()).into_iter().map(|place| at(place.into())).collect()
+        places.iter().map(|&place| at(place.into())).collect()
     };
-    tiles.list.par_iter().map(of_tile).collect()
+    tiles.list.par_iter().zip(places).map(of_tile).collect()
 }
 
 /// Each thread sums a part of the nodes, in the order of the tiles.

@@ -10,6 +10,8 @@ pub const MAX_CELLS_PER_STEP: f64 = 1.5;
 /// The second lets friction reach through a heap before that has visibly sagged.
 pub const MAX_LIQUID_STEP: f64 = 0.5;
 pub const MAX_SAND_STEP: f64 = 0.15;
+/// Matter that is slower than this times √(gravity · cell) counts as calm.
+pub const MIN_LIVELY_SPEED: f64 = 0.25;
 /// A cell with fewer particles than this is spray, whose speed does not shorten the step.
 pub const MIN_BULK_PARTICLES: usize = 3;
 

@@ -76,6 +76,17 @@ impl<'a> IslandSolver<'a> {
         }
     }
 
+    /// The length of this substep and the next, if the media may take both in one step. They may while they are alone
+    /// among the scenery, since nothing then needs them in between. Calm ones may not, or they would never come to rest.
+    fn double_substep(&self, steps_left: u32) -> Option<f64> {
+        let (world, double) = (self.context.world, 2.0 * self.dt() / f64::from(self.context.world.settings.substeps));
+        let is_alone = self.bodies.movers.is_empty() && self.soft.first_medium() == 0 && world.fields.is_empty();
+        let fits = f64::from(steps_left) * self.step > 0.5 * (double - self.step)
+            && self.bodies.elapsed + double < self.dt() + 0.5 * self.step;
+        let is_lively = self.soft.media.iter().all(|medium| medium.history.is_lively(&medium.setup));
+        (is_alone && is_lively && fits).then_some(double)
+    }
+
     /// Begins a step of each medium, unless they are within one. `steps_left` is the number of the island's own steps
     /// that remain in the substep. It grows if the media need shorter ones.
     pub fn begin_medium_steps(&mut self, steps_left: &mut u32) {
@@ -93,7 +104,8 @@ impl<'a> IslandSolver<'a> {
         if count > *steps_left {
             *steps_left *= self.refine_step(count.div_ceil(*steps_left));
         }
-        let length = f64::from((*steps_left / count).max(1)) * self.step;
+        let length = self.double_substep(*steps_left).filter(|&double| double <= longest);
+        let length = length.unwrap_or(f64::from((*steps_left / count).max(1)) * self.step);
         self.soft.medium_step_end = self.bodies.elapsed + length;
         for index in 0..self.soft.media.len() {
             let reach = self.soft.media[index].kick(&self.soft.islands[first + index].particles, world, length);
