@@ -63,14 +63,14 @@ private fn games_character(given) {
     o += given;
     // Without friction it cannot cling to walls. Its own steering does what friction would.
     let made = #{
-        mass: o.mass, position: vec(0, o.height / 2, 0) + o.position, friction: 0, inertia: 1e9 * o.mass * o.height ** 2, limit_speed_rota: 0,
+        mass: o.mass, position: vec(0, o.height / 2.0, 0) + o.position, friction: 0, inertia: 1e9 * o.mass * o.height ** 2, limit_speed_rota: 0,
         local: |me| games_steer(me),
         data: #{
             speed: o.speed, jump: o.jump, step: o.step, height: o.height, wish: vec(0, 0, 0), carried: vec(0, 0, 0),
             under: (), stood_at: -INF, asked_at: -INF, jumped_at: -INF
         }
     };
-    if o.flat { rect(o.width, o.height, made) } else { cylinder(o.width / 2, o.height, made) }
+    if o.flat { rect(o.width, o.height, made) } else { cylinder(o.width / 2.0, o.height, made) }
 }
 
 private fn games_steer(me) {
@@ -80,7 +80,7 @@ private fn games_steer(me) {
     state.under = ground?.vol;
     if ground != () {
         state.stood_at = now;
-        state.carried = games_speed_at(ground.vol, me.position - vec(0, state.height / 2, 0));
+        state.carried = games_speed_at(ground.vol, me.position - vec(0, state.height / 2.0, 0));
         if state.wish.length() > 0 && games_climb(me, state) { ground.normal = vec(0, 1, 0); }
     }
 
