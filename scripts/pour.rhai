@@ -3,25 +3,11 @@
 //     simrun scripts/pour.rhai
 //     simrun scripts/pour.rhai --rays --out pour.mp4
 
-// A solid of revolution, from a profile of radii and heights that starts and ends on the axis.
-fn turned(profile, options) {
-    const SIDES = 32;
-    let points = [];
-    let faces = [];
-    for (ring, number) in profile {
-        for side in 0..SIDES {
-            points.push([ring[0] * cos(TAU * side / SIDES), ring[1], ring[0] * sin(TAU * side / SIDES)]);
-            let here = number * SIDES + side;
-            let next = number * SIDES + (side + 1) % SIDES;
-            if number > 0 { faces.push([here - SIDES, here, next, next - SIDES]); }
-        }
-    }
-    mesh(points, faces, options)
-}
+import "solids" as solids;
 
 gravity(9.81);
 box(0.6, 0.02, 0.4, #{ position: [0, -0.0102, 0], color: "#b98d5f", roughness: 0.4 });
-turned([[0, 0], [0.036, 0], [0.044, 0.11], [0.041, 0.11], [0.033, 0.012], [0, 0.012]], #{ glass: 1.5, color: "#f4fbf9" });
+solids::lathe([[0, 0], [0.036, 0], [0.044, 0.11], [0.041, 0.11], [0.033, 0.012], [0, 0.012]], #{ glass: 1.5, color: "#f4fbf9" });
 cube(0.028, #{ density: 917, position: [0.006, 0.0262, 0], rotation: [0, 0.5, 0], glass: 1.31, roughness: 0.25, color: "white" });
 cylinder(0.011, 0.05, #{ position: [-0.02, 0.18, 0], metal: 1, roughness: 0.2, color: "#d8dade", collision: 0 });
 

@@ -11,7 +11,7 @@ macro_rules! embed {
 
 /// The name and text of each module of the standard library.
 pub const STDLIB: &[(&str, &str)] =
-    embed!("billiards", "easing", "effects", "games", "joints", "palettes", "rigs", "soft");
+    embed!("billiards", "easing", "effects", "games", "joints", "palettes", "rigs", "soft", "solids");
 
 #[derive(Clone)]
 pub struct LoadedModule {
