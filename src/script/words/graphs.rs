@@ -1,4 +1,4 @@
-//! The words `plot` and `histogram`, which put a whole curve into the chart, and the options that `trace` shares.
+//! The words `plot` and `histogram`, which put a whole curve into the chart, `save_plot`, and the options that `trace` shares.
 
 use super::super::convert::{number_of, to_value};
 use super::super::{Outcome, fail};
@@ -7,7 +7,8 @@ use super::statistics::items_of;
 use super::{Call, Word, word};
 use crate::base::statistics::Histogram;
 use crate::canvas::Color;
-use crate::render::{Curve, Look, Style};
+use crate::output;
+use crate::render::{Curve, DEFAULT_SIZE, Look, Style};
 use crate::world::props::Value;
 use crate::world::props::types::*;
 use rhai::{Dynamic, INT, Map};
@@ -53,6 +54,13 @@ pub const WORDS: &[Word] = &[
          counts }. A bin includes its lower edge, and the last one both. With `density: true`, the counts are scaled \
          so that the bars have an area of 1.",
         "print(histogram([0.1, 0.2, 0.6, 1.4], #{ bins: 3, range: [0, 1.5] }).counts);",
+    ),
+    word(
+        &["save_plot(path)"],
+        1..=1,
+        save_plot,
+        "Writes the graphs as they are now to a picture or an SVG file, as --plot does when the run ends.",
+        "plot([1, 2, 3], [1, 4, 9]); save_plot(\"squares.svg\");",
     ),
 ];
 
@@ -101,8 +109,10 @@ fn show(call: &Call, curve: Curve) -> Outcome<()> {
     if call.session.playback.is_simulating.get() {
         return Ok(());
     }
-    // A curve without a name replaces only another such of the same word and panel, and never a trace.
-    let unnamed = || format!("\0{} {}", call.word.name(), curve.look.panel.as_deref().unwrap_or_default());
+    // A curve without a name replaces only another such of the same word, style and panel, and never a trace. So a
+    // fitted line joins the measured dots.
+    let Look { style, panel, .. } = &curve.look;
+    let unnamed = || format!("\0{} {} {}", call.word.name(), *style as u8, panel.as_deref().unwrap_or_default());
     let (key, chart) = (curve.name.clone().unwrap_or_else(unnamed), &mut call.session.outputs.traces.lock().chart);
     if chart.len() >= MAX_CURVES && !chart.contains(&key) {
         return Err(fail(format!("there can be at most {MAX_CURVES} curves; does the name change in each frame?")));
@@ -140,6 +150,17 @@ fn plot(call: &Call) -> Outcome {
     }
     let points = xs.into_iter().zip(ys).map(|(x, y)| [x, y]).collect();
     show(call, Curve::given(name, look, points, errors)).map(Dynamic::from)
+}
+
+fn save_plot(call: &Call) -> Outcome {
+    let (path, session) = (call.path_to_write(0)?, call.session);
+    output::check_plot_name(&path).map_err(fail)?;
+    let chart = session.outputs.traces.lock().chart.clone();
+    if chart.is_empty() {
+        return Err(fail("there is no graph to save; `trace`, `plot` and `histogram` make one"));
+    }
+    let size = session.config.size.unwrap_or(DEFAULT_SIZE);
+    output::save_plot(&*session.host.files, &chart, size, &path).map(Dynamic::from).map_err(fail)
 }
 
 fn histogram(call: &Call) -> Outcome {

@@ -41,6 +41,19 @@ fn a_curve_replaces_that_of_its_name_and_logarithmic_axes_straighten_a_power_law
 }
 
 #[test]
+fn a_line_joins_the_dots_and_a_script_saves_the_graph_as_the_option_does() {
+    let (scratch, scene) = (
+        Scratch::default(),
+        r#"plot([1, 2, 3], [1, 4, 9], #{ style: "dots" }); plot([1, 3], [0, 8]); save_plot("own.svg");"#,
+    );
+    let svg = svg_of(&scratch, scene);
+    assert_eq!(values_of(&svg, "<circle", "cx").len(), 3);
+    assert_eq!(std::fs::read_to_string(scratch.path("own.svg")).unwrap(), svg);
+    scratch.eval(r#"save_plot("empty.png");"#, &[]).ends_with(1, "there is no graph");
+    scratch.eval(r#"plot([1], [1]); save_plot("graph.csv");"#, &[]).ends_with(1, "must end in .png, .svg");
+}
+
+#[test]
 fn bars_are_as_high_as_their_counts() {
     let svg = svg_of(&Scratch::default(), "histogram([0, 1, 1, 1, 3, 3], #{ bins: 4, range: [0, 4] });");
     let [_paper, one, three, two] = values_of(&svg, "<rect", "height")[..] else { panic!("{svg}") };
