@@ -5,6 +5,7 @@ use super::report::{report, to_failure};
 use super::{repl, summary};
 use crate::script::live::{Live, WindowMode};
 use crate::script::{Diagnostic, Failure, FileWatcher, Runtime};
+use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 pub fn run(launcher: &Launcher) -> Result<(), Failure> {
@@ -80,6 +81,10 @@ fn run_once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
     if matches!(outcome, Ok(()) | Err(Failure::Finished)) {
         summary::warn_of_unused_options(arguments, &session);
         summary::warn_of_leftovers(&session);
+        let is_unseen = launcher.live.is_none() && session.playback.has_interacted.get() && arguments.frames.is_none();
+        if is_unseen && arguments.example.is_some() && !arguments.records() && std::io::stderr().is_terminal() {
+            launcher.terminal.note("there is no screen to show the example on; `--out frames` writes it to files");
+        }
     }
     launcher.watchdog.set_timer(false);
     // A request to stop that came during the last statement was never polled, so it is handled here.

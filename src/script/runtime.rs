@@ -48,7 +48,7 @@ impl Runtime {
     pub fn check(&mut self, source: Source) -> Result<(), Failure> {
         let source = Rc::new(source);
         self.compile_only(&source)?;
-        slips::warn_of_slips(&self.session, &source);
+        slips::warn_of_scene(&self.session, &source);
         self.session.give_held_warnings();
         Ok(())
     }
@@ -117,7 +117,7 @@ impl Runtime {
             runtime.failed_at = None;
             let (source, mut names) = (Rc::new(source), runtime.names());
             let ast = runtime.compile(&source, &mut names)?;
-            slips::warn_of_slips(&runtime.session, &source);
+            slips::warn_of_scene(&runtime.session, &source);
             runtime.adopt(&ast, names);
             let result = run(runtime, &ast);
             runtime.session.give_held_warnings();
@@ -155,7 +155,7 @@ impl Runtime {
         self.guarded(|runtime| {
             let (source, mut names) = (Rc::new(source), runtime.names());
             let ast = runtime.compile(&source, &mut names)?;
-            slips::warn_of_slips(&runtime.session, &source);
+            slips::warn_of_scene(&runtime.session, &source);
             runtime.adopt(&ast, names);
             runtime.suspended = Some(SuspendedScript::new(ast));
             runtime.resume()

@@ -191,12 +191,26 @@ fn slips_without_a_rewrite_get_advice() {
         ("print(p**2);", "`dot(v, v)`"),
         ("print(\"%f\" % v);", "between backticks"),
         ("let zeros = [0] * 10;", "`list.pad(10, 0)`"),
+        ("print(sqrt(list));", "`list.map(|x| …)`"),
+        ("run(1s);", "counts frames"),
+        ("slider(\"L\", 0, 2);", "`param("),
         ("for i in 0..v { }", "`to_int(x)`"),
         ("let d = {}; d[\"k\"] = 1;", "an empty map is `#{}`"),
     ];
     for (slip, advice) in table {
         Scratch::default().eval(&format!("{SET_UP}{slip}"), &[]).ends_with(1, advice);
     }
+}
+
+#[test]
+fn a_misnamed_callback_is_pointed_out_unless_something_calls_it() {
+    let scratch = Scratch::default();
+    scratch.write("unused.rhai", "fn f3() { print(1); }\nrun(1);");
+    scratch.run(&["unused.rhai"]).ends_with(0, "nothing calls `f3`; simrun would if it were named `F3`");
+    scratch.write("parts.rhai", "fn draw() { }");
+    scratch
+        .write("used.rhai", "import \"parts\" as parts; fn update() { parts::draw(); } fn F2() { update(); } run(1);");
+    scratch.run(&["used.rhai"]).succeeds();
 }
 
 #[test]

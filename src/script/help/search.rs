@@ -23,7 +23,7 @@ fn stems(text: &str) -> Vec<String> {
 }
 
 /// Returns the entries that mention the most of the topic's words. Those that do so in their first sentence, and so are
-/// about it, come first.
+/// about it, come first, and among them those that have the very word, and not only its beginning.
 pub fn search(topic: &str, entries: impl Iterator<Item = Entry>) -> Vec<Entry> {
     let asked = stems(topic);
     let count_in = |text: &str| {
@@ -35,7 +35,10 @@ pub fn search(topic: &str, entries: impl Iterator<Item = Entry>) -> Vec<Entry> {
     let most = counted.iter().map(|(count, _)| *count).max().unwrap_or(0).max(1);
     let mut best: Vec<Entry> =
         counted.into_iter().filter(|(count, _)| *count == most).map(|(_, entry)| entry).collect();
-    best.sort_by_cached_key(|entry| Reverse(count_in(&format!("{} {}", entry.form, first_sentence(&entry.help)))));
+    best.sort_by_cached_key(|entry| {
+        let opening = format!("{} {}", entry.form, first_sentence(&entry.help));
+        Reverse((count_in(&opening), stems(&opening).iter().any(|word| asked.contains(word))))
+    });
     best
 }
 

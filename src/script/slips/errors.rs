@@ -136,7 +136,10 @@ fn no_such_call(code: &Code, at: usize, plain: &str, name: &str, types: &[String
         ("^", _) => return warnings::power(code, at),
         ("%", ["string", _]) => "values go into a text between backticks: `v = ${fixed(v, 2)}`",
         ("*" | "/" | "-", ["array", _] | [_, "array"]) => {
-            "`vec(1, 2, 3)` has arithmetic, and `list.pad(10, 0)` fills an array"
+            "`list.map(|x| 2 * x)` works on each item, `vec(1, 2, 3)` has arithmetic, and `list.pad(10, 0)` fills an array"
+        }
+        ("**", ["array", _]) | ("sqrt" | "ln" | "log" | "exp" | "sin" | "cos" | "tan" | "abs", ["array"]) => {
+            "`list.map(|x| …)` works on each item of an array"
         }
         (".." | "..=" | "range", _) if types.contains(&"float") => {
             "a range has integers, which `to_int(x)` gives; or all three are floats, as in `range(0.0, 1.0, 0.1)`"

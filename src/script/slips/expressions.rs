@@ -189,6 +189,9 @@ fn number_beside_name(code: &Code, at: usize) -> Option<Slip> {
             code.replace(at..at + 2, format!("{number} * {next}"), "a product needs its `*`")
         }
         "deg" | "degrees" => code.replace(at..at + 2, format!("{number} * PI / 180"), "angles are in radians"),
+        "s" if code.before(at) == "(" && matches!(code.before(at - 1), "run" | "simulate" | "interaction") => {
+            code.advise(at + 1, "a number takes no unit; this one counts frames, which are usually 60 to a second")
+        }
         "kg" | "m" | "s" | "N" | "rad" | "px" | "f" => {
             let is_in_unit = |&index: &usize| code.is_joined(index) && !matches!(code.at(index), ";" | ",");
             let end = code.siblings(at + 2).take_while(is_in_unit).last().map_or(at + 2, |last| code.skip(last));

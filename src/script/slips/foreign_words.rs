@@ -108,6 +108,15 @@ const FUNCTIONS: &[(&str, Counterpart)] = &[
         Advice("`trace(\"name\", value)` in `fn F3() { … }` records a curve, and `yes plot` draws it"),
     ),
     ("canvas createCanvas", Advice("a scene needs none; `view(…)` sets the camera, and `background(…)` the colour")),
+    (
+        "slider Slider createSlider",
+        Advice("`param(\"name\", 1.0, #{ min: 0, max: 2 })` gives a value that a slider sets"),
+    ),
+    ("savefig", Renamed("save_plot")),
+    (
+        "csv to_csv savetxt",
+        Advice("`row(\"file.csv\", #{ name: value })` adds a row to a table, and --csv writes the traces"),
+    ),
     ("helix", Advice("`spring(a, b)` makes a spring, and draws it")),
     ("attach_trail", Advice("`b.trail = 200;` draws the path of a volume over 200 frames")),
 ];

@@ -19,4 +19,4 @@ mod warnings;
 pub use code::KnownNames;
 pub use errors::{Fault, explain_fault, explain_syntax};
 pub use foreign_words::own_word_for;
-pub use warnings::warn_of_slips;
+pub use warnings::{warn_of_scene, warn_of_slips};

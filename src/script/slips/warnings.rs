@@ -1,4 +1,5 @@
-//! Warns of valid code that means something else in Rhai than in Python or on paper. The entry is `warn_of_slips`.
+//! Warns of valid code that means something else in Rhai than in Python or on paper. The entries are
+//! `warn_of_slips` and `warn_of_scene`.
 
 use super::super::session::Session;
 use super::super::source::{Location, Origin, Source};
@@ -28,6 +29,29 @@ pub fn warn_of_slips(session: &Session, source: &Rc<Source>) {
         let (line, _) = location.line_and_column();
         if last_line.replace(line) != Some(line) {
             let warning = format!("{location}: {}", message(&source.text, &known, &slip, &[RULES]));
+            session.held_warnings.borrow_mut().push(warning);
+        }
+    }
+}
+
+/// For a source that is no module. It also warns of functions that nothing calls, but whose names are those of callbacks
+/// in other tools.
+pub fn warn_of_scene(session: &Session, source: &Rc<Source>) {
+    warn_of_slips(session, source);
+    let known = KnownNames::default();
+    let code = Code::new(&source.text, &known);
+    for at in (1..code.len()).filter(|&at| code.before(at) == "fn" && matches!(source.origin, Origin::File(_))) {
+        let name = code.at(at);
+        let own = match name {
+            "f1" | "f2" | "f3" | "f4" | "f5" if code.at(at + 1) == "()" => name.to_uppercase(),
+            "update" | "draw" | "on_frame" | "on_update" => "F2".into(),
+            "on_collision" | "on_collide" | "onCollision" => "on_contact".into(),
+            "keyPressed" | "on_keydown" | "on_key_press" => "on_key".into(),
+            _ => continue,
+        };
+        if source.text.matches(name).nth(1).is_none() {
+            let location = Location { source: source.clone(), span: code.span(at..at + 1) };
+            let warning = format!("{location}: nothing calls `{name}`; simrun would if it were named `{own}`");
             session.held_warnings.borrow_mut().push(warning);
         }
     }

@@ -14,7 +14,7 @@ pub const WORDS: &[Word] = &[word(
     &["fluid(#{ plane, density, drag, flow })", "fluid(#{ surface, size, level, height })", "fluid(id)"],
     0..=1,
     fluid,
-    "Makes a fluid. It lifts each volume whose `buoyancy` property is set to it. `plane` is its surface, and may be a \
+    "Makes a fluid, such as the water of a sea. It lifts each volume whose `buoyancy` property is set to it. `plane` is its surface, and may be a \
      closure |part, matrix, context| that returns a plane for each part of each volume. There `matrix` has .position, \
      .rota and .vol, and `matrix * point` converts a point from the part's own coordinates to the world's. With an id, \
      returns the handle of that fluid.",

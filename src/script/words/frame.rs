@@ -100,7 +100,7 @@ pub const WORDS: &[Word] = &[
         0..=3,
         |call| setting(call, "acceleration", GRAVITY, |settings, gravity| settings.gravity = gravity),
         "Reads or sets gravity: the acceleration, in m/s², that every dynamic volume gets. There is none at first. A \
-         single number is the strength of a pull straight down.",
+         single number is the strength of a pull straight down, whatever its sign.",
         "gravity(9.81);",
     ),
     word(

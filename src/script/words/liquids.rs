@@ -28,7 +28,7 @@ pub const WORDS: &[Word] = &[
         &["liquid(solid, #{ grain, density, viscosity })", "liquid(#{ grain, density, viscosity })"],
         0..=2,
         |call| create(call, MediumKind::WATER),
-        "Replaces a solid, or a flat shape under `yes planar`, by liquid at rest in its place. The liquid is a volume \
+        "Replaces a solid, or a flat shape under `yes planar`, by water or another liquid at rest in its place. The liquid is a volume \
          whose vertices are particles, `grain` metres apart. In its first frame it gives up the places that other \
          volumes fill. Without a solid it is empty, until `pour` or an `emitter` adds to it.",
         "liquid(box(0.4, 0.2, 0.2), #{ grain: 0.04 });",

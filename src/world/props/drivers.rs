@@ -105,7 +105,7 @@ fn declare_fields(table: &mut Declarations<Field>) {
     table.add("mutual", NUMBER, |f| f.mutual).set(|f, constant| f.mutual = constant).doc(
         "N·m²/kg²",
         "0",
-        "The constant of gravitation G: each of the field's volumes and vertices attracts each other one by \
+        "The constant of gravitation G, for planets and stars: each of the field's volumes and vertices attracts each other one by \
          G × mass × mass / distance².",
         "mutual field(f) = 6.674e-11;",
     );

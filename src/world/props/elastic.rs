@@ -94,8 +94,9 @@ pub(super) fn declare(props: &mut Vec<Prop>) {
         .doc(
             "Pa, none",
             "none: it is rigid",
-            "Makes a solid or a flat shape an elastic continuum, with this Young's modulus and Poisson's ratio (0.3 if \
-             left out). Its vertices become the nodes of its elements, the inner ones included. Writing () makes it \
+            "Makes a solid or a flat shape an elastic continuum, such as a beam or a rubber ball, with this Young's \
+             modulus and Poisson's ratio (0.3 if left out). \
+             Its vertices become the nodes of its elements, the inner ones included. Writing () makes it \
              rigid again, in its present shape.",
             "elasticity vol(b) = 1e5, 0.3;",
         );
