@@ -1,6 +1,6 @@
 //! [`Multipole`]: the field of a cell, from its moments.
 
-use super::tree::Node;
+use super::tree::{Lanes, Node};
 use super::vectors::{Vectors, dot, minus, scaled, transformed};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -13,35 +13,35 @@ pub struct Multipole<S: Simd> {
     half_trace: f32x16<S>,
 }
 
-/// Reads the moments of a node, through an expression for the vector that is made from one of its `$lanes`.
-macro_rules! read_moments {
-    ($node:ident, $lanes:ident => $vector:expr) => {{
-        let Node { monopoles, dipoles: [x, y, z], seconds: [xx, yy, zz, xy, yz, zx], half_traces, .. } = $node;
-        macro_rules! read {
-            ($from:ident) => {{
-                let $lanes = $from;
-                $vector
-            }};
-        }
-        Multipole {
-            monopole: read!(monopoles),
-            dipole: [read!(x), read!(y), read!(z)],
-            second: [read!(xx), read!(yy), read!(zz), read!(xy), read!(yz), read!(zx)],
-            half_trace: read!(half_traces),
-        }
-    }};
-}
-
 impl<S: Simd> Multipole<S> {
     #[inline(always)]
+    fn read(node: &Node, vector: impl Fn(&Lanes) -> f32x16<S>) -> Self {
+        let Node { monopoles, dipoles: [x, y, z], seconds: [xx, yy, zz, xy, yz, zx], half_traces, .. } = node;
+        Self {
+            monopole: vector(monopoles),
+            dipole: [vector(x), vector(y), vector(z)],
+            second: [vector(xx), vector(yy), vector(zz), vector(xy), vector(yz), vector(zx)],
+            half_trace: vector(half_traces),
+        }
+    }
+
+    #[inline(always)]
     pub fn of_children(simd: S, node: &Node) -> Self {
-        read_moments!(node, lanes => f32x16::load_array_ref(simd, lanes))
+        Self::read(
+            node,
+            #[inline(always)]
+            |lanes| f32x16::load_array_ref(simd, lanes),
+        )
     }
 
     /// One child in all lanes.
     #[inline(always)]
     pub fn of_child(simd: S, node: &Node, lane: usize) -> Self {
-        read_moments!(node, lanes => f32x16::splat(simd, lanes[lane]))
+        Self::read(
+            node,
+            #[inline(always)]
+            |lanes| f32x16::splat(simd, lanes[lane]),
+        )
     }
 
     /// The field and the potential at a softened distance ρ. `inverse` is 1/ρ, and `u` is the vector to the cell's centre
