@@ -18,10 +18,27 @@ const LAST_REAL_TIME_LEVEL: i32 = 4;
 const LAST_LEVEL: i32 = 8;
 /// The weight of a new time in the running means, which is low so that one slow frame changes nothing.
 const SMOOTHING: f64 = 0.2;
+/// The running means have settled after so many frames.
+const SETTLING_FRAMES: u32 = 12;
+/// A picture of half the full width is worth a frame that takes this many times as long as at the last level.
+const WORTHWHILE_SLOWDOWN: f64 = 1.5;
+
+/// Some costs, such as that of a liquid's surface, do not fall with the number of pixels. So a scene that is too slow
+/// even at the last level tries half the full width.
+#[derive(Clone, Copy, Default)]
+enum Trial {
+    #[default]
+    NotBegun,
+    /// It holds the seconds that a frame took at the last level.
+    Running(f64),
+    Failed,
+}
 
 #[derive(Default)]
 pub(super) struct AdaptiveResolution {
     level: i32,
+    frames_at_level: u32,
+    trial: Trial,
     /// The mean seconds of simulating one frame.
     simulation: f64,
     /// The mean seconds of drawing one frame at this level.
@@ -57,11 +74,25 @@ impl AdaptiveResolution {
         };
         // A finer level is taken only with a margin, or the picture would flicker between two.
         let has_room = self.drawing / PIXELS_PER_LEVEL < 0.9 * budget(self.level - 1);
-        // If the simulation alone takes too long, no loss of pixels can save the rate.
-        let last = if self.simulation > LONGEST_INTERVAL { LAST_REAL_TIME_LEVEL } else { LAST_LEVEL };
-        let level = (self.level + i32::from(self.drawing > budget(self.level)) - i32::from(has_room)).clamp(0, last);
+        let wanted = self.level + i32::from(self.drawing > budget(self.level)) - i32::from(has_room);
+        let level = wanted.clamp(0, self.last_allowed_level());
         self.drawing *= PIXELS_PER_LEVEL.powi(level - self.level);
+        self.frames_at_level = if level == self.level { self.frames_at_level.saturating_add(1) } else { 0 };
         self.level = level;
+    }
+
+    fn last_allowed_level(&mut self) -> i32 {
+        let (interval, is_settled) = (self.simulation + self.drawing, self.frames_at_level >= SETTLING_FRAMES);
+        self.trial = match self.trial {
+            Trial::NotBegun
+                if is_settled && self.level == LAST_LEVEL && interval > WORTHWHILE_SLOWDOWN * LONGEST_INTERVAL =>
+            {
+                Trial::Running(interval)
+            }
+            Trial::Running(before) if is_settled && interval > WORTHWHILE_SLOWDOWN * before => Trial::Failed,
+            trial => trial,
+        };
+        if matches!(self.trial, Trial::Running(_)) { LAST_REAL_TIME_LEVEL } else { LAST_LEVEL }
     }
 }
 
@@ -70,14 +101,14 @@ mod tests {
     use super::*;
 
     /// Plays 200 frames with these costs in seconds, and returns the scales of the last hundred.
-    fn settled_scales(simulation: f64, full_drawing: f64) -> Vec<f64> {
+    fn settled_scales(simulation: f64, fixed_drawing: f64, full_drawing: f64) -> Vec<f64> {
         let (mut resolution, mut now) = (AdaptiveResolution::default(), Duration::ZERO);
         let mut play = |_| {
             resolution.start_frame(now);
             now += Duration::from_secs_f64(simulation);
             if !resolution.should_skip(now, false) {
                 let start = now;
-                now += Duration::from_secs_f64(full_drawing * resolution.scale().powi(2));
+                now += Duration::from_secs_f64(fixed_drawing + full_drawing * resolution.scale().powi(2));
                 resolution.note_drawn(start, now, 60.0);
             }
             resolution.scale()
@@ -87,17 +118,18 @@ mod tests {
 
     #[test]
     fn a_cheap_scene_keeps_every_pixel() {
-        assert!(settled_scales(0.001, 0.010).iter().all(|&scale| scale == 1.0));
+        assert!(settled_scales(0.001, 0.0, 0.010).iter().all(|&scale| scale == 1.0));
     }
 
     #[test]
-    fn a_scene_whose_simulation_is_too_slow_keeps_half_its_width() {
-        assert!(settled_scales(0.050, 0.500).iter().all(|scale| (0.48..0.5).contains(scale)));
+    fn a_scene_that_is_too_slow_at_any_size_gives_up_only_the_pixels_that_cost_time() {
+        assert!(settled_scales(0.028, 0.070, 0.030).iter().all(|scale| (0.48..0.5).contains(scale)));
+        assert!(settled_scales(0.003, 0.0, 1.0).iter().all(|&scale| scale < 0.25));
     }
 
     #[test]
     fn a_costly_scene_settles_on_one_size_that_is_fast_enough() {
-        let scales = settled_scales(0.003, 0.100);
+        let scales = settled_scales(0.003, 0.0, 0.100);
         assert!(scales.iter().all(|&scale| scale == scales[0]));
         let interval = 2.0 * 0.003 + 0.100 * scales[0].powi(2);
         assert!((0.015..LONGEST_INTERVAL).contains(&interval), "{interval}");
