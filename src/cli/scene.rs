@@ -81,7 +81,7 @@ fn run_once(launcher: &Launcher, runtime: &mut Runtime) -> Result<(), Failure> {
     if matches!(outcome, Ok(()) | Err(Failure::Finished)) {
         summary::warn_of_unused_options(arguments, &session);
         summary::warn_of_leftovers(&session);
-        let is_unseen = launcher.live.is_none() && session.playback.has_interacted.get() && arguments.frames.is_none();
+        let is_unseen = launcher.live.is_none() && arguments.frames.is_none();
         if is_unseen && arguments.example.is_some() && !arguments.records() && std::io::stderr().is_terminal() {
             launcher.terminal.note("there is no screen to show the example on; `--out frames` writes it to files");
         }
