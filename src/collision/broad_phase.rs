@@ -143,7 +143,7 @@ impl Collisions {
             let pose = world.volumes[collider.handle].pose();
             let up = pose.rotation * Vec3::y();
             return collider.shape.is_plane()
-                && (aabb.center() - pose.position).dot(&up) <= (0.5 * (aabb.max - aabb.min)).dot(&up.abs());
+                && (aabb.center() - pose.position).dot(&up) <= (0.5 * aabb.size()).dot(&up.abs());
         };
         fat_aabb.overlaps(aabb)
     }

@@ -24,7 +24,7 @@ pub struct HashGrid {
 impl HashGrid {
     /// `query_size` is the side of a typical box that will be asked about.
     pub fn new(boxes: Vec<Aabb>, query_size: f64) -> Self {
-        let mut sides: Vec<f64> = boxes.iter().map(|it| (it.max - it.min).max()).collect();
+        let mut sides: Vec<f64> = boxes.iter().map(|it| it.size().max()).collect();
         let middle = sides.len() / 2;
         let side = if sides.is_empty() { 1.0 } else { *sides.select_nth_unstable_by(middle, f64::total_cmp).1 };
         let total_aabb = boxes.iter().copied().reduce(Aabb::union).unwrap_or_default();

@@ -49,7 +49,7 @@ impl Aabb {
 
     /// The distance from the centre to a corner.
     pub fn radius(&self) -> f64 {
-        0.5 * (self.max - self.min).norm()
+        0.5 * self.size().norm()
     }
 
     pub fn corners(&self) -> [Vec3; 8] {
@@ -92,7 +92,7 @@ impl Aabb {
     /// Encloses this box after it has been rotated and translated by `pose`.
     pub fn transformed(&self, pose: &Pose) -> Self {
         let abs_rotation = pose.rotation.to_rotation_matrix().into_inner().abs();
-        Self::around(pose.apply(self.center()), abs_rotation * (0.5 * (self.max - self.min)))
+        Self::around(pose.apply(self.center()), abs_rotation * (0.5 * self.size()))
     }
 
     pub fn to_parry(self) -> ParryAabb {

@@ -35,14 +35,10 @@ impl BoxTree {
     /// Adds a node for the items, and splits them at the median of their longest extent.
     fn add(&mut self, items: &mut [(Aabb, u32)]) {
         let (aabb, index) = (items.iter().fold(items[0].0, |all, item| all.union(item.0)), self.nodes.len());
-        self.nodes.push(Node {
-            center: aabb.center(),
-            half: 0.5 * (aabb.max - aabb.min),
-            contents: Contents::Item(items[0].1),
-        });
+        self.nodes.push(Node { center: aabb.center(), half: 0.5 * aabb.size(), contents: Contents::Item(items[0].1) });
         if items.len() > 1 {
             let centers = Aabb::of(items.iter().map(|item| item.0.center()));
-            let (axis, middle) = ((centers.max - centers.min).imax(), items.len() / 2);
+            let (axis, middle) = (centers.size().imax(), items.len() / 2);
             items.select_nth_unstable_by(middle, |a, b| {
                 a.0.center()[axis].total_cmp(&b.0.center()[axis]).then(a.1.cmp(&b.1))
             });

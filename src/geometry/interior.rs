@@ -68,7 +68,7 @@ impl Interior {
     /// Where the line along x through a point crosses a surface, each with 1 if it enters there and −1 if it leaves.
     fn crossings(&self, through: Vec3) -> impl Iterator<Item = (f64, i32)> {
         // A line through an edge would be counted twice or never, and regular grids often run through edges.
-        let through = through + Vec3::new(0.0, 1.3e-9, 0.7e-9).component_mul(&(self.aabb.max - self.aabb.min));
+        let through = through + Vec3::new(0.0, 1.3e-9, 0.7e-9).component_mul(&self.aabb.size());
         let [y, z] = self.bucket_of(through);
         self.buckets[z * self.side + y].iter().filter_map(move |&index| {
             let [a, b, c] = self.triangles[index as usize].map(|corner| corner - through);

@@ -42,7 +42,7 @@ impl Packing {
     }
 
     fn extent(&self) -> Vec3 {
-        self.interior.aabb.max - self.interior.aabb.min
+        self.interior.aabb.size()
     }
 
     fn summed_volume(&self) -> f64 {

@@ -36,7 +36,7 @@ pub fn globe_uv(direction: Vec3) -> Uv {
 
 /// Stretches a texture over the box around a shape, as seen from the side that `normal` faces most.
 pub(super) fn box_uv(point: Vec3, normal: Vec3, aabb: &Aabb) -> Uv {
-    let at = (point - aabb.min).zip_map(&(aabb.max - aabb.min), |x, side| if side > 0.0 { x / side } else { 0.5 });
+    let at = (point - aabb.min).zip_map(&aabb.size(), |x, side| if side > 0.0 { x / side } else { 0.5 });
     let facing = |x: f64, sign: f64| if sign > 0.0 { x } else { 1.0 - x };
     match normal.iamax() {
         0 => [facing(at.z, -normal.x), 1.0 - at.y],

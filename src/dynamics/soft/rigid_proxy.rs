@@ -159,7 +159,7 @@ pub fn may_enter(volume: &Volume, body: &Body, aabb: &Aabb, duration: f64) -> bo
         let rotation_travel =
             body.angular_velocity.norm() * duration * ((aabb.center() - body.position).norm() + aabb.radius());
         return (aabb.center() - body.position).dot(&up)
-            <= (0.5 * (aabb.max - aabb.min)).dot(&up.abs()) + max_travel(body, duration) + rotation_travel;
+            <= (0.5 * aabb.size()).dot(&up.abs()) + max_travel(body, duration) + rotation_travel;
     }
     swept_aabb(volume, body, duration).overlaps(aabb)
 }

@@ -113,7 +113,7 @@ fn walls_by_block<'a>(grid: &Grid, walls: &'a [Wall]) -> Vec<Vec<&'a Wall>> {
                 lists[block].push(wall);
             }
         };
-        let spanned = (aabb.max - aabb.min).component_div(&sides).add_scalar(1.0);
+        let spanned = aabb.size().component_div(&sides).add_scalar(1.0);
         if spanned.iter().take(grid.layout.axes).product::<f64>() < grid.keys.len() as f64 && aabb.max.amax() < 1e15 {
             grid.layout
                 .keys_in(aabb)

@@ -23,7 +23,7 @@ impl Lattice {
     /// Adds the points of a grid that lie inside, each tied to its neighbours, and ties the surface to them.
     pub(super) fn filled(self, cells: u32) -> Self {
         let aabb = Aabb::of(self.points.iter().copied());
-        let size = aabb.max - aabb.min;
+        let size = aabb.size();
         // A thin shape gets cells that fit into it.
         let pitch = (size.max() / f64::from(cells.max(2))).min(0.45 * size.min()).max(size.max() / 64.0);
         let half_count = (size / (2.0 * pitch)).map(|cells| cells.ceil() as i32);

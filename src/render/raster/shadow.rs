@@ -108,7 +108,7 @@ impl ShadowCasters {
         let all = boxes.filter(|aabb| aabb.overlaps(&near)).reduce(Aabb::union)?;
         let all = Aabb { min: all.min.sup(&near.min), max: all.max.inf(&near.max) };
         // The width changes in steps and the map moves by whole texels, so that still shadows do not shimmer.
-        let width = (all.max - all.min).xy().max().max(0.7 * viewer.height()) * (1.0 + 24.0 / side as f64);
+        let width = all.size().xy().max().max(0.7 * viewer.height()) * (1.0 + 24.0 / side as f64);
         let width = libm::exp2((8.0 * libm::log2(width)).ceil() / 8.0);
         let texel = width / side as f64;
         let mut middle = all.center().map(|x| (x / texel).round() * texel);

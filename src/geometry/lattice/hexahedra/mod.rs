@@ -62,18 +62,12 @@ impl Mesher {
         }
         let bounds = Aabb::of(outline.triangles.iter().flatten().map(|corner| corner.point));
         let is_box = matches!(shape.kind, ShapeKind::Box { .. } | ShapeKind::Rect { .. });
-        (volume.is_normal() && (bounds.max - bounds.min).min() > 0.0).then_some(Self {
-            outline,
-            bounds,
-            volume,
-            is_flat,
-            is_box,
-        })
+        (volume.is_normal() && bounds.size().min() > 0.0).then_some(Self { outline, bounds, volume, is_flat, is_box })
     }
 
     /// The number of cells along each side of the box around the shape.
     fn counts(&self, cell: f64) -> Vec3 {
-        let counts = (self.bounds.max - self.bounds.min).map(|side| (side / cell).round().max(1.0));
+        let counts = self.bounds.size().map(|side| (side / cell).round().max(1.0));
         if self.is_flat { counts.xy().push(1.0) } else { counts }
     }
 
@@ -83,7 +77,7 @@ impl Mesher {
         if self.is_box || counts.product().is_infinite() {
             return counts.product();
         }
-        let scale = counts.component_div(&(self.bounds.max - self.bounds.min));
+        let scale = counts.component_div(&self.bounds.size());
         let area = |[a, b, c]: [Vec3; 3]| 0.5 * (b - a).cross(&(c - a)).norm();
         let area: f64 = self.outline.scaled(self.bounds.min, scale).map(area).sum();
         (self.volume * scale.product()).max(0.4 * area).max(counts.product() / BOX_CELLS_PER_ELEMENT).round()
@@ -91,7 +85,7 @@ impl Mesher {
 
     /// About the smallest cell that gives no more elements than this.
     pub fn cell_for(&self, count: f64) -> f64 {
-        let longest = (self.bounds.max - self.bounds.min).max();
+        let longest = self.bounds.size().max();
         let (mut small, mut large) = (longest * 1e-9, longest);
         for _ in 0..14 {
             let middle = small * (large / small).sqrt();
@@ -101,14 +95,14 @@ impl Mesher {
     }
 
     pub fn default_cell(&self) -> f64 {
-        let size = self.bounds.max - self.bounds.min;
+        let size = self.bounds.size();
         // A needle or a foil would otherwise be cut into far more elements than its bending needs.
         self.cell_for(DEFAULT_ELEMENTS).max(if self.is_flat { size.xy().max() } else { size.max() } / 200.0)
     }
 
     /// Returns the elements, and the lattice of their nodes, edges and outer faces.
     pub fn cut(&self, cell: f64) -> (Hexahedra, Lattice) {
-        let (counts, size) = (self.counts(cell), self.bounds.max - self.bounds.min);
+        let (counts, size) = (self.counts(cell), self.bounds.size());
         let voxels = match self.is_box {
             true => Voxels::whole(counts),
             false => Voxels::within(self.outline.scaled(self.bounds.min, counts.component_div(&size)), counts),
