@@ -86,8 +86,8 @@ pub fn face_center(grid: &Grid, node: usize, axis: usize, setup: &Setup) -> Vec3
 
 fn depths(grid: &Grid, deposits: &[Deposit], walls: &Walls) -> Vec<f32> {
     let mut sums = grid.map(|node| [deposits[node].fill(), if node == 0 { 0.0 } else { walls.openings[node] }]);
-    // A node deep in a corner is three steps from an open one.
     let mut unreliable: Vec<usize> = (0..grid.count()).collect();
+    // A node deep in a corner is three steps from an open one.
     for _ in 0..3 {
         unreliable.retain(|&node| sums[node][1] < MIN_RELIABLE_OPENING);
         let widened = |&node: &usize| {

@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::scene::Setup;
-use super::tuning::{MAX_CELLS_PER_STEP, MAX_LIQUID_STEP, MAX_SAND_STEP, MIN_LIVELY_SPEED};
+use super::tuning::{MAX_CALM_SPEED, MAX_CELLS_PER_STEP, MAX_LIQUID_STEP, MAX_SAND_STEP};
 
 /// Impulses by cell, each divided by the time over which it acted.
 #[derive(Clone, Debug, Default)]
@@ -43,9 +43,9 @@ impl History {
         for_weight.min(MAX_CELLS_PER_STEP * setup.cell / self.speed)
     }
 
-    /// Whether the matter moves about as fast as its shortest waves, or faster.
-    pub fn is_lively(&self, setup: &Setup) -> bool {
-        self.speed > MIN_LIVELY_SPEED * (setup.gravity.norm() * setup.cell).sqrt()
+    /// Whether the matter moves far more slowly than its shortest waves.
+    pub fn is_calm(&self, setup: &Setup) -> bool {
+        self.speed <= MAX_CALM_SPEED * (setup.gravity.norm() * setup.cell).sqrt()
     }
 
     /// For how long forces act before a step of this length. Velocities are those of the middle of a step, as in the

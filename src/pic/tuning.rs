@@ -11,7 +11,7 @@ pub const MAX_CELLS_PER_STEP: f64 = 1.5;
 pub const MAX_LIQUID_STEP: f64 = 0.5;
 pub const MAX_SAND_STEP: f64 = 0.15;
 /// Matter that is slower than this times √(gravity · cell) counts as calm.
-pub const MIN_LIVELY_SPEED: f64 = 0.25;
+pub const MAX_CALM_SPEED: f64 = 0.25;
 /// A cell with fewer particles than this is spray, whose speed does not shorten the step.
 pub const MIN_BULK_PARTICLES: usize = 3;
 

@@ -180,13 +180,14 @@ impl<'a> Particles<'a> {
         };
         let (common, applied_acc) = (gravity + volume.acc.persistent, loads.applied_force / volume.mass());
         let (range, soft_body) = (range.clone(), &mut self.soft_bodies[soft_body]);
-        let uniform_acc = soft_body.uniform_acc(gravity).filter(|_| fields.is_empty());
+        let acc_without_fields = soft_body.uniform_acc(gravity);
+        let uniform_acc = acc_without_fields.filter(|_| fields.is_empty());
         soft_body.is_uniform = uniform_acc.is_some() && soft_body.vertices.has_equal_masses();
         if let Some(acc) = uniform_acc {
             return (0..3).for_each(|axis| self.accs.0[axis][range.clone()].fill(acc[axis]));
         }
         let limit = loads.force_limit.map(|limit| limit / volume.mass());
-        if volume.vertex_overrides().is_empty() && angular_acc == Vec3::zeros() && limit.is_none() {
+        if acc_without_fields.is_some() && limit.is_none() {
             for (axis, accs) in self.accs.0.iter_mut().enumerate() {
                 for ((acc, force), inv_mass) in
                     accs[range.clone()].iter_mut().zip(fields).zip(&self.inv_masses[range.clone()])

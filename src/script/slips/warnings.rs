@@ -38,9 +38,13 @@ pub fn warn_of_slips(session: &Session, source: &Rc<Source>) {
 /// in other tools.
 pub fn warn_of_scene(session: &Session, source: &Rc<Source>) {
     warn_of_slips(session, source);
+    // A later line at the prompt may still call a function.
+    if !matches!(source.origin, Origin::File(_)) {
+        return;
+    }
     let known = KnownNames::default();
     let code = Code::new(&source.text, &known);
-    for at in (1..code.len()).filter(|&at| code.before(at) == "fn" && matches!(source.origin, Origin::File(_))) {
+    for at in (1..code.len()).filter(|&at| code.before(at) == "fn") {
         let name = code.at(at);
         let own = match name {
             "f1" | "f2" | "f3" | "f4" | "f5" if code.at(at + 1) == "()" => name.to_uppercase(),

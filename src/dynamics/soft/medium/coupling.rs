@@ -81,10 +81,10 @@ impl<'a> IslandSolver<'a> {
     fn double_substep(&self, steps_left: u32) -> Option<f64> {
         let (world, double) = (self.context.world, 2.0 * self.dt() / f64::from(self.context.world.settings.substeps));
         let is_alone = self.bodies.movers.is_empty() && self.soft.first_medium() == 0 && world.fields.is_empty();
-        let fits = f64::from(steps_left) * self.step > 0.5 * (double - self.step)
-            && self.bodies.elapsed + double < self.dt() + 0.5 * self.step;
-        let is_lively = self.soft.media.iter().all(|medium| medium.history.is_lively(&medium.setup));
-        (is_alone && is_lively && fits).then_some(double)
+        let starts_substep = f64::from(steps_left) * self.step > 0.5 * (double - self.step);
+        let ends_in_frame = self.bodies.elapsed + double < self.dt() + 0.5 * self.step;
+        let is_any_calm = self.soft.media.iter().any(|medium| medium.history.is_calm(&medium.setup));
+        (is_alone && !is_any_calm && starts_substep && ends_in_frame).then_some(double)
     }
 
     /// Begins a step of each medium, unless they are within one. `steps_left` is the number of the island's own steps
