@@ -38,7 +38,7 @@ struct Rounds<'a> {
 pub fn solve_frame(
     world: &World,
     collisions: &mut Collisions,
-    SolverState { graph, histories, contact_solvers, elastic_cache }: &mut SolverState,
+    SolverState { graph, histories, contact_solvers, elastic_cache, trees }: &mut SolverState,
     interrupt: &Interrupt,
     sampler: FieldSampler,
 ) -> Option<Outcome> {
@@ -67,7 +67,7 @@ pub fn solve_frame(
         stats.islands += if round == 1 { islands.len() as u64 } else { 0 };
         let plans = make_plans(islands, &mut last_plan, graph, soft_groups, collisions, world);
         let context = FrameContext { world, collisions, graph, histories, contact_solvers, interrupt };
-        let (finished, is_whole) = run(plans, context, &fields, sampler);
+        let (finished, is_whole) = run(plans, context, &fields, sampler, trees);
         let mut conflicts = rounds.take_back(finished);
         if !is_whole || interrupt.check().is_err() {
             return None;
@@ -94,6 +94,7 @@ fn run(
     context: FrameContext,
     fields: &FieldSet,
     sampler: FieldSampler,
+    trees: &mut TreeCaches,
 ) -> (Vec<(IslandResult, ReturnedPairs)>, bool) {
     let settings = &context.world.settings;
     let substeps = if settings.is_on(Switch::Dynamic) { settings.substeps } else { 0 };
@@ -112,9 +113,8 @@ fn run(
     }
     // A field may follow a body or call the script, so all islands take each substep together.
     let mut solvers = map(plans, is_worth_sharing(1), |plan| IslandSolver::begin(context, plan));
-    let mut trees = TreeCaches::new();
     let is_whole = (0..substeps).all(|substep| {
-        let is_sampled = sample_fields(fields, &mut solvers, context, substep, sampler, &mut trees).is_some();
+        let is_sampled = sample_fields(fields, &mut solvers, context, substep, sampler, trees).is_some();
         if is_sampled && is_worth_sharing(substeps) {
             solvers.par_iter_mut().all(|solver| solver.advance().is_ok())
         } else {

@@ -1,6 +1,7 @@
 //! [`SolverState`]: what the solver keeps from frame to frame.
 
 use super::contacts::ContactSolverPool;
+use super::fields::TreeCaches;
 use super::island::{Histories, IslandGraph};
 use super::soft::ElasticCache;
 use crate::world::World;
@@ -11,6 +12,7 @@ pub struct SolverState {
     pub(super) histories: Histories,
     pub(super) contact_solvers: ContactSolverPool,
     pub(super) elastic_cache: ElasticCache,
+    pub(super) trees: TreeCaches,
 }
 
 impl SolverState {

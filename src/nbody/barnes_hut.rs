@@ -3,10 +3,12 @@
 //! A far cell stands for all its points (Barnes and Hut 1986, "A hierarchical O(N log N) force-calculation algorithm").
 //! The tree is walked once for each leaf, whose points share the result (Barnes 1990, "A modified tree code").
 
+use super::InverseSquare;
+use super::cache::TreeCache;
 use super::opening::Opening;
 use super::partition::{LANES, Partition};
 use super::point::PointSource;
-use super::tree::{Leaf, Tree};
+use super::tree::{Lanes, Leaf, Tree};
 use super::vectors::dot;
 use super::walk::Walker;
 use crate::base::interrupt::{Interrupt, Interrupted};
@@ -20,58 +22,25 @@ use rayon::prelude::*;
 const TASK_LEAVES: usize = 128;
 /// A leaf is summed again if its field turns out to be less than this fraction of the estimate.
 const MIN_FIELD_FRACTION: f32 = 0.5;
-/// A partition is used again until the volumes of its leaves have grown by this factor, on average.
-const MAX_LEAF_GROWTH: f64 = 1.2;
 
-/// Spares sorting the same bodies again while they have moved only a little.
-#[derive(Default)]
-pub struct TreeCache {
-    partition: Partition,
-    /// The size that each leaf had at first.
-    leaf_sizes: Vec<f64>,
-}
-
-impl TreeCache {
-    fn tree(&mut self, sources: &[PointSource], softening: f64) -> Tree {
-        if self.partition.order.len() == sources.len() {
-            let tree = Tree::new(sources, &self.partition, softening);
-            let growth = |(now, &before): (f64, &f64)| if now > before { (now / before).powi(3) } else { 1.0 };
-            if tree.leaf_sizes().zip(&self.leaf_sizes).map(growth).sum::<f64>()
-                < MAX_LEAF_GROWTH * tree.leaves.len() as f64
-            {
-                return tree;
-            }
-        }
-        self.partition = Partition::new(sources);
-        let tree = Tree::new(sources, &self.partition, softening);
-        self.leaf_sizes = tree.leaf_sizes().collect();
-        tree
-    }
-}
-
-/// The sum of sᵢ·sⱼ·d / (d² + softening²)^(3/2) over all j, for each i. d leads from i to j.
+/// The sum of constant·sᵢ·sⱼ·d / (d² + softening²)^(3/2) over all j, for each i. d leads from i to j.
 pub fn forces(
     sources: Vec<PointSource>,
-    softening: f64,
-    tolerance: f64,
+    InverseSquare { constant, softening, tolerance }: InverseSquare,
     cache: &mut TreeCache,
     interrupt: &Interrupt,
 ) -> Result<Vec<Vec3>, Interrupted> {
-    let (tree, has_both_signs) = (cache.tree(&sources, softening), has_both_signs(&sources));
-    let strengths: Vec<f64> = sources.iter().map(|source| source.strength).collect();
-    drop(sources);
-    let opening = Opening::new(tolerance, softening * tree.scale.length, strengths.len(), has_both_signs);
-    let sum = if has_both_signs { sum_all::<true, false> } else { sum_all::<false, false> };
-    let sums = sum(&tree, opening, interrupt)?;
-    let unit = tree.scale.unit_field();
+    let tree = cache.tree(&sources, softening);
+    let opening = Opening::new(tolerance, softening, &tree);
+    let sum = if tree.scale.has_both_signs { sum_all::<true, false> } else { sum_all::<false, false> };
+    let (sums, unit) = (sum(&tree, opening, interrupt)?, constant * tree.scale.unit_field());
     drop(tree);
-    let (mut forces, mut order) = (vec![Vec3::zeros(); strengths.len()], cache.partition.order.iter());
-    for task in sums {
-        for ([x, y, z, _], &index) in task.into_iter().zip(&mut order) {
-            forces[index as usize] = Vec3::new(x.into(), y.into(), z.into()) * (unit * strengths[index as usize]);
-        }
+    let mut fields = vec![[0.0; 3]; sources.len()];
+    for ([x, y, z, _], indices) in sums.into_iter().flatten().zip(cache.partition().leaf_points()) {
+        indices.iter().zip(0..LANES).for_each(|(&index, lane)| fields[index as usize] = [x[lane], y[lane], z[lane]]);
     }
-    Ok(forces)
+    let force = |(field, source): ([f32; 3], PointSource)| Vec3::from(field.map(f64::from)) * (unit * source.strength);
+    Ok(fields.into_iter().zip(sources).map(force).collect())
 }
 
 /// The sum of sᵢ·sⱼ / √(d² + softening²) over all pairs.
@@ -81,33 +50,34 @@ pub fn pair_sum(sources: Vec<PointSource>, softening: f64, tolerance: f64) -> f6
     }
     let partition = Partition::new(&sources);
     let tree = Tree::new(&sources, &partition, softening);
-    let opening = Opening::new(tolerance, softening * tree.scale.length, sources.len(), has_both_signs(&sources));
-    let sums = sum_all::<true, true>(&tree, opening.for_potential(), &Interrupt::default()).unwrap_or_default();
-    let term = |(sum, &index): (&[f32; 4], &u32)| f64::from(sum[3]) * sources[index as usize].strength;
-    0.5 * sums.iter().flatten().zip(&partition.order).map(term).sum::<f64>() * tree.scale.length / tree.scale.strength
+    let opening = Opening::new(tolerance, softening, &tree).for_potential();
+    let sums = sum_all::<true, true>(&tree, opening, &Interrupt::default()).unwrap_or_default();
+    let mut sum = 0.0;
+    for ([.., potentials], indices) in sums.into_iter().flatten().zip(partition.leaf_points()) {
+        for (potential, &index) in potentials.into_iter().zip(indices) {
+            sum += f64::from(potential) * sources[index as usize].strength;
+        }
+    }
+    0.5 * sum * tree.scale.length / tree.scale.strength
 }
 
-fn has_both_signs(sources: &[PointSource]) -> bool {
-    sources.iter().any(|source| source.strength < 0.0) && sources.iter().any(|source| source.strength > 0.0)
-}
-
-/// Returns the scaled field and potential at the tree's points, in one list for each task.
+/// Returns the scaled field and potential at the points of each leaf, in one list for each task.
 fn sum_all<const DIPOLES: bool, const POTENTIAL: bool>(
     tree: &Tree,
     opening: Opening,
     interrupt: &Interrupt,
-) -> Result<Vec<Vec<[f32; 4]>>, Interrupted> {
+) -> Result<Vec<Vec<[Lanes; 4]>>, Interrupted> {
     let task = |walker: &mut Walker, leaves: &[Leaf]| {
-        let (mut results, mut estimate) = (Vec::with_capacity(leaves.len() * LANES), f32::INFINITY);
+        let (mut results, mut estimate) = (Vec::with_capacity(leaves.len()), f32::INFINITY);
         for leaf in leaves {
             interrupt.check()?;
             dispatch!(level(), simd => {
-                sum_leaf::<_, DIPOLES, POTENTIAL>(simd, walker, tree, leaf, &opening, &mut estimate, &mut results)
+                results.push(sum_leaf::<_, DIPOLES, POTENTIAL>(simd, walker, leaf, &opening, &mut estimate))
             });
         }
         Ok(results)
     };
-    tree.leaves.par_chunks(TASK_LEAVES).map_init(Walker::default, task).collect()
+    tree.leaves.par_chunks(TASK_LEAVES).map_init(|| Walker::new(tree), task).collect()
 }
 
 /// `estimate` is a guess at the field F for which a like error E at each point gives a root mean square of the relative
@@ -116,21 +86,19 @@ fn sum_all<const DIPOLES: bool, const POTENTIAL: bool>(
 fn sum_leaf<S: Simd, const DIPOLES: bool, const POTENTIAL: bool>(
     simd: S,
     walker: &mut Walker,
-    tree: &Tree,
     leaf: &Leaf,
     opening: &Opening,
     estimate: &mut f32,
-    results: &mut Vec<[f32; 4]>,
-) {
+) -> [Lanes; 4] {
     let targets = leaf.positions.offsets(simd, &leaf.middle);
     loop {
-        let sums = walker.sum::<S, DIPOLES, POTENTIAL>(tree, leaf, targets, opening.for_leaf(targets, *estimate));
+        let sums = walker.sum::<S, DIPOLES, POTENTIAL>(leaf, targets, opening.for_leaf(targets, *estimate));
         let inverse_squares = f32x16::splat(simd, 1.0) / dot(sums.field, sums.field);
         let field = (LANES as f32 / inverse_squares.reduce_sum()).sqrt();
         let is_too_coarse = field < MIN_FIELD_FRACTION * std::mem::replace(estimate, field);
         if !is_too_coarse {
             let [x, y, z] = sums.field;
-            return results.extend((0..leaf.count).map(|lane| [x[lane], y[lane], z[lane], sums.potential[lane]]));
+            return [*x, *y, *z, *sums.potential];
         }
     }
 }

@@ -1,7 +1,7 @@
 //! [`Cell`]: the multipole moments of some points up to the quadrupole, and bounds on the moments that are left out.
 
 use super::vectors::{Vectors, dot, minus, scaled, splat};
-use crate::base::math::Vec3;
+use crate::base::math::{Vec3, greater};
 use crate::geometry::Aabb;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -16,6 +16,8 @@ pub struct Cell {
     /// The mean of its points, weighted by their absolute strengths. The moments are taken about it.
     pub center: Vec3,
     pub bounds: Aabb,
+    /// No point is farther from the centre.
+    pub outer_radius: f64,
     pub moments: Moments,
     spread: Spread,
 }
@@ -33,6 +35,7 @@ impl Cell {
         Self {
             center: bounds.center() + shift,
             bounds,
+            outer_radius: squares.reduce_max().sqrt().into(),
             moments: Moments { monopole: sum(strengths), dipole: sum_vectors(dipoles), second },
             spread: Spread { weight, squares: sum(weights * squares), cubes: sum(weights * squares * squares.sqrt()) },
         }
@@ -49,6 +52,7 @@ impl Cell {
             let offset = part.center - center;
             cell.moments.add(&part.moments, offset);
             cell.spread.add(part.spread, offset.norm());
+            cell.outer_radius = greater(offset.norm() + part.outer_radius, cell.outer_radius);
         }
         cell
     }

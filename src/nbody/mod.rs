@@ -2,21 +2,24 @@
 //! [`InverseSquare::forces`] and [`InverseSquare::energy`], and the search for near pairs, by [`NeighborGrid`].
 
 mod barnes_hut;
+mod cache;
 mod cell;
 mod direct;
 mod expansion;
+mod list;
 mod multipole;
 mod neighbors;
 mod opening;
 mod partition;
 mod point;
+mod rounded;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod vectors;
 mod walk;
 
-pub use barnes_hut::TreeCache;
+pub use cache::TreeCache;
 pub use neighbors::{NeighborGrid, NeighborSearch};
 pub use point::PointSource;
 
@@ -54,18 +57,16 @@ impl InverseSquare {
         cache: &mut TreeCache,
         interrupt: &Interrupt,
     ) -> Result<Vec<Vec3>, Interrupted> {
-        let is_closed = targets == sources.len();
-        let mut forces = if self.is_exact(targets, sources.len()) {
-            direct::forces(&sources, targets, self.softening, interrupt)?
-        } else {
-            let mut forces = barnes_hut::forces(sources, self.softening, self.tolerance, cache, interrupt)?;
-            forces.truncate(targets);
-            if is_closed {
-                cancel_net_force(&mut forces);
-            }
-            forces
-        };
-        forces.iter_mut().for_each(|force| *force *= self.constant);
+        if self.is_exact(targets, sources.len()) {
+            let mut forces = direct::forces(&sources, targets, self.softening, interrupt)?;
+            forces.iter_mut().for_each(|force| *force *= self.constant);
+            return Ok(forces);
+        }
+        let mut forces = barnes_hut::forces(sources, *self, cache, interrupt)?;
+        if targets == forces.len() {
+            cancel_net_force(&mut forces);
+        }
+        forces.truncate(targets);
         Ok(forces)
     }
 

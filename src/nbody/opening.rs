@@ -6,8 +6,8 @@
 
 use super::cell::fifth_root;
 use super::partition::LANES;
-use super::tree::Node;
-use super::vectors::{Vectors, dot, load};
+use super::tree::{Node, Tree};
+use super::vectors::{Vectors, dot, load, plus, splat};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
@@ -22,11 +22,11 @@ const MAX_TOLERANCE: f64 = 0.015;
 /// is as large as ever beside a heavy body, whose field hides all errors of force.
 const RADIUS_MARGIN: f32 = 0.7;
 const POTENTIAL_RADIUS_MARGIN: f32 = 1.4;
-/// A cell is never opened beyond this many radii, divided by the cube root of the tolerance. Where the field vanishes, as
+/// A cell is never opened beyond this many outer radii, divided by the cube root of the tolerance. Where the field vanishes, as
 /// in a crystal, the sum would else take in every pair.
-const MAX_DISTANCE_RADII: f64 = 8.0;
-/// Two boxes count as touching if their squared gap is below this part of the sum of their squared radii.
-const TOUCHING_SHARE: f32 = 0.03;
+const MAX_DISTANCE_RADII: f64 = 5.5;
+/// A cell touches a leaf if their gap is below this part of the sum of its far distance and the leaf's radius.
+const TOUCHING_SHARE: f32 = 0.12;
 /// Softening smooths a cell's field as distance does, so this part of its square counts as a squared distance.
 const SMOOTHING_SHARE: f32 = 0.5;
 /// The weights of the terms that a local expansion leaves out of a dipole's field and of a quadrupole's. The second is
@@ -62,20 +62,29 @@ pub struct LeafOpening {
     allowed: f32,
     /// `allowed` to the power −1/5.
     reach: f32,
-    /// The root mean square of its points' distances from its middle.
+    /// The root mean square of its points' distances from its middle, and the greatest of them.
     radius: f32,
+    outer_radius: f32,
     /// The bound on a cell's density divided by the cube of its distance.
     allowed_density: f32,
     /// The inverse of the least distance of a cell in its local expansion.
     max_inverse: f32,
 }
 
+/// How the children of a node lie to a leaf.
+pub struct Separation<S: Simd> {
+    /// Whether each one's multipole will do for all of the leaf.
+    pub is_far: mask32x16<S>,
+    /// It will also do if no point of the leaf is within this squared distance of its centre.
+    pub far_squares: f32x16<S>,
+}
+
 impl Opening {
-    pub fn new(tolerance: f64, softening: f64, point_count: usize, has_both_signs: bool) -> Self {
-        let (tolerance, square) = (tolerance.min(MAX_TOLERANCE), (softening * softening) as f32);
+    pub fn new(tolerance: f64, softening: f64, &Tree { scale, point_count, .. }: &Tree) -> Self {
+        let (tolerance, square) = (tolerance.min(MAX_TOLERANCE), (softening * scale.length).powi(2) as f32);
         // In a deep tree, and where charges cancel, more cells are near the bound, and their errors add up.
         let depth_share = (TRIED_POINTS / point_count as f64).min(1.0).sqrt().sqrt();
-        let share = depth_share * if has_both_signs { CANCELLING_SHARE } else { 1.0 };
+        let share = depth_share * if scale.has_both_signs { CANCELLING_SHARE } else { 1.0 };
         Self {
             softening_square: square.max(MIN_SQUARE),
             smoothed_square: SMOOTHING_SHARE * square,
@@ -96,13 +105,15 @@ impl Opening {
     pub fn for_leaf<S: Simd>(self, targets: Vectors<S>, field: f32) -> LeafOpening {
         let (allowed, squares) = (self.allowed_fraction * f64::from(field), dot(targets, targets));
         let cubed_radius = ((squares * squares * squares).reduce_sum() / LANES as f32).sqrt();
+        let outer_radius = squares.reduce_max().sqrt();
         LeafOpening {
             common: self,
             allowed: allowed as f32,
             reach: (1.0 / fifth_root(allowed)).min(1e30) as f32,
             radius: (squares.reduce_sum() / LANES as f32).sqrt(),
+            outer_radius,
             allowed_density: self.allowed_monopole_fraction * field / cubed_radius,
-            max_inverse: 1.0 / (MIN_EXPANSION_RADII * squares.reduce_max().sqrt()).max(MIN_EXPANSION_DISTANCE),
+            max_inverse: 1.0 / (MIN_EXPANSION_RADII * outer_radius).max(MIN_EXPANSION_DISTANCE),
         }
     }
 }
@@ -112,24 +123,50 @@ impl LeafOpening {
         self.common.softening_square
     }
 
-    /// The squared distance from each child's centre beyond which its multipole will do.
+    /// The distance from each child's centre beyond which its multipole will do.
     ///
     /// The first term that the series leaves out is of the order of the third moment / d⁵, at a distance d. A part of the
     /// radius is added, to allow for the later terms.
     #[inline(always)]
-    pub fn far_squares<S: Simd>(&self, simd: S, node: &Node) -> f32x16<S> {
-        let radii = f32x16::load_array_ref(simd, &node.radii);
-        let distances =
-            f32x16::load_array_ref(simd, &node.error_roots) * self.reach + radii * self.common.radius_margin;
-        let distances = distances.min(radii * self.common.max_distance_radii);
+    fn far_distances<S: Simd>(&self, simd: S, node: &Node) -> f32x16<S> {
+        let distances = f32x16::load_array_ref(simd, &node.error_roots) * self.reach
+            + f32x16::load_array_ref(simd, &node.radii) * self.common.radius_margin;
+        distances.min(f32x16::load_array_ref(simd, &node.outer_radii) * self.common.max_distance_radii)
+    }
+
+    /// The gap to a cell within which a target may be much nearer to some of its points than to its centre, as in a binary
+    /// star. The cell's moments say nothing of that.
+    #[inline(always)]
+    fn touching_gaps<S: Simd>(&self, far_distances: f32x16<S>) -> f32x16<S> {
+        (far_distances + self.radius) * TOUCHING_SHARE
+    }
+
+    /// The true squared distance that counts as `distances`, once softening is allowed for.
+    #[inline(always)]
+    fn squares<S: Simd>(&self, distances: f32x16<S>) -> f32x16<S> {
         distances * distances - self.common.smoothed_square
     }
 
-    /// The squared gap to the box of a cell within which a target may be very near one of its points, as in a binary
-    /// star. The cell's moments say nothing of that.
+    /// Compares the boxes of the children, whose centres are given, with the leaf's, which has half these sides.
     #[inline(always)]
-    pub fn touching_squares<S: Simd>(&self, radii: f32x16<S>) -> f32x16<S> {
-        radii * radii * TOUCHING_SHARE + (self.radius * self.radius * TOUCHING_SHARE - self.common.smoothed_square)
+    pub fn separate_boxes<S: Simd>(&self, node: &Node, centers: Vectors<S>, half: [f32; 3]) -> Separation<S> {
+        let simd = centers[0].simd;
+        let (distances, half) = (self.far_distances(simd, node), splat(simd, half));
+        let box_gaps = squared_gaps(plus(centers, load(simd, &node.middles)), plus(half, load(simd, &node.halves)));
+        let is_clear = box_gaps.simd_ge(self.squares(self.touching_gaps(distances)));
+        let far_squares = is_clear.select(self.squares(distances), f32x16::splat(simd, f32::INFINITY));
+        let is_far = is_clear & squared_gaps(centers, half).simd_ge(far_squares);
+        Separation { is_far, far_squares: is_far.select(f32x16::splat(simd, 0.0), far_squares) }
+    }
+
+    /// The same with spheres, which takes half the work. They fit leaves well enough, but not larger cells.
+    #[inline(always)]
+    pub fn separate_spheres<S: Simd>(&self, node: &Node, centers: Vectors<S>) -> Separation<S> {
+        let simd = centers[0].simd;
+        let distances = self.far_distances(simd, node);
+        let distances = distances.max(f32x16::load_array_ref(simd, &node.outer_radii) + self.touching_gaps(distances));
+        let is_far = dot(centers, centers).simd_ge(self.squares(distances + self.outer_radius));
+        Separation { is_far, far_squares: self.squares(distances) }
     }
 
     /// Tells for each child, at a distance d = 1/`inverse`, whether the local expansion will do.
@@ -157,7 +194,7 @@ impl LeafOpening {
 
 /// The squared distances from points to boxes about the origin, of which `halves` are half the sides.
 #[inline(always)]
-pub fn squared_gaps<S: Simd>([x, y, z]: Vectors<S>, halves: Vectors<S>) -> f32x16<S> {
+fn squared_gaps<S: Simd>([x, y, z]: Vectors<S>, halves: Vectors<S>) -> f32x16<S> {
     let gaps = [(x.abs() - halves[0]).max(0.0), (y.abs() - halves[1]).max(0.0), (z.abs() - halves[2]).max(0.0)];
     dot(gaps, gaps)
 }

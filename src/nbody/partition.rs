@@ -1,22 +1,24 @@
 //! [`Partition`]: the order in which a k-d tree has its points, and its leaves.
 //!
-//! Large cells are halved in space, which follows clumps and strays. Small ones are split by count, so that their
-//! leaves fill the SIMD lanes.
+//! A cell is split near the middle of its longest side, which follows clumps and strays. The plane is moved a little, so
+//! that the points on one side of it fill whole nodes or whole leaves, and so the SIMD lanes.
 
 use super::point::PointSource;
-use crate::base::math::Vec3;
+use super::rounded::RoundedPoints;
 use crate::base::simd::{dispatch, level};
 use crate::geometry::Aabb;
-use fearless_simd::i32x16;
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 use std::ops::Range;
 
-/// The most points in a leaf.
+/// The most points in a leaf, and the most children of a node.
 pub const LANES: usize = 16;
-/// A cell with no more points than this is split by count.
-const BALANCED_POINTS: usize = 8 * LANES;
-/// The most halvings that one counting sort makes.
-const MAX_HALVINGS: u32 = 12;
+/// A plane moves from the middle by at most this part of the side.
+const MAX_SHIFT: f64 = 0.3;
+/// It has about this many places to choose from for each point. So it does not shave points off a much denser clump, whose
+/// distances would lose their digits in a large leaf.
+const PLANES_PER_POINT: usize = 1024;
+/// A cell's points are rounded anew if its longest side has fewer steps than this.
+const MIN_STEPS: i32 = 1 << 12;
 /// The two halves of a cell with more points than this are split side by side.
 const PARALLEL_POINTS: usize = 4096;
 /// Below this depth, cells are split at the median, so that no spread of the points can make the tree a chain.
@@ -36,7 +38,7 @@ impl Span {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Partition {
     /// The indices of the points. Those of each cell lie together.
     pub order: Vec<u32>,
@@ -44,146 +46,82 @@ pub struct Partition {
     pub leaves: Vec<Span>,
 }
 
-/// The points of one cell.
-struct Part<'a> {
-    points: &'a [PointSource],
-    order: &'a mut [u32],
-    first: usize,
-    depth: u8,
-    split_depth: u8,
-}
-
 impl Partition {
     /// There must be at least one point.
     pub fn new(points: &[PointSource]) -> Self {
-        let (mut order, mut leaves) = ((0..points.len() as u32).collect::<Vec<_>>(), Vec::new());
-        Part { points, order: &mut order, first: 0, depth: 0, split_depth: 0 }.add_leaves(&[], &mut leaves);
-        Self { order, leaves }
+        let mut partition = Self { order: Vec::with_capacity(points.len()), leaves: Vec::new() };
+        partition.add(points, RoundedPoints::new(points, &Vec::from_iter(0..points.len() as u32)), 0, 0);
+        partition
+    }
+
+    /// The indices of each leaf's points.
+    pub fn leaf_points(&self) -> impl Iterator<Item = &[u32]> {
+        self.leaves.iter().map(|leaf| &self.order[leaf.points()])
+    }
+
+    fn add(&mut self, points: &[PointSource], cell: RoundedPoints, depth: u8, split_depth: u8) {
+        let count = cell.count();
+        if count <= LANES {
+            self.leaves.push(Span { first: self.order.len() as u32, count: count as u8, split_depth });
+            return self.order.extend(cell.indices());
+        }
+        let [lower, upper] = split(points, cell, depth);
+        if count > PARALLEL_POINTS && rayon::current_num_threads() > 1 {
+            let mut later = Self::default();
+            rayon::join(
+                || self.add(points, lower, depth + 1, split_depth),
+                || later.add(points, upper, depth + 1, depth),
+            );
+            let moved = |span: Span| Span { first: span.first + self.order.len() as u32, ..span };
+            self.leaves.extend(later.leaves.into_iter().map(moved));
+            self.order.append(&mut later.order);
+        } else {
+            self.add(points, lower, depth + 1, split_depth);
+            self.add(points, upper, depth + 1, depth);
+        }
     }
 }
 
-impl Part<'_> {
-    fn positions(&self) -> impl Iterator<Item = Vec3> {
-        self.order.iter().map(|&index| self.points[index as usize].position)
-    }
+fn split(points: &[PointSource], cell: RoundedPoints, depth: u8) -> [RoundedPoints; 2] {
+    let try_split = |cell| dispatch!(level(), simd => split_near_middle(simd, cell));
+    let halves = if depth < MAX_MIDPOINT_DEPTH {
+        try_split(cell).or_else(|cell| try_split(RoundedPoints::new(points, &Vec::from_iter(cell.indices()))))
+    } else {
+        Err(cell)
+    };
+    halves.unwrap_or_else(|cell| split_at_median(points, cell.indices().collect()))
+}
 
-    /// If the points are already sorted into buckets, `starts` has where each begins.
-    fn add_leaves(mut self, starts: &[u32], leaves: &mut Vec<Span>) {
-        let count = self.order.len();
-        if count <= BALANCED_POINTS {
-            let sides = Aabb::of(self.positions()).size();
-            return self.add_full_leaves(sides, leaves);
-        }
-        if starts.len() < 2 {
-            let starts = self.sort();
-            return self.add_leaves(&starts, leaves);
-        }
-        let (lower_starts, upper_starts) = starts.split_at(starts.len() / 2);
-        let below = (upper_starts[0] - lower_starts[0]) as usize;
-        if below == 0 || below == count {
-            return self.add_leaves(if below == 0 { upper_starts } else { lower_starts }, leaves);
-        }
-        let [lower, upper] = self.split_at(below);
-        if count > PARALLEL_POINTS && rayon::current_num_threads() > 1 {
-            let mut later = Vec::new();
-            rayon::join(|| lower.add_leaves(lower_starts, leaves), || upper.add_leaves(upper_starts, &mut later));
-            leaves.append(&mut later);
-        } else {
-            lower.add_leaves(lower_starts, leaves);
-            upper.add_leaves(upper_starts, leaves);
-        }
+/// Gives the cell back if it is too small for the steps to which its points were rounded.
+#[inline(always)]
+fn split_near_middle<S: Simd>(simd: S, cell: RoundedPoints) -> Result<[RoundedPoints; 2], RoundedPoints> {
+    let (axis, [least, most]) = cell.longest_side(simd);
+    if most - least < MIN_STEPS {
+        return Err(cell);
     }
+    let (middle, shift) = (least.midpoint(most), (MAX_SHIFT * f64::from(most - least)) as i32);
+    let (mut low, mut high) = (middle - shift, middle + shift);
+    let (mut plane, mut below) = (middle, cell.count_below(simd, axis, middle));
+    let possible = cell.count_below(simd, axis, low)..=cell.count_below(simd, axis, high);
+    let filling = |unit: usize| {
+        let counts = [0, cell.count() % unit].map(|rest| rest + below.saturating_sub(rest) / unit * unit);
+        let counts = counts.into_iter().flat_map(|count| [count, count + unit]);
+        counts.filter(|count| possible.contains(count)).min_by_key(|count| count.abs_diff(below))
+    };
+    let wanted = filling(LANES * LANES).or_else(|| filling(LANES)).unwrap_or(below);
+    let resolution = (most - least) as usize / PLANES_PER_POINT / cell.count();
+    while below != wanted && (high - low) as usize > resolution {
+        (low, high) = if below < wanted { (plane + 1, high) } else { (low, plane) };
+        plane = low.midpoint(high);
+        below = cell.count_below(simd, axis, plane);
+    }
+    Ok(cell.split(simd, axis, plane, below))
+}
 
-    /// Sorts the points into at least two buckets that are not empty, and returns where each bucket begins.
-    fn sort(&mut self) -> Vec<u32> {
-        let (bounds, count) = (Aabb::of(self.positions()), self.order.len());
-        if self.depth < MAX_MIDPOINT_DEPTH {
-            let starts = self.sort_by_halving(bounds, (count / 4).ilog2().min(MAX_HALVINGS));
-            if (1..count).contains(&(starts[starts.len() / 2] as usize)) {
-                return starts;
-            }
-        }
-        let coordinate = |index: &u32| self.points[*index as usize].position[bounds.size().imax()];
-        self.order.sort_by(|a, b| coordinate(a).total_cmp(&coordinate(b)));
-        vec![0, count as u32 / 2]
-    }
-
-    /// Halves the box across its longest side, so many times over. A bucket's number has a bit for each halving.
-    fn sort_by_halving(&mut self, bounds: Aabb, halvings: u32) -> Vec<u32> {
-        // For each axis, this has the bits that each slice across it adds to the number.
-        let (mut slice_bits, mut sides) = ([(); 3].map(|()| vec![0u16]), bounds.size());
-        for bit in (0..halvings).rev() {
-            let axis = sides.imax();
-            sides[axis] *= 0.5;
-            slice_bits[axis] = slice_bits[axis].iter().flat_map(|&bits| [bits, bits | 1 << bit]).collect();
-        }
-        let factors = sides.map(|side| 1.0 / side);
-        let bucket = |position: Vec3| {
-            let slices = (position - bounds.min).component_mul(&factors);
-            let bits = |axis: usize| slice_bits[axis][(slices[axis] as u16 as usize).min(slice_bits[axis].len() - 1)];
-            bits(0) | bits(1) | bits(2)
-        };
-        let buckets: Vec<u16> = self.positions().map(bucket).collect();
-        let mut starts = vec![0; 1 << halvings];
-        buckets.iter().for_each(|&bucket| starts[usize::from(bucket)] += 1);
-        let mut total = 0;
-        starts.iter_mut().for_each(|end| (total, *end) = (total + *end, total + *end));
-        let unsorted = self.order.to_vec();
-        for (index, bucket) in unsorted.into_iter().zip(buckets).rev() {
-            starts[usize::from(bucket)] -= 1;
-            self.order[starts[usize::from(bucket)] as usize] = index;
-        }
-        starts
-    }
-
-    /// Makes the fewest leaves that hold the points, which lie in a box with about these sides.
-    fn add_full_leaves(mut self, sides: Vec3, leaves: &mut Vec<Span>) {
-        let count = self.order.len();
-        if count <= LANES {
-            return leaves.push(Span { first: self.first as u32, count: count as u8, split_depth: self.split_depth });
-        }
-        let (axis, leaf_count) = (sides.imax(), count.div_ceil(LANES));
-        dispatch!(level(), simd => self.sort_few(simd, axis));
-        let below = count * (leaf_count / 2) / leaf_count;
-        let ends = [[0, below - 1], [below, count - 1]]
-            .map(|places| places.map(|place| self.points[self.order[place] as usize].position[axis]));
-        for (part, [low, high]) in self.split_at(below).into_iter().zip(ends) {
-            let mut sides = sides;
-            sides[axis] = high - low;
-            part.add_full_leaves(sides, leaves);
-        }
-    }
-
-    /// Sorts along an axis by counting the lesser keys of each point, which takes no branch.
-    #[inline(always)]
-    fn sort_few<S: Simd>(&mut self, simd: S, axis: usize) {
-        let (mut keys, mut indices, count) = ([0; BALANCED_POINTS], [0; BALANCED_POINTS], self.order.len());
-        indices[..count].copy_from_slice(self.order);
-        let origin = self.points[indices[0] as usize].position[axis];
-        keys.iter_mut()
-            .zip(self.positions())
-            .for_each(|(key, at)| *key = ((at[axis] - origin) as f32).to_bits() as i32);
-        // The keys are in the order of the numbers, and their differences fit. Their last bits make way for the place, so
-        // that no two are equal.
-        for (place, key) in keys.iter_mut().enumerate() {
-            *key = (*key ^ (*key >> 31 & i32::MAX)) >> 1 & -(BALANCED_POINTS as i32) | place as i32;
-        }
-        for (own, indices) in keys.as_chunks::<LANES>().0.iter().zip(indices[..count].chunks(LANES)) {
-            let (own, mut ranks) = (i32x16::load_array_ref(simd, own), i32x16::splat(simd, 0));
-            for &key in &keys[..count] {
-                ranks -= (i32x16::splat(simd, key) - own) >> 31;
-            }
-            indices.iter().zip(*ranks).for_each(|(&index, rank)| self.order[rank as usize] = index);
-        }
-    }
-
-    #[inline(always)]
-    fn split_at(self, below: usize) -> [Self; 2] {
-        let Self { points, order, first, depth, split_depth } = self;
-        let (lower, upper) = order.split_at_mut(below);
-        [
-            Self { points, order: lower, first, depth: depth + 1, split_depth },
-            Self { points, order: upper, first: first + below, depth: depth + 1, split_depth: depth },
-        ]
-    }
+fn split_at_median(points: &[PointSource], mut indices: Vec<u32>) -> [RoundedPoints; 2] {
+    let position = |index: &u32| points[*index as usize].position;
+    let axis = Aabb::of(indices.iter().map(position)).size().imax();
+    indices.sort_by(|a, b| position(a)[axis].total_cmp(&position(b)[axis]));
+    let (lower, upper) = indices.split_at((indices.len() / 2).next_multiple_of(LANES));
+    [lower, upper].map(|half| RoundedPoints::new(points, half))
 }

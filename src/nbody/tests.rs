@@ -81,6 +81,50 @@ fn the_tree_keeps_its_tolerance_and_the_momentum() {
     }
 }
 
+/// Filling the leaves joins a few points of one clump to another, and planets to a softened sun.
+#[test]
+fn the_tree_keeps_its_tolerance_where_a_cell_holds_points_far_from_its_centre() {
+    for (name, softening, tolerance) in [("clumps", 0.0, 5e-4), ("moons", 0.08, 0.015)] {
+        let (_, layout) = LAYOUTS.into_iter().find(|layout| layout.0 == name).unwrap();
+        for count in (1500..2400).step_by(50) {
+            let sources = scatter(layout, count);
+            let error = relative_error(&forces(&sources, softening, tolerance), &forces(&sources, softening, 0.0));
+            assert!(error < tolerance, "{count} in {name}: {error}");
+        }
+    }
+}
+
+#[test]
+fn a_partition_has_each_point_once_in_leaves_that_are_nearly_full() {
+    let lattice: Layout =
+        |index, _| (Vec3::new((index % 16) as f64, (index / 16 % 16) as f64, (index / 256) as f64), 1.0);
+    for (name, layout) in LAYOUTS.into_iter().chain([("lattice", lattice), ("heap", |_, _| (Vec3::zeros(), 1.0))]) {
+        let partition = partition::Partition::new(&scatter(layout, 5000));
+        let mut indices: Vec<u32> = partition.leaf_points().flatten().copied().collect();
+        indices.sort_unstable();
+        assert!(indices.into_iter().eq(0..5000), "{name}");
+        assert!(partition.leaf_points().all(|leaf| (1..=16).contains(&leaf.len())), "{name}");
+        assert!(partition.leaves.len() < 5000 / 14, "{name}: {}", partition.leaves.len());
+    }
+}
+
+#[test]
+fn a_partition_is_kept_only_while_its_leaves_stay_much_the_same() {
+    let start = scatter(LAYOUTS[1].1, 3000);
+    let is_kept = |moved: &dyn Fn(usize, Vec3) -> Vec3| {
+        let mut cache = TreeCache::default();
+        cache.tree(&start, 0.0);
+        let first = cache.partition().order.clone();
+        let source = |(index, it): (usize, &PointSource)| PointSource { position: moved(index, it.position), ..*it };
+        cache.tree(&Vec::from_iter(start.iter().enumerate().map(source)), 0.0);
+        cache.partition().order == first
+    };
+    assert!(is_kept(&|index, at| at + Vec3::from(shared(index)) * 0.01 + Vec3::x() * 50.0));
+    assert!(!is_kept(&|index, at| at + Vec3::from(shared(index)) * 0.2));
+    // Here every leaf shrinks, and yet they all overlap.
+    assert!(!is_kept(&|index, _| Vec3::from(shared(index)) * 0.05));
+}
+
 #[test]
 fn a_kept_partition_keeps_the_tolerance_however_far_the_points_have_moved() {
     let (start, law) = (scatter(LAYOUTS[0].1, 3000), InverseSquare { constant: 1.0, softening: 0.0, tolerance: 0.005 });

@@ -15,6 +15,8 @@ use rayon::prelude::*;
 
 /// The typical size of a leaf is taken from about this many.
 const SAMPLED_LEAVES: usize = 32;
+/// A sphere fits a leaf that has no point beyond this many times the root mean square of their distances from its centre.
+const MAX_OUTER_RADII: f64 = 2.1;
 
 pub type Lanes = [f32; LANES];
 
@@ -24,6 +26,7 @@ pub struct Scale {
     origin: Vec3,
     pub length: f64,
     pub strength: f64,
+    pub has_both_signs: bool,
 }
 
 impl Scale {
@@ -34,10 +37,16 @@ impl Scale {
         let typical = Some(boxes[boxes.len() / 2].size().max().max(softening))
             .filter(|&size| size > 0.0)
             .unwrap_or_else(|| Aabb::of(points.iter().map(|point| point.position)).size().max());
-        let strongest = points.iter().fold(0.0, |strongest, point| greater(point.strength.abs(), strongest));
+        let widen = |(least, most), point: &PointSource| (lesser(point.strength, least), greater(point.strength, most));
+        let (least, most) = points.iter().fold((0.0, 0.0), widen);
         let inverse = |size: f64| if size > 0.0 { 1.0 / size } else { 1.0 };
         // The densest place needs the most digits.
-        Self { origin: boxes[0].center(), length: inverse(typical), strength: inverse(strongest) }
+        Self {
+            origin: boxes[0].center(),
+            length: inverse(typical),
+            strength: inverse(most.max(-least)),
+            has_both_signs: least < 0.0 && most > 0.0,
+        }
     }
 
     /// The field that a scaled sum of 1 stands for.
@@ -80,7 +89,6 @@ pub struct Leaf {
     /// The middle of the box around its points, and half the sides of that box.
     pub middle: Position,
     pub half: [f32; 3],
-    pub count: usize,
 }
 
 /// The cells that are a node's children.
@@ -95,8 +103,9 @@ pub struct Node {
     /// The vector from each centre to the middle of the box around the cell's points, and half the sides of that box.
     pub middles: [Lanes; 3],
     pub halves: [Lanes; 3],
-    /// The root mean square of its points' distances from the centre.
+    /// The root mean square of its points' distances from the centre, and a bound on those distances.
     pub radii: Lanes,
+    pub outer_radii: Lanes,
     /// A bound on the monopole, divided by the square of the radius.
     pub densities: Lanes,
     pub quadrupole_bounds: Lanes,
@@ -104,9 +113,18 @@ pub struct Node {
     pub error_roots: Lanes,
     /// The index of each among the leaves or among the nodes.
     pub children: [u32; LANES],
-    /// These have a bit for each lane that holds a leaf, and for each that holds a node.
+    /// These have a bit for each lane that holds a cell of their [`Kind`].
     pub leaf_lanes: u16,
-    pub node_lanes: u16,
+    pub lowest_lanes: u16,
+    pub upper_lanes: u16,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Leaf,
+    /// A node of leaves that have no points far out, so that spheres fit them.
+    LowestNode,
+    UpperNode,
 }
 
 /// A leaf or a node that awaits its parent.
@@ -114,7 +132,7 @@ pub struct Node {
 struct Child {
     cell: Cell,
     index: u32,
-    is_leaf: bool,
+    kind: Kind,
     split_depth: u8,
 }
 
@@ -122,6 +140,7 @@ pub struct Tree {
     pub leaves: Vec<Leaf>,
     /// The root comes last.
     pub nodes: Vec<Node>,
+    pub point_count: usize,
     pub scale: Scale,
 }
 
@@ -131,10 +150,10 @@ impl Tree {
         let (mut leaves, mut cells) = (Vec::new(), Vec::new());
         let make_leaf = |(index, span): (usize, &Span)| {
             let (leaf, cell) = dispatch!(level(), simd => Leaf::new(simd, points, &order[span.points()], scale));
-            (leaf, Child { cell, index: index as u32, is_leaf: true, split_depth: span.split_depth })
+            (leaf, Child { cell, index: index as u32, kind: Kind::Leaf, split_depth: span.split_depth })
         };
         spans.par_iter().enumerate().with_min_len(256).map(make_leaf).unzip_into_vecs(&mut leaves, &mut cells);
-        let mut tree = Self { leaves, nodes: Vec::with_capacity(spans.len() / 8), scale };
+        let mut tree = Self { leaves, nodes: Vec::with_capacity(spans.len() / 8), point_count: points.len(), scale };
         while cells.len() > LANES {
             let children = std::mem::take(&mut cells);
             tree.add_nodes(&children, &mut cells);
@@ -166,14 +185,18 @@ impl Tree {
         let node = self.nodes.push_mut(Node::default());
         children.iter().enumerate().for_each(|(lane, child)| node.set(lane, child));
         let cell = Cell::of_cells(children.iter().map(|child| &child.cell));
-        Child { cell, index, is_leaf: false, split_depth: children[0].split_depth }
+        let fits_sphere = |Child { cell, kind, .. }: &Child| {
+            *kind == Kind::Leaf && cell.outer_radius.powi(2) <= MAX_OUTER_RADII.powi(2) * cell.mean_square()
+        };
+        let kind = if children.iter().all(fits_sphere) { Kind::LowestNode } else { Kind::UpperNode };
+        Child { cell, index, kind, split_depth: children[0].split_depth }
     }
 }
 
 impl Leaf {
     #[inline(always)]
     fn new<S: Simd>(simd: S, points: &[PointSource], indices: &[u32], scale: Scale) -> (Self, Cell) {
-        let (mut leaf, mut given) = (Self { count: indices.len(), ..Self::default() }, [[0.0; LANES]; 3]);
+        let (mut leaf, mut given) = (Self::default(), [[0.0; LANES]; 3]);
         for lane in 0..LANES {
             let PointSource { position, strength } = points[indices[lane.min(indices.len() - 1)] as usize];
             (0..3).for_each(|axis| given[axis][lane] = position[axis]);
@@ -198,7 +221,7 @@ impl Leaf {
 }
 
 impl Node {
-    fn set(&mut self, lane: usize, &Child { ref cell, index, is_leaf, .. }: &Child) {
+    fn set(&mut self, lane: usize, &Child { ref cell, index, kind, .. }: &Child) {
         // Lanes are switched off by a factor of zero, so no value may be infinite.
         let finite = |value: f64| greater(lesser(value, 1e37), -1e37) as f32;
         let (moments, [monopole, quadrupole, octupole]) = (&cell.moments, cell.moment_bounds());
@@ -213,10 +236,16 @@ impl Node {
         self.half_traces[lane] = 0.5 * (second[0] + second[1] + second[2]);
         self.monopoles[lane] = moments.monopole as f32;
         self.radii[lane] = finite(cell.mean_square().sqrt());
+        self.outer_radii[lane] = finite(cell.outer_radius);
         self.densities[lane] = finite(monopole / cell.mean_square());
         self.quadrupole_bounds[lane] = finite(quadrupole);
         self.error_roots[lane] = finite(fifth_root(octupole));
         self.children[lane] = index;
-        *if is_leaf { &mut self.leaf_lanes } else { &mut self.node_lanes } |= 1 << lane;
+        let lanes = match kind {
+            Kind::Leaf => &mut self.leaf_lanes,
+            Kind::LowestNode => &mut self.lowest_lanes,
+            Kind::UpperNode => &mut self.upper_lanes,
+        };
+        *lanes |= 1 << lane;
     }
 }

@@ -11,6 +11,11 @@ pub fn load<S: Simd>(simd: S, [x, y, z]: &[[f32; 16]; 3]) -> Vectors<S> {
 }
 
 #[inline(always)]
+pub fn stored<S: Simd>([x, y, z]: Vectors<S>) -> [[f32; 16]; 3] {
+    [*x, *y, *z]
+}
+
+#[inline(always)]
 pub fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> Vectors<S> {
     [f32x16::splat(simd, x), f32x16::splat(simd, y), f32x16::splat(simd, z)]
 }

@@ -18,7 +18,7 @@ pub struct GatheredForces {
     pub on_vertices: BTreeMap<Handle, Vec<Vec3>>,
 }
 
-/// What the substeps of a frame share, for the gravity and for the charges of each field, by its index.
+/// What one substep leaves to the next, for the gravity and for the charges of each field, by its index.
 pub type TreeCaches = BTreeMap<usize, [TreeCache; 2]>;
 
 /// A volume that a field acts on, as the solver holds it.
@@ -118,9 +118,8 @@ fn add_vertices(
     strength: impl Fn(usize) -> f64,
     sources: &mut Vec<PointSource>,
 ) {
-    let source =
-        |(vertex, index)| PointSource { position: now.vertex_position(particles, index), strength: strength(vertex) };
-    sources.extend(soft_body.range.clone().enumerate().map(source));
+    let source = |(vertex, position)| PointSource { position, strength: strength(vertex) };
+    sources.extend(now.vertex_positions(particles, soft_body).enumerate().map(source));
 }
 
 impl GatheredForces {

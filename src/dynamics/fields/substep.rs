@@ -57,6 +57,14 @@ impl<'a> Substep<'a> {
         particles.positions.get(index) + particles.velocities.get(index) * (0.5 * self.step)
     }
 
+    /// The same for all vertices of a soft body, which is faster than one by one.
+    #[inline(always)]
+    pub fn vertex_positions(&self, particles: &Particles, soft_body: &SoftBodyView) -> impl Iterator<Item = Vec3> {
+        let [positions, velocities] =
+            [&particles.positions, &particles.velocities].map(|all| all.iter(soft_body.range.clone()));
+        positions.zip(velocities).map(|(position, velocity)| position + velocity * (0.5 * self.step))
+    }
+
     /// Returns `None` if the anchor's volume is gone.
     fn anchor_position(&self, anchor: Anchor, solvers: &[IslandSolver]) -> Option<Vec3> {
         let Some(handle) = anchor.volume else { return Some(anchor.point) };

@@ -188,12 +188,11 @@ impl<'a> Particles<'a> {
         }
         let limit = loads.force_limit.map(|limit| limit / volume.mass());
         if acc_without_fields.is_some() && limit.is_none() {
-            for (axis, accs) in self.accs.0.iter_mut().enumerate() {
-                for ((acc, force), inv_mass) in
-                    accs[range.clone()].iter_mut().zip(fields).zip(&self.inv_masses[range.clone()])
-                {
-                    *acc = common[axis] + (applied_acc[axis] + force[axis] * inv_mass);
-                }
+            let [xs, ys, zs] = self.accs.0.each_mut().map(|axis| &mut axis[range.clone()]);
+            for (((x, y), z), (force, &inv_mass)) in
+                xs.iter_mut().zip(ys).zip(zs).zip(fields.iter().zip(&self.inv_masses[range]))
+            {
+                [*x, *y, *z] = (common + (applied_acc + force * inv_mass)).into();
             }
             return;
         }

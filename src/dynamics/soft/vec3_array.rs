@@ -47,6 +47,12 @@ impl Vec3Array {
     }
 
     #[inline(always)]
+    pub fn iter(&self, range: Range<usize>) -> impl Iterator<Item = Vec3> {
+        let [xs, ys, zs] = self.0.each_ref().map(|axis| &axis[range.clone()]);
+        xs.iter().zip(ys).zip(zs).map(|((&x, &y), &z)| Vec3::new(x, y, z))
+    }
+
+    #[inline(always)]
     pub fn set(&mut self, index: usize, vector: Vec3) {
         (self.0[0][index], self.0[1][index], self.0[2][index]) = (vector.x, vector.y, vector.z);
     }
