@@ -3,27 +3,7 @@
 //     simrun scripts/still_life.rhai --rays                 # pause it to see the rays
 //     simrun scripts/still_life.rhai --rays --frames 60 --out still_life.png
 
-// A solid of revolution, from a profile of radii and heights that starts and ends on the axis.
-fn turned(profile, at, options) {
-    const SIDES = 64;
-    let points = [at + vec(0, profile[0][1], 0), at + vec(0, profile[-1][1], 0)];
-    let rings = profile.len() - 2;
-    for ring in 1..=rings {
-        for side in 0..SIDES {
-            let angle = TAU * side / SIDES;
-            points.push(at + vec(profile[ring][0] * cos(angle), profile[ring][1], profile[ring][0] * sin(angle)));
-        }
-    }
-    let faces = [];
-    for side in 0..SIDES {
-        let here = 2 + side;
-        let next = 2 + (side + 1) % SIDES;
-        faces.push([0, here, next]);
-        for ring in 0..rings - 1 { faces.push([here + ring * SIDES, here + (ring + 1) * SIDES, next + (ring + 1) * SIDES, next + ring * SIDES]); }
-        faces.push([1, next + (rings - 1) * SIDES, here + (rings - 1) * SIDES]);
-    }
-    mesh(points, faces, options)
-}
+import "solids" as solids;
 
 // A hollow vessel whose outer radius at each part of its height is `radius`.
 fn vessel(height, wall, radius, at, options) {
@@ -32,7 +12,8 @@ fn vessel(height, wall, radius, at, options) {
     profile.push([radius.call(1.0) - wall / 2, height + wall / 2]);
     for step in 0..=29 { let part = 1 - step / 32.0; profile.push([radius.call(part) - wall, height * part]); }
     profile.push([0, height * 3 / 32]);
-    turned(profile, at, options)
+    let made = solids::lathe(profile, options + #{ sides: 64 });
+    made.position += at;
 }
 
 let wood = image(768, 768, |x, y| {

@@ -78,7 +78,7 @@ impl Flow<'_> {
         kick_time: f32,
         history: &mut History,
     ) -> Vec<[f32; 3]> {
-        let Self { state: GridState { grid, deposits, faces, .. }, gravity_kick, .. } = *self;
+        let Self { state: GridState { grid, faces, .. }, gravity_kick, .. } = *self;
         let free = grid.map(|node| faces.list[node].map(|face| face.velocity));
         let diffusion_of = |it: &Material| match it.friction {
             0.0 => (it.viscosity / (it.density * setup.cell * setup.cell)) as f32 * kick_time,
@@ -86,7 +86,7 @@ impl Flow<'_> {
         };
         let diffusion = setup.materials.iter().map(diffusion_of).fold(0.0, f32::max);
         let mut tractions = Tractions::new(self.state, &self.bodies, solids, kick_time, setup);
-        let Some(mut stresses) = Stresses::new(grid, (faces, deposits), setup.axes(), kick_time, diffusion) else {
+        let Some(mut stresses) = Stresses::new(self.state, setup.axes(), kick_time, diffusion) else {
             let mut velocities = free;
             if !tractions.is_empty() {
                 tractions.relax((grid, &velocities, &self.pressures), &mut self.bodies, gravity_kick, 0.0);

@@ -6,10 +6,9 @@
 //! of the step. They are found by projected gradient descent with Nesterov's momentum.
 
 use super::bodies::Bodies;
-use super::faces::Faces;
+use super::faces::GridState;
 use super::grid::{Grid, MIN_TASK_NODES};
 use super::traction::{SAMPLES_PER_FACE, Tractions, kept_part};
-use super::transfer::Deposit;
 use super::tuning::{COHESION_HEAD, ITERATIONS_PER_NORM, MIN_DIFFUSION, STRESS_ITERATIONS};
 use rayon::prelude::*;
 
@@ -53,7 +52,7 @@ fn around_edge(grid: &Grid, node: usize, edge: usize) -> [usize; 4] {
 }
 
 fn sample_of(
-    (faces, deposits): (&Faces, &[Deposit]),
+    GridState { faces, deposits, .. }: GridState,
     used: &[(usize, usize)],
     nodes: &[usize],
     kick_time: f32,
@@ -91,8 +90,7 @@ fn sample_of(
 impl<'a> Stresses<'a> {
     /// `diffusion` is the greatest of the materials' kinematic viscosities, in cells² a step, or infinite with sand.
     pub fn new(
-        grid: &'a Grid,
-        parts: (&Faces, &[Deposit]),
+        state @ GridState { grid, faces, .. }: GridState<'a>,
         axes: usize,
         kick_time: f32,
         diffusion: f32,
@@ -105,12 +103,12 @@ impl<'a> Stresses<'a> {
             let at_edge = |edge: usize| {
                 let (a, b) = across(edge);
                 let used = [(node, a), (grid.below(node, b), a), (node, b), (grid.below(node, a), b)];
-                sample_of(parts, &used, &around_edge(grid, node, edge), kick_time)
+                sample_of(state, &used, &around_edge(grid, node, edge), kick_time)
             };
-            [sample_of(parts, sides[..axes].as_flattened(), &[node], kick_time), at_edge(0), at_edge(1), at_edge(2)]
+            [sample_of(state, sides[..axes].as_flattened(), &[node], kick_time), at_edge(0), at_edge(1), at_edge(2)]
         });
         let inv_inertias =
-            grid.map(|node| parts.0.list[node].map(|face| if face.yields() { 1.0 / face.inertia() } else { 0.0 }));
+            grid.map(|node| faces.list[node].map(|face| if face.yields() { 1.0 / face.inertia() } else { 0.0 }));
         let iterations = ((2.0 + 16.0 * diffusion.sqrt()) as usize).min(STRESS_ITERATIONS);
         let is_active = samples.iter().map(|samples| samples.iter().any(|sample| sample.gain > 0.0)).collect();
         Some(Self { grid, axes, samples, is_active, inv_inertias, values: vec![[0.0; 6]; grid.count()], iterations })

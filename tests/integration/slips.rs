@@ -189,6 +189,12 @@ fn slips_without_a_rewrite_get_advice() {
         ("let d = {}; d.k = 1;", "an empty map is `#{}`"),
         ("if n { }", "`n != 0`"),
         ("print(p**2);", "`dot(v, v)`"),
+        ("fit(|q| [2 * q.K - 1, q.K], #{ k: 1 });", "`q.K` has no value, so check the spelling"),
+        ("let d = #{ g: 1 }; print(sqrt(d.G));", "`d.G` has no value"),
+        (
+            "particles([[0, 0, 0], [1, 0, 0]], #{ mass: 1 }); field(#{ pair: |a, b| b.postion - a.position }); yes dynamic; run(1);",
+            "`b.postion` has no value",
+        ),
         ("print(\"%f\" % v);", "between backticks"),
         ("let zeros = [0] * 10;", "`list.pad(10, 0)`"),
         ("print(sqrt(list));", "`list.map(|x| …)`"),

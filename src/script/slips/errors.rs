@@ -4,7 +4,7 @@
 use super::super::diagnostic::Diagnostic;
 use super::super::source::Location;
 use super::super::words;
-use super::code::{Code, KnownNames, Rule, Slip};
+use super::code::{Code, KnownNames, Rule, Slip, is_binary_operator};
 use super::correction::{first_slip, message, whole_lines};
 use super::{calls, characters, expressions, names, statements, warnings};
 use crate::base::suggest::nearest;
@@ -151,12 +151,27 @@ fn no_such_call(code: &Code, at: usize, plain: &str, name: &str, types: &[String
         ("float" | "to_float", ["string"]) => return renamed("parse_float"),
         _ => {
             return calls::print_of_several(code, at)
+                .or_else(|| missing_entry(code, at, plain, &types))
                 .or_else(|| expressions::negation(code, at))
                 .or_else(|| calls::variable_called(code, at).filter(|_| !code.has_function(name)))
                 .or_else(|| names::function(code, at));
         }
     };
     code.advise(at, format!("{plain}; {advice}"))
+}
+
+/// `p.G * x` or `sqrt(p.G)`, where the map has only `g`.
+fn missing_entry(code: &Code, at: usize, plain: &str, types: &[&str]) -> Option<Slip> {
+    let operands = if is_binary_operator(code.at(at)) {
+        vec![code.operand_start(at)..at, at + 1..code.operand_end(at + 1)]
+    } else {
+        code.arguments(at)?.0
+    };
+    // Counting from the last leaves out the receiver of a method, which is not among the arguments.
+    let (_, empty) = types.iter().rev().zip(operands.into_iter().rev()).find(|(kind, _)| **kind == "()")?;
+    let last = empty.clone().last().filter(|&last| code.is_word(last) && code.before(last) == ".")?;
+    let (entry, name) = (code.text(empty), code.at(last));
+    code.advise(at, format!("{plain}; `{entry}` has no value, so check the spelling and the letter case of `{name}`"))
 }
 
 /// `dt = 0.01`, which may be meant as the setting or as a new variable.

@@ -15,20 +15,21 @@ pub const RULES: &[Rule] = &[likely_power, negated_power, chained_comparison, co
 /// The warnings are held back until a frame has run or the source has ended. With a float, `^` is an error that gives
 /// the same advice, and only running tells.
 pub fn warn_of_slips(session: &Session, source: &Rc<Source>) {
-    if matches!(source.origin, Origin::Stdlib(_)) {
-        return;
+    if !matches!(source.origin, Origin::Stdlib(_)) {
+        warn_by_rules(session, source, &Code::new(&source.text, &KnownNames::default()));
     }
-    let known = KnownNames::default();
-    let code = Code::new(&source.text, &known);
-    let works_on_bits = works_on_bits(&code);
+}
+
+fn warn_by_rules(session: &Session, source: &Rc<Source>, code: &Code) {
+    let works_on_bits = works_on_bits(code);
     let candidates = (0..code.len()).filter(|&at| code.at(at) != "^" || !works_on_bits || code.before(at) == "10");
     let mut last_line = None;
-    for slip in candidates.filter_map(|at| RULES.iter().find_map(|rule| rule(&code, at))).take(MAX_WARNINGS) {
+    for slip in candidates.filter_map(|at| RULES.iter().find_map(|rule| rule(code, at))).take(MAX_WARNINGS) {
         let location = Location { source: source.clone(), span: slip.span.clone() };
         // One message mends the whole line.
         let (line, _) = location.line_and_column();
         if last_line.replace(line) != Some(line) {
-            let warning = format!("{location}: {}", message(&source.text, &known, &slip, &[RULES]));
+            let warning = format!("{location}: {}", message(&source.text, &KnownNames::default(), &slip, &[RULES]));
             session.held_warnings.borrow_mut().push(warning);
         }
     }
@@ -37,13 +38,13 @@ pub fn warn_of_slips(session: &Session, source: &Rc<Source>) {
 /// For a source that is no module. It also warns of functions that nothing calls, but whose names are those of callbacks
 /// in other tools.
 pub fn warn_of_scene(session: &Session, source: &Rc<Source>) {
-    warn_of_slips(session, source);
     // A later line at the prompt may still call a function.
     if !matches!(source.origin, Origin::File(_)) {
-        return;
+        return warn_of_slips(session, source);
     }
     let known = KnownNames::default();
     let code = Code::new(&source.text, &known);
+    warn_by_rules(session, source, &code);
     for at in (1..code.len()).filter(|&at| code.before(at) == "fn") {
         let name = code.at(at);
         let own = match name {
