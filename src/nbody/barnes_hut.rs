@@ -58,7 +58,16 @@ pub fn pair_sum(sources: Vec<PointSource>, softening: f64, tolerance: f64) -> f6
             sum += f64::from(potential) * sources[index as usize].strength;
         }
     }
-    0.5 * sum * tree.scale.length / tree.scale.strength
+    let coincident = if softening > 0.0 { coincident_products(sources) / softening } else { 0.0 };
+    0.5 * sum * tree.scale.length / tree.scale.strength + coincident
+}
+
+/// The sum of sᵢ·sⱼ over the pairs that lie in one place. A walk cannot tell those from a point and itself.
+fn coincident_products(mut sources: Vec<PointSource>) -> f64 {
+    // Adding 0.0 turns a negative zero into a plain one.
+    sources.par_sort_by_key(|source| <[u64; 3]>::from(source.position.map(|it| (it + 0.0).to_bits())));
+    let add = |(products, sum), source: &PointSource| (products + sum * source.strength, sum + source.strength);
+    sources.chunk_by(|a, b| a.position == b.position).map(|group| group.iter().fold((0.0, 0.0), add).0).sum()
 }
 
 /// Returns the scaled field and potential at the points of each leaf, in one list for each task.

@@ -154,6 +154,16 @@ fn the_tree_finds_the_energy_with_and_without_fixed_sources() {
 }
 
 #[test]
+fn softened_points_in_one_place_have_an_energy() {
+    let heap: Layout = |_, _| (Vec3::zeros(), 1.0);
+    for layout in [heap, |index, random| (plummer(shared(index % 300)), random[0])] {
+        let energy =
+            |tolerance| InverseSquare { constant: 1.0, softening: 0.01, tolerance }.energy(scatter(layout, 2000), 2000);
+        assert!((energy(0.005) / energy(0.0) - 1.0).abs() < 5e-4, "{} {}", energy(0.005), energy(0.0));
+    }
+}
+
+#[test]
 fn points_in_one_place_or_at_every_scale_give_finite_forces() {
     let together = scatter(|index, _| (Vec3::x() * (index % 2) as f64, 1.0), 4000);
     assert!(forces(&together, 0.0, 0.005).iter().all(|force| (force.x.abs() - 2000.0).abs() < 0.01));
