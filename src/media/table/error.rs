@@ -37,7 +37,8 @@ pub enum TableError {
     NoSuchLine(usize),
     #[error(
         "line {line} has {cells} cells, but the headings are for {headings}; if it was split wrongly, give \
-         `separator`, and if the headings are on another line, give its number as `headings`"
+         `separator` or put its decimal commas in quotes, and if the headings are on another line, give its number as \
+         `headings`"
     )]
     LongRow { line: usize, cells: usize, headings: usize },
     #[error("line {0} holds several numbers in one cell; if spaces separate the columns, give `separator: \" \"`")]

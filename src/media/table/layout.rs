@@ -97,25 +97,33 @@ fn find_headings(rows: &[Row], options: &TableOptions) -> Result<usize, TableErr
     let end = (0..above).find(|&index| is_data(index)).unwrap_or(above);
     let Some(first) = (0..end).find(|&index| shape.could_be_headings(&rows[index])) else {
         let first = rows[..above].iter().position(|row| shape.is_full(row) && !row.is_comment()).unwrap_or(0);
-        return if shape.is_data(&rows[first]) { Err(TableError::NoHeadings(rows[first].line)) } else { Ok(first) };
+        if !shape.is_data(&rows[first]) {
+            return Ok(first);
+        }
+        // Texts above rows that are too long for them are still the headings, and the error is then about those rows.
+        let is_short = |row: &Row| {
+            row.cells.len() < shape.least_filled
+                && row.filled().count() > 1
+                && row.numbers().next().is_none()
+                && !row.is_comment()
+        };
+        return rows[..first].iter().rposition(is_short).ok_or(TableError::NoHeadings(rows[first].line));
     };
     let data = (first..above).find(|&index| shape.is_data(&rows[index]) && shape.is_full(&rows[index]));
-    let mut candidates = (first..data.unwrap_or(above)).filter(|&index| shape.could_be_headings(&rows[index]));
-    candidates.try_fold(first, |chosen, next| {
+    let (mut chosen, mut rival) = (first, None);
+    for next in (first + 1..data.unwrap_or(above)).filter(|&index| shape.could_be_headings(&rows[index])) {
         let (upper, lower) = (&rows[chosen], &rows[next]);
-        let is_narrower = |a: &Row, b: &Row| a.filled().count() < b.filled().count();
-        if next == chosen || lower.is_comment() {
-            Ok(chosen)
-        } else if upper.is_comment()
-            || is_narrower(upper, lower)
-            || rows[chosen + 1..=next].iter().any(|it| it.follows_gap)
-        {
-            Ok(next)
-        } else {
-            let data = data.map_or(lower.line + 1, |index| rows[index].line);
-            Err(TableError::TwoHeadings { first: upper.line, second: lower.line, data })
+        if lower.is_comment() {
+            continue;
         }
-    })
+        let is_title = upper.is_comment()
+            || upper.filled().count() < lower.filled().count()
+            || rows[chosen + 1..=next].iter().any(|it| it.follows_gap);
+        (chosen, rival) = if is_title { (next, None) } else { (chosen, Some(lower.line)) };
+    }
+    let Some(second) = rival else { return Ok(chosen) };
+    let data = data.map_or(second + 1, |index| rows[index].line);
+    Err(TableError::TwoHeadings { first: rows[chosen].line, second, data })
 }
 
 /// Returns the headings, of which some may be empty, and the rows of data.

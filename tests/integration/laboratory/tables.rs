@@ -21,6 +21,7 @@ fn one_table_reads_alike_however_it_was_saved() {
         "sep=|\nt|x\n.5|-125e-2\n+1|\n1.5|1.2345E+03\n",
         "Drop, trial 1, Monday\nt;x\n0,5;-1,25\n1;\n1,5;1234,5\n",
         "Drop,\nMass,0.5\n,\nt,x\n\n0.5,-1.25\n,\n1,\n1.5,1234.5\n,\n\n",
+        "Group:,B\nDate:,2026-01-02\n\nt,x\n0.5,-1.25\n1,\n1.5,1234.5\n",
         "Drop, trial 1\n\nt , x\n0.5 , -1.25\n1 , \n# paused\n1.5 , 1234.5\n",
         ",\"Drop\nMonday\",,\n,t,x,\n,0.5,-1.25,\n,1,,\n,1.5,1234.5,\n",
     ] {
@@ -48,6 +49,7 @@ fn a_doubtful_file_names_the_option_that_settles_it() {
     for (contents, status, message, options) in [
         ("0.5,-1.25\n1,\n1.5,1234.5\n", 1, "line 1 holds numbers", r#"headings: ["t", "x"]"#),
         ("t,x\ns,m\n0.5,-1.25\n1,\n1.5,1234.5\n", 1, "`headings: 1, from: 3`", "headings: 1, from: 3"),
+        ("Group:,B\nDay:,Monday\nt,x\n0.5,-1.25\n1,\n1.5,1234.5\n", 1, "`headings: 3`", "headings: 3"),
         ("t;x\n0,5;-1,25\n1;n/a\n1,5;1234,5\n", 0, r#"line 3 holds "n/a"; give `missing"#, r#"missing: "n/a""#),
         ("t,x\n0.5,-1.25\n1,\n1.5,1234.5\nTotal,1233.25\n", 0, "`from` or `to`", "to: 4"),
     ] {
@@ -70,6 +72,8 @@ fn a_doubtful_file_names_the_option_that_settles_it() {
 fn a_damaged_file_is_refused_with_its_line() {
     read("a;b\n1;1,5\n2;2.5\n", "").ends_with(1, "decimal point on line 3, and a decimal comma on line 2");
     read("a,b\n1,2\n\n3,4,5\n6,7\n8,9\n", "").ends_with(1, "line 4 has 3 cells");
+    read("t,x\n1,2\n2,3,4\n3,5\n", "").ends_with(1, "line 3 has 3 cells");
+    read("t,x\n0,5,1,2\n1,0,2,4\n", "").ends_with(1, "put its decimal commas in quotes");
     read("a,b\n1,2\n3,\"x\n4,5\n", "").ends_with(1, "a quote on line 3");
     read(b"a,b\n1,\xb0C\n", "").ends_with(1, "line 2 is not UTF-8");
     read("\n,\n", "").ends_with(1, "it has no rows");
