@@ -20,6 +20,10 @@ const EXACT: f64 = 1e-10;
 const NEGLIGIBLE_STEP: f64 = 1e-4;
 /// The rejected steps that are allowed for each accepted one, on average.
 const TRIES_PER_ITERATION: usize = 10;
+/// A parameter has run away if a fit fails with it at more than this times its start.
+const RUNAWAY_GROWTH: f64 = 100.0;
+/// The fit is then tried again, with a first step of at most this part of the start.
+const CAUTIOUS_STEP: f64 = 1e-3;
 
 /// The problem as rmpfit sees it. Its errors carry nothing, so the true one waits in `failure`.
 struct Problem<'a, 'b, E> {
@@ -75,6 +79,49 @@ pub fn solve<E>(
     first: Vec<f64>,
     iterations: usize,
 ) -> Result<Solution, FitError<E>> {
+    let (mut cause, values, rms) =
+        match descend(model, parameters, first.clone(), iterations, MPConfig::new().step_factor) {
+            Err(FitError::NotConverged { cause, values, rms }) => (cause, values, rms),
+            result => return result,
+        };
+    if let Some(index) = runaway(parameters, &values)
+        && matches!(cause, Cause::Stalled | Cause::NoEffect(_) | Cause::Dependent(_))
+        && is_determined_at_start(model, parameters, first.clone())?
+    {
+        // A long first step can leap to where the model is flat, as a decay is for a very long time constant.
+        match descend(model, parameters, first, iterations, CAUTIOUS_STEP) {
+            Err(FitError::NotConverged { .. }) => cause = Cause::RanAway(index),
+            result => return result,
+        }
+    }
+    Err(FitError::NotConverged { cause, values, rms })
+}
+
+/// The parameter that has grown most, if it has grown beyond all measure.
+fn runaway(parameters: &[Parameter], values: &[f64]) -> Option<usize> {
+    let growth = |&index: &usize| (values[index] / parameters[index].start).abs();
+    let scaled = (0..values.len()).filter(|&index| parameters[index].start != 0.0);
+    scaled.max_by(|a, b| growth(a).total_cmp(&growth(b))).filter(|index| growth(index) > RUNAWAY_GROWTH)
+}
+
+fn is_determined_at_start<E>(
+    model: &mut Model<E>,
+    parameters: &[Parameter],
+    first: Vec<f64>,
+) -> Result<bool, FitError<E>> {
+    let start: Vec<f64> = parameters.iter().map(|parameter| parameter.start).collect();
+    let jacobian = Evaluator::new(model, parameters, first).jacobian(&start)?;
+    Ok(Covariance::new(&jacobian.iter().collect::<Vec<_>>()).is_ok())
+}
+
+/// The first step is at most `step_factor` times as long as the start is, with each parameter weighted by its effect.
+fn descend<E>(
+    model: &mut Model<E>,
+    parameters: &[Parameter],
+    first: Vec<f64>,
+    iterations: usize,
+    step_factor: f64,
+) -> Result<Solution, FitError<E>> {
     let first_squares = dot(&first, &first);
     let setting = |&Parameter { min, max, .. }: &Parameter| MPPar {
         limited_low: min.is_finite(),
@@ -87,6 +134,7 @@ pub fn solve<E>(
     let config = MPConfig {
         ftol: TOLERANCE,
         xtol: TOLERANCE,
+        step_factor,
         max_iter: iterations + 1,
         max_fev: MPMaxFev::Limited(TRIES_PER_ITERATION * (iterations + 5)),
         ..MPConfig::new()

@@ -26,6 +26,8 @@ pub enum Cause {
     Stalled,
     Overflow,
     NoEffect(usize),
+    /// This parameter has grown to where the residuals no longer determine it, though they did at the start.
+    RanAway(usize),
     /// The model is undefined on both sides of this parameter's value.
     NoDerivative(usize),
     /// The effect of each of these can be undone by the others.

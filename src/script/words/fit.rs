@@ -101,6 +101,10 @@ impl Closure<'_> {
                 "{} has no effect on the residuals; use it in the closure, or start where it matters",
                 self.names(&[index])
             ),
+            (&Cause::RanAway(index), _) => format!(
+                "{} ran away, to where the residuals no longer fix it; start closer, or give `min` and `max`",
+                self.names(&[index])
+            ),
             (Cause::Dependent(indices), _) => format!(
                 "the residuals cannot tell {} apart, as a change in one can undo a change in another; hold one fixed",
                 self.names(indices)

@@ -41,3 +41,15 @@ fn the_example_recovers_the_terminal_speed_of_its_data() {
     let speed: f64 = printed.split_once("terminal speed ").unwrap().1.split(' ').next().unwrap().parse().unwrap();
     assert!((speed - 8.5).abs() < 0.1, "{printed}");
 }
+
+#[test]
+fn a_decay_is_found_from_a_time_constant_that_is_far_too_long() {
+    let fit = |readings: &str, start: &str| {
+        let closure = format!("|p| {readings}.map(|y, t| p.a * exp(-t / p.tau) - y)");
+        Scratch::default().eval(&format!("print(fixed(fit({closure}, #{{ {start} }}).values.tau, 1));"), &[])
+    };
+    for start in ["a: 1, tau: 20", "a: 5, tau: 50", "a: 5, tau: 100"] {
+        assert_eq!(fit("[5.02, 3.01, 1.86, 1.1, 0.69, 0.4]", start).succeeds(), "2.0\n", "{start}");
+    }
+    fit("[1, 2, 3, 4, 5, 6]", "a: 1, tau: 2").ends_with(1, "`tau` ran away");
+}
