@@ -4,6 +4,8 @@ use super::super::ticks::Ticks;
 
 /// Larger values are not drawn, since the length of their range could overflow.
 const MAX_VALUE: f64 = 1e300;
+/// A step is at most 1.8 times the spacing that was asked for, so this count gives two labels or more.
+const SURE_COUNT: f64 = 3.6;
 
 pub struct Axis {
     is_log: bool,
@@ -69,9 +71,15 @@ impl Axis {
         (scaled - self.range[0]) / (self.range[1] - self.range[0])
     }
 
-    /// Returns ticks of which about `count` have labels.
+    /// Returns ticks of which about `count` have labels. It takes two of those to read off a value.
     pub fn ticks(&self, count: f64) -> Vec<Tick> {
-        let (count, length) = (count.max(2.0), self.range[1] - self.range[0]);
+        let ticks = self.spaced_ticks(count.max(2.0));
+        let has_scale = ticks.iter().filter(|tick| tick.label.is_some()).count() >= 2;
+        if has_scale { ticks } else { self.spaced_ticks(SURE_COUNT) }
+    }
+
+    fn spaced_ticks(&self, count: f64) -> Vec<Tick> {
+        let length = self.range[1] - self.range[0];
         let tick = |scaled: f64, label: Option<String>| Tick { place: self.fraction(scaled), label };
         if !self.is_log || length < 1.0 {
             let range = if self.is_log { self.range.map(libm::exp10) } else { self.range };
@@ -92,5 +100,21 @@ impl Axis {
             tick(exponent + libm::log10(digit.into()), labelled.contains(&digit).then(|| power_label(digit, exponent)))
         });
         ticks.filter(|tick| (0.0..=1.0).contains(&tick.place)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn even_the_shortest_axis_has_two_labels() {
+        for case in 0..4000 {
+            let (low, is_log) = (libm::pow(1.13, f64::from(case % 40)), case >= 2000);
+            let span = libm::pow(1.01, f64::from(case / 40 % 50 + 1).powi(2));
+            let axis = Axis::new([low, low * span].into_iter(), is_log, 0.05);
+            let labels = axis.ticks(1.0).into_iter().filter_map(|tick| tick.label).count();
+            assert!((2..=7).contains(&labels), "{labels} from {low} to {}, log: {is_log}", low * span);
+        }
     }
 }
