@@ -244,7 +244,13 @@ fn cause(context: &ErrorContext, error: EvalAltResult, place: Option<&Location>)
             "this is (), which has no items; an empty map is `#{}`, and an empty array `[]`".into()
         }
         EvalAltResult::ErrorIndexingType(types, _) => reword(&format!("this cannot be indexed so: {types}")),
-        EvalAltResult::ErrorFor(_) => "`for` needs a range, an array or a text to go over".into(),
+        EvalAltResult::ErrorFor(_) => {
+            let name = place.map_or("", |place| &place.source.text[place.span.clone()]);
+            let advice = context.scope.get(name).filter(|value| value.flatten_clone().is_unit()).map(|_| {
+                format!("; `{name}` has no value, as a map or a table gives none for a name that is spelt otherwise")
+            });
+            format!("`for` needs a range, an array or a text to go over{}", advice.unwrap_or_default())
+        }
         other => reword(&other.to_string()),
     }
 }

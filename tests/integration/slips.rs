@@ -190,6 +190,8 @@ fn slips_without_a_rewrite_get_advice() {
         ("if n { }", "`n != 0`"),
         ("print(p**2);", "`dot(v, v)`"),
         ("fit(|q| [2 * q.K - 1, q.K], #{ k: 1 });", "`q.K` has no value, so check the spelling"),
+        ("let cells = [1.0, ()]; print(v - cells[1]);", "`cells[1]` has no value, as an empty cell"),
+        ("let ts = #{ T: [1] }[\"t\"]; fit(|q| { for t in ts { } [q.k] }, #{ k: 1 });", "`ts` has no value"),
         ("let d = #{ g: 1 }; print(sqrt(d.G));", "`d.G` has no value"),
         (
             "particles([[0, 0, 0], [1, 0, 0]], #{ mass: 1 }); field(#{ pair: |a, b| b.postion - a.position }); yes dynamic; run(1);",

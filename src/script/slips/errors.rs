@@ -160,7 +160,7 @@ fn no_such_call(code: &Code, at: usize, plain: &str, name: &str, types: &[String
     code.advise(at, format!("{plain}; {advice}"))
 }
 
-/// `p.G * x` or `sqrt(p.G)`, where the map has only `g`.
+/// `p.G * x` or `sqrt(p.G)`, where the map has only `g`, and likewise `column[i]`.
 fn missing_entry(code: &Code, at: usize, plain: &str, types: &[&str]) -> Option<Slip> {
     let operands = if is_binary_operator(code.at(at)) {
         vec![code.operand_start(at)..at, at + 1..code.operand_end(at + 1)]
@@ -169,9 +169,14 @@ fn missing_entry(code: &Code, at: usize, plain: &str, types: &[&str]) -> Option<
     };
     // Counting from the last leaves out the receiver of a method, which is not among the arguments.
     let (_, empty) = types.iter().rev().zip(operands.into_iter().rev()).find(|(kind, _)| **kind == "()")?;
-    let last = empty.clone().last().filter(|&last| code.is_word(last) && code.before(last) == ".")?;
-    let (entry, name) = (code.text(empty), code.at(last));
-    code.advise(at, format!("{plain}; `{entry}` has no value, so check the spelling and the letter case of `{name}`"))
+    let last = empty.clone().last()?;
+    let advice = match code.at(last) {
+        "]" if code.is_string(last - 1) => "so check the spelling and the letter case of the name".into(),
+        "]" => "as an empty cell of a table has none; test for that with `== ()`".into(),
+        name if code.before(last) == "." => format!("so check the spelling and the letter case of `{name}`"),
+        _ => return None,
+    };
+    code.advise(at, format!("{plain}; `{}` has no value, {advice}", code.text(empty)))
 }
 
 /// `dt = 0.01`, which may be meant as the setting or as a new variable.
