@@ -3,13 +3,13 @@
 //! A far cell stands for all its points (Barnes and Hut 1986, "A hierarchical O(N log N) force-calculation algorithm").
 //! The tree is walked once for each leaf, whose points share the result (Barnes 1990, "A modified tree code").
 
-use super::InverseSquare;
 use super::cache::TreeCache;
+use super::law::InverseSquare;
 use super::opening::Opening;
-use super::partition::{LANES, Partition};
+use super::partition::Partition;
 use super::point::PointSource;
 use super::tree::{Lanes, Leaf, Tree};
-use super::vectors::dot;
+use super::vectors::{LANES, dot};
 use super::walk::Walker;
 use crate::base::interrupt::{Interrupt, Interrupted};
 use crate::base::math::Vec3;

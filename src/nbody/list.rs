@@ -1,6 +1,6 @@
 //! [`List`]: a list of numbers to which the chosen lanes of a vector are added without a branch.
 
-use super::partition::LANES;
+use super::vectors::LANES;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16};
 

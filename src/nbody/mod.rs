@@ -6,6 +6,7 @@ mod cache;
 mod cell;
 mod direct;
 mod expansion;
+mod law;
 mod list;
 mod multipole;
 mod neighbors;
@@ -20,6 +21,7 @@ mod vectors;
 mod walk;
 
 pub use cache::TreeCache;
+pub use law::InverseSquare;
 pub use neighbors::{NeighborGrid, NeighborSearch};
 pub use point::PointSource;
 
@@ -31,16 +33,6 @@ const MAX_EXACT_PAIRS: usize = 1 << 20;
 const MAX_EXACT_TARGETS: usize = 200;
 /// The tree sums in `f32`, whose rounding would exceed a smaller tolerance.
 const MIN_TREE_TOLERANCE: f64 = 5e-4;
-
-/// An attraction of `constant` · s₁ · s₂ / (r² + `softening`²) between two sources of strengths s₁ and s₂ at a distance
-/// r. Its direction is softened likewise, so that it is the gradient of Plummer's potential.
-#[derive(Clone, Copy, Debug)]
-pub struct InverseSquare {
-    pub constant: f64,
-    pub softening: f64,
-    /// The root mean square of the relative errors in the forces that is allowed.
-    pub tolerance: f64,
-}
 
 impl InverseSquare {
     fn is_exact(&self, targets: usize, sources: usize) -> bool {

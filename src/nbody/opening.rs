@@ -5,9 +5,8 @@
 //! are found by trial on the layouts in `tests.rs`. All lengths and fields are in the tree's scaled units.
 
 use super::cell::fifth_root;
-use super::partition::LANES;
 use super::tree::{Node, Tree};
-use super::vectors::{Vectors, dot, load, plus, splat};
+use super::vectors::{LANES, Vectors, dot, load, plus, splat};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 

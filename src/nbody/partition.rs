@@ -5,13 +5,12 @@
 
 use super::point::PointSource;
 use super::rounded::RoundedPoints;
+use super::vectors::LANES;
 use crate::base::simd::{dispatch, level};
 use crate::geometry::Aabb;
 use fearless_simd::Simd;
 use std::ops::Range;
 
-/// The most points in a leaf, and the most children of a node.
-pub const LANES: usize = 16;
 /// A plane moves from the middle by at most this part of the side.
 const MAX_SHIFT: f64 = 0.3;
 /// It has about this many places to choose from for each point. So it does not shave points off a much denser clump, whose

@@ -1,7 +1,7 @@
 //! [`RoundedPoints`]: points whose coordinates are whole numbers, which are quick to count and to divide by a plane.
 
-use super::partition::LANES;
 use super::point::PointSource;
+use super::vectors::LANES;
 use crate::geometry::Aabb;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16};

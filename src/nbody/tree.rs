@@ -4,8 +4,9 @@
 //! its digits far from the origin (Dekker 1971, "A floating-point technique for extending the available precision").
 
 use super::cell::{Cell, fifth_root};
-use super::partition::{LANES, Partition, Span};
+use super::partition::{Partition, Span};
 use super::point::PointSource;
+use super::vectors::LANES;
 use crate::base::math::{Vec3, greater, lesser};
 use crate::base::simd::{dispatch, level};
 use crate::geometry::Aabb;

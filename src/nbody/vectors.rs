@@ -3,6 +3,9 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
+/// The lanes of a vector, and so the most points in a leaf and the most children of a node.
+pub const LANES: usize = 16;
+
 pub type Vectors<S> = [f32x16<S>; 3];
 
 #[inline(always)]
